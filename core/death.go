@@ -1,0 +1,93 @@
+package core
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// death closes the record of a body that is gone.
+func (l *learner) death() {
+	b, o, t := l.Run.Body, l.o, &l.Run.Turn
+	end := endingOf(b, o)
+	end.Cause = l.Spec.Environ().Redact(end.Cause)
+	l.modeAtEnd()
+
+	what := EventEnded
+	if end.Crash {
+		what = EventDied
+		l.Run.Deaths = append(l.Run.Deaths[max(len(l.Run.Deaths)-maxStreak, 0):], o.Now)
+		l.Run.Looping = l.Run.Looping || IsCrashLoop(l.Run.Deaths)
+	}
+	if o.Exit.Rebooted {
+		l.Run.Deaths, l.Run.Looping = nil, false
+	}
+	if t.Open && !t.Continued && (end.Crash || o.Exit.Rebooted) {
+		t.Cut = latest(t.Began, o.Tail.Updated)
+	}
+	t.Open, t.Asking = false, ""
+	l.Run.Body, l.Run.Last, l.Todo.Restart = Body{}, end, Restart{}
+
+	event := l.Event(o.Now, what, end.Cause)
+	if end.Crash {
+		event.Screen = l.Spec.Environ().Redact(o.Screen.Text)
+	}
+	l.events = append(l.events, event)
+}
+
+func (l *learner) modeAtEnd() {
+	b := l.Run.Body
+	if !l.o.Traits.Native || b.Ready.IsZero() {
+		return
+	}
+	parting := l.o.Screen.Mode
+	// An orderly exit clears the screen, but writes the mode to a transcript that has one.
+	if parting == "" && b.Left != "" && b.Holds == l.Pin.ID && l.o.Tail.PartingMode != "" {
+		parting = ParseMode(l.o.Tail.PartingMode)
+	}
+	l.Run.Mode = ModeAtEnd(l.Run.Mode, parting, l.Run.Turn.Open)
+	if l.Run.Mode == "" {
+		l.Run.Mode = Narrower(l.Spec.Mode, ModeManual)
+		l.tell(EventNote, "the body left no trace of its permission mode, so the next one starts in "+string(l.Run.Mode))
+	}
+}
+
+// endingOf tells a crash from an ending that somebody asked for.
+func endingOf(b Body, o Observation) Ending {
+	end := Ending{At: o.Now, InPlace: o.Exit.Pane}
+	clean := o.Exit.Pane && o.Exit.Status == 0 && o.Exit.Signal == 0
+	switch {
+	case b.EndWhy != "":
+		end.Cause, end.InPlace = b.EndWhy, false
+	case o.Exit.Rebooted:
+		end.Cause = "the machine restarted"
+	case b.Process.PID == 0:
+		end.Cause = "its launch was interrupted"
+	case b.Left == "prompt_input_exit" || b.Left == "logout" || clean && !within(b.Started, steady, o.Now):
+		end.Cause = "it was quit"
+	case !o.Exit.Pane:
+		end.Cause, end.Crash = "its tmux pane or server was closed", true
+	case o.Exit.Signal != 0:
+		end.Cause, end.Crash = fmt.Sprintf("signal %d (%s)", o.Exit.Signal, syscall.Signal(o.Exit.Signal)), true
+	default:
+		end.Cause, end.Crash = fmt.Sprintf("exit status %d", o.Exit.Status), true
+		if last := cmp.Or(o.Screen.Dialog, lastLine(o.Screen.Text)); last != "" && (b.Left == "" || b.Ready.IsZero()) {
+			end.Cause += ": " + Excerpt(last, 160)
+		}
+	}
+	return end
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

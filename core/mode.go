@@ -1,0 +1,57 @@
+package core
+
+import "slices"
+
+// Mode is a Claude Code permission mode, spelt as its command line takes it.
+type Mode string
+
+// The permission modes.
+const (
+	ModePlan        Mode = "plan"
+	ModeDontAsk     Mode = "dontAsk"
+	ModeManual      Mode = "manual"
+	ModeAcceptEdits Mode = "acceptEdits"
+	ModeAuto        Mode = "auto"
+	ModeBypass      Mode = "bypassPermissions"
+)
+
+// Modes lists the permission modes from the narrowest to the widest.
+var Modes = []Mode{ModePlan, ModeDontAsk, ModeManual, ModeAcceptEdits, ModeAuto, ModeBypass}
+
+// ParseMode returns "" for a mode that it does not know. Hooks call manual "default".
+func ParseMode(s string) Mode {
+	if s == "default" {
+		return ModeManual
+	}
+	if i := slices.Index(Modes, Mode(s)); i >= 0 {
+		return Modes[i]
+	}
+	return ""
+}
+
+// Wider reports whether m permits more than other.
+func (m Mode) Wider(other Mode) bool { return slices.Index(Modes, m) > slices.Index(Modes, other) }
+
+// Narrower returns the stricter of two modes, ignoring one that is unknown.
+func Narrower(a, b Mode) Mode {
+	if a == "" || b != "" && a.Wider(b) {
+		return b
+	}
+	return a
+}
+
+// ModeAtEnd is the mode that a body ended in, given the last one seen in a hook and the
+// one that it left on its footer or in its transcript. Shift+Tab fires no hook, so between
+// turns the parting word is the newer. In a turn either may lag, and the narrower counts.
+// A screen can be forged, so it never switches all checks off.
+func ModeAtEnd(seen, parting Mode, inTurn bool) Mode {
+	switch {
+	case parting == "":
+		return seen
+	case parting == ModeBypass && seen == "":
+		return ""
+	case inTurn || parting == ModeBypass:
+		return Narrower(seen, parting)
+	}
+	return parting
+}

@@ -1,0 +1,217 @@
+package core
+
+import "time"
+
+// Observation is everything that was seen of one agent at one moment.
+// Facts that cost a process or the network are gathered only when a decision needs them.
+type Observation struct {
+	Now    time.Time
+	Traits Traits
+
+	Presence Presence
+	// Doubt says why the presence is unknown.
+	Doubt string
+	// Found is a live pane that is marked as this agent's but is not on its record.
+	Found Body
+	Exit  Exit
+	RSS   int64
+
+	Report  Report
+	Hooks   []Hook
+	Screen  Screen
+	Watched bool
+
+	Stored  Stored
+	Tail    Tail
+	Prompts []Prompt
+	Split   Split
+	// Tip is the newest continuation of the pin, where it was looked for.
+	Tip     Tip
+	Holders []Session
+	// Caller is the screen of the process that is handing over, if it still runs.
+	CallerAlive  bool
+	CallerScreen Screen
+
+	// Missing names a folder or program that a launch needs and cannot find.
+	Missing Missing
+	Offline bool
+	// Gap is the end of the last long outage or sleep.
+	Gap time.Time
+	// Login is the last sign that this agent's login works.
+	Login time.Time
+	// NoRemote says why Remote Control cannot work at all.
+	NoRemote string
+	// Installed is the version of the agent's program on disk.
+	Installed string
+}
+
+// Traits are what a kind of agent can do.
+type Traits struct {
+	// Resumes: it can return to a conversation. Mints: we choose a new conversation's id.
+	Resumes, Mints bool
+	// Native: it has Claude Code's registry, hooks and transcripts.
+	Native bool
+	// Polled: its state is read from its screen.
+	Polled bool
+	// Wakes: it takes a prompt on its command line.
+	Wakes bool
+}
+
+// Presence says whether the recorded body runs.
+type Presence int
+
+// Orphaned means that the process runs but its terminal is gone.
+const (
+	Absent Presence = iota
+	Alive
+	Orphaned
+	Dead
+	Doubtful
+)
+
+// Exit is what a dead body left behind.
+type Exit struct {
+	// Pane is false when the pane went too, and with it the status and the screen.
+	Pane           bool
+	Status, Signal int
+	Rebooted       bool
+}
+
+// Report is what the agent's program says of itself.
+type Report struct {
+	// State is working, blocked, idle, or empty when there is no report.
+	State  State
+	Detail string
+	Since  time.Time
+	// Menu marks a dialog that a person opened; Shell, a background command that a restart would lose.
+	Menu, Shell  bool
+	Conversation string
+	Dir          string
+	Version      string
+	Link         string
+	Inbox        string
+}
+
+// HookEvent names a Claude Code hook.
+type HookEvent string
+
+// The hooks that waterbear listens to. HookReport is `waterbear report`.
+const (
+	HookStart      HookEvent = "SessionStart"
+	HookEnd        HookEvent = "SessionEnd"
+	HookPrompt     HookEvent = "UserPromptSubmit"
+	HookPermission HookEvent = "PermissionRequest"
+	HookTool       HookEvent = "PostToolUse"
+	HookStop       HookEvent = "Stop"
+	HookFailure    HookEvent = "StopFailure"
+	HookReport     HookEvent = "Report"
+)
+
+// Hook is one event from inside a body.
+type Hook struct {
+	Event        HookEvent `json:"event"`
+	At           time.Time `json:"at"`
+	PID          int       `json:"pid,omitempty"`
+	Conversation string    `json:"conversation,omitempty"`
+	// Reason is the event's source, reason or error.
+	Reason   string `json:"reason,omitempty"`
+	Mode     Mode   `json:"mode,omitempty"`
+	PromptID string `json:"prompt_id,omitempty"`
+	// Text is the answer, or what is being asked.
+	Text   string `json:"text,omitempty"`
+	Window int64  `json:"window,omitempty"`
+	State  State  `json:"state,omitempty"`
+}
+
+// Composer is the state of the box that a person types into.
+type Composer int
+
+// A composer that is not found may be hidden by a dialog, so nothing is typed then.
+const (
+	NoComposer Composer = iota
+	EmptyComposer
+	Draft
+)
+
+// Screen is what was read from a pane.
+type Screen struct {
+	Read     bool
+	Text     string
+	Composer Composer
+	Mode     Mode
+	// Dialog names a start-up dialog.
+	Dialog    string
+	LoggedOut bool
+	// State and Conversation are for kinds that have no better source.
+	State        State
+	Conversation string
+}
+
+// Stored says what the disk holds of the pinned conversation.
+type Stored int
+
+// Blank is a transcript without a message, which can be neither resumed nor reused.
+const (
+	Unchecked Stored = iota
+	NotStored
+	Blank
+	Resumable
+)
+
+// Tail is the latest news in a transcript.
+type Tail struct {
+	LastPrompt string
+	Updated    time.Time
+	Mode       string
+	// PartingMode is a mode that was written after the last message.
+	PartingMode string
+	Activity    string
+	Answer      string
+	Model       string
+	Branch      string
+	Context     int64
+	// Error is set while the last message is a failed API call.
+	Error   string
+	ErrorAt time.Time
+	Reset   time.Time
+	Link    string
+	LinkAt  time.Time
+	Drop    string
+	DropAt  time.Time
+}
+
+// Prompt is one message that started or joined a turn.
+type Prompt struct {
+	UUID, ID   string
+	Entrypoint string
+	Text       string
+	Typed      bool
+	// End is the offset after its row.
+	End int64
+}
+
+// Split says how another process's turns relate to the body's.
+type Split int
+
+// The body is Behind when a restart would load everything, and Diverged when it would not.
+const (
+	InSync Split = iota
+	Behind
+	Diverged
+)
+
+// Missing is something that a launch needs.
+type Missing struct {
+	Why string
+	// Program is set for an executable, which an upgrade removes for a moment.
+	Program bool
+	Since   time.Time
+}
+
+// Session is a running Claude Code process, ours or not.
+type Session struct {
+	Report
+	Process    Process
+	Entrypoint string
+	Title      string
+}

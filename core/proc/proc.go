@@ -1,0 +1,98 @@
+// Package proc inspects, waits for and signals processes that need not be our children.
+package proc
+
+import (
+	"errors"
+	"os"
+	"sync"
+	"syscall"
+
+	"waterbear/core"
+)
+
+// Info is a live process.
+type Info struct {
+	core.Process
+	Parent int
+	// Terminal is false once its controlling terminal has hung up.
+	Terminal bool
+	RSS      int64
+}
+
+// ErrGone means that the process has ended.
+var ErrGone = errors.New("the process has ended")
+
+// Boot identifies this boot of the machine.
+var Boot = sync.OnceValue(bootID)
+
+// Check describes a process if it is still the same one.
+func Check(p core.Process) (Info, error) {
+	if p.PID <= 0 {
+		return Info{}, ErrGone
+	}
+	info, err := Stat(p.PID)
+	if err == nil && info.Process != p {
+		return Info{}, ErrGone
+	}
+	return info, err
+}
+
+// Alive reports whether a process may still be running. A failure to look is not a death.
+func Alive(p core.Process) bool {
+	_, err := Check(p)
+	return !errors.Is(err, ErrGone)
+}
+
+// Signal signals a process unless its pid has passed to another.
+func Signal(p core.Process, sig syscall.Signal) error {
+	if _, err := Check(p); err != nil {
+		return err
+	}
+	return syscall.Kill(p.PID, sig)
+}
+
+// Lineage lists a process and its ancestors, nearest first.
+func Lineage(pid int) (line []core.Process) {
+	const deepest = 256
+	for pid > 1 && len(line) < deepest {
+		info, err := Stat(pid)
+		if err != nil {
+			break
+		}
+		line, pid = append(line, info.Process), info.Parent
+	}
+	return line
+}
+
+// Lock takes a lock that lasts until the file is closed or the process ends.
+// It is a POSIX lock, because those can name their holder.
+func Lock(path string) (*os.File, error) {
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.FcntlFlock(f.Fd(), syscall.F_SETLK, &syscall.Flock_t{Type: syscall.F_WRLCK}); err != nil {
+		_ = f.Close()
+		return nil, ErrLocked
+	}
+	return f, nil
+}
+
+// ErrLocked means that another process has the lock.
+var ErrLocked = errors.New("another process holds the lock")
+
+// Holder returns the process that has a lock, if any. The holder itself must not ask:
+// closing any descriptor of the file releases the lock.
+func Holder(path string) (core.Process, bool) {
+	f, err := os.Open(path)
+	if err != nil {
+		return core.Process{}, false
+	}
+	defer f.Close()
+	lock := syscall.Flock_t{Type: syscall.F_WRLCK}
+	if syscall.FcntlFlock(f.Fd(), syscall.F_GETLK, &lock) != nil || lock.Type == syscall.F_UNLCK {
+		return core.Process{}, false
+	}
+	info, err := Stat(int(lock.Pid))
+	return info.Process, err == nil
+}

@@ -1,0 +1,121 @@
+package proc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"waterbear/core"
+)
+
+func file(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
+func bootID() string {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	return string(bytes.TrimSpace(id))
+}
+
+// Stat describes a process. A zombie has ended.
+func Stat(pid int) (Info, error) {
+	data, err := os.ReadFile(file(pid, "stat"))
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ESRCH) {
+		return Info{}, ErrGone
+	} else if err != nil {
+		return Info{}, err
+	}
+	// The name in brackets may itself hold spaces and brackets. f[0] is field 3 of proc(5).
+	f := strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
+	if len(f) < 22 {
+		return Info{}, fmt.Errorf("%s is too short", file(pid, "stat"))
+	}
+	if f[0] == "Z" || f[0] == "X" {
+		return Info{}, ErrGone
+	}
+	parent, _ := strconv.Atoi(f[1])
+	pages, _ := strconv.ParseInt(f[21], 10, 64)
+	return Info{
+		Process: core.Process{PID: pid, Start: strings.Clone(f[19]), Boot: Boot()},
+		Parent:  parent, Terminal: f[4] != "0", RSS: pages * int64(os.Getpagesize()),
+	}, nil
+}
+
+// Wrote reports whether a registry file with these start fields belongs to the process.
+func Wrote(p core.Process, procStart string, _ time.Time) bool { return procStart == p.Start }
+
+// Wait blocks until the process ends or ctx does. It takes neither a thread nor any polling.
+func Wait(ctx context.Context, p core.Process) error {
+	fd, err := unix.PidfdOpen(p.PID, 0)
+	if errors.Is(err, unix.ESRCH) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := unix.SetNonblock(fd, true); err != nil {
+		return errors.Join(err, unix.Close(fd))
+	}
+	f := os.NewFile(uintptr(fd), "pidfd")
+	defer f.Close()
+	defer context.AfterFunc(ctx, func() { _ = f.Close() })()
+	raw, err := f.SyscallConn()
+	if err != nil {
+		return err
+	}
+	return raw.Read(func(uintptr) bool { return !Alive(p) })
+}
+
+// Command returns the arguments and environment that a process was started with.
+func Command(pid int) (args, env []string, err error) {
+	read := func(name string) []string {
+		data, readErr := os.ReadFile(file(pid, name))
+		err = errors.Join(err, readErr)
+		return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00")
+	}
+	args, env = read("cmdline"), read("environ")
+	return args, env, err
+}
+
+// Cwd returns a process's folder.
+func Cwd(pid int) (string, error) { return os.Readlink(file(pid, "cwd")) }
+
+// OpenFiles lists the files that a process has open.
+func OpenFiles(_ context.Context, pid int) (paths []string) {
+	links, _ := filepath.Glob(file(pid, "fd/*"))
+	for _, link := range links {
+		if path, err := os.Readlink(link); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Children lists a process's children.
+func Children(pid int) (children []int) {
+	lists, _ := filepath.Glob(file(pid, "task/*/children"))
+	for _, list := range lists {
+		data, _ := os.ReadFile(list)
+		for field := range strings.FieldsSeq(string(data)) {
+			if child, err := strconv.Atoi(field); err == nil {
+				children = append(children, child)
+			}
+		}
+	}
+	return children
+}
+
+// Peer returns the process and user at the other end of a Unix socket.
+func Peer(fd int) (pid, uid int, err error) {
+	cred, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
+	if err != nil {
+		return 0, 0, err
+	}
+	return int(cred.Pid), int(cred.Uid), nil
+}

@@ -1,0 +1,121 @@
+package core
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// State is what an agent is doing, as far as can be observed.
+type State string
+
+// The states.
+const (
+	Blocked    State = "blocked"
+	NeedsLogin State = "needs-login"
+	CrashLoop  State = "crash-loop"
+	Broken     State = "broken"
+	Done       State = "done"
+	Working    State = "working"
+	Starting   State = "starting"
+	Limited    State = "limited"
+	Waiting    State = "waiting"
+	Idle       State = "idle"
+	Unknown    State = "unknown"
+	Stopped    State = "stopped"
+)
+
+// States lists every state, the most urgent first.
+var States = []State{Blocked, NeedsLogin, CrashLoop, Broken, Done, Working, Starting, Limited, Waiting, Idle, Unknown, Stopped}
+
+// Rank orders states by urgency.
+func (s State) Rank() int { return slices.Index(States, s) }
+
+// NeedsPerson reports whether nothing will happen until a person acts.
+func (s State) NeedsPerson() bool {
+	return s == Blocked || s == NeedsLogin || s == CrashLoop || s == Broken
+}
+
+// AtPrompt reports whether the agent is waiting for its next prompt.
+func (s State) AtPrompt() bool { return s == Idle || s == Done }
+
+// slowStart is how long a start may take before its state counts as unobservable.
+const slowStart = 2 * time.Minute
+
+// StateOf gives an agent's state, and a line about it.
+func StateOf(a Agent, o Observation, step Step) (State, string) {
+	b := a.Run.Body
+	if step.State != "" {
+		if step.State == Starting && a.Run.Looping {
+			return CrashLoop, a.Run.Last.Cause
+		}
+		return step.State, step.Why
+	}
+	state, detail := activity(a, o)
+	if a.Run.Looping && state != Blocked && (b.Ready.IsZero() || within(b.Ready, steady, o.Now)) {
+		return CrashLoop, a.Run.Last.Cause
+	}
+	return state, detail
+}
+
+// activity is the state of a live body.
+func activity(a Agent, o Observation) (State, string) {
+	b, t := a.Run.Body, a.Run.Turn
+	if b.Ready.IsZero() {
+		switch {
+		case o.Screen.Dialog != "":
+			return Blocked, o.Screen.Dialog
+		case within(b.Started, slowStart, o.Now):
+			return Starting, ""
+		}
+		return Unknown, "it runs, but has not said that it is ready"
+	}
+	state := cmp.Or(o.Report.State, b.Said)
+	if !o.Traits.Native {
+		state = cmp.Or(b.Said, o.Report.State)
+	}
+	switch {
+	case state == "":
+		return Unknown, "it runs, but does not say what it is doing"
+	case state == Blocked && o.Report.Menu:
+		return Blocked, o.Report.Detail
+	case state == Blocked:
+		return Blocked, cmp.Or(t.Asking, o.Report.Detail)
+	case state == Working && !o.Traits.Native:
+		return Working, t.Asking
+	case state == Working:
+		return Working, o.Tail.Activity
+	case b.Waking:
+		return Starting, ""
+	case t.Trouble.Holds(o):
+		return t.Trouble.State, t.Trouble.describe()
+	case t.Unseen:
+		return Done, o.Tail.Answer
+	}
+	return Idle, ""
+}
+
+func (t Trouble) describe() string {
+	switch {
+	case t.State == NeedsLogin:
+		return "the login has expired; attach and run /login"
+	case t.Reset.IsZero():
+		return "usage limit reached; the reset time is unknown"
+	}
+	return fmt.Sprintf("usage limit reached; resets %s", t.Reset.Local().Format("Mon 15:04"))
+}
+
+// AlertKey names the condition that a person should hear about once, or is empty.
+// A menu that a person opened, or a prompt in a pane that they are looking at, is no news to them.
+func AlertKey(state State, o Observation) string {
+	switch {
+	case state == Blocked && (o.Report.Menu || o.Watched):
+		return ""
+	case state == Blocked && o.Traits.Native:
+		return fmt.Sprint(state, " ", o.Report.Since.UnixMilli())
+	case state.NeedsPerson() || state == Limited:
+		return string(state)
+	}
+	return ""
+}

@@ -1,0 +1,101 @@
+package core
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// MaxText is the largest wake, ring or message, in bytes.
+const MaxText = 64 << 10
+
+// MaxName is the longest agent name.
+const MaxName = 64
+
+// CheckName refuses a name that tmux or the file system would alter.
+func CheckName(name string) error {
+	if len(name) > MaxName || !namePattern.MatchString(name) {
+		return fmt.Errorf("%q cannot be a name: use up to %d letters, digits, _ and -, and do not start with -", Excerpt(name, 80), MaxName)
+	}
+	return nil
+}
+
+var namePattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]*$`)
+
+// SuggestName turns a title or a folder's name into a valid agent name.
+func SuggestName(from string) string {
+	words := strings.FieldsFunc(strings.ToLower(from), func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+	if len(words) == 0 {
+		return "agent"
+	}
+	name := strings.Join(words, "-")
+	return name[:min(len(name), 24)]
+}
+
+// Clean removes everything that could drive a terminal, and keeps newlines and tabs.
+func Clean(s string) string {
+	s = strings.ToValidUTF8(s, "\uFFFD")
+	if strings.ContainsRune(s, ansi.ESC) {
+		s = ansi.Strip(s)
+	}
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069) {
+			return -1
+		}
+		return r
+	}, s)
+}
+
+// Line is Clean, on one line, with white space collapsed.
+func Line(s string) string { return strings.Join(strings.Fields(Clean(s)), " ") }
+
+// Excerpt is Line, cut to a width in terminal cells.
+func Excerpt(s string, width int) string {
+	if most := width * 16; len(s) > most {
+		s = strings.ToValidUTF8(s[:most], "")
+	}
+	return ansi.Truncate(Line(s), width, "…")
+}
+
+// Span writes a duration in its largest unit: 5s, 12m, 3h, 40d.
+func Span(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", max(d, 0)/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	}
+	return fmt.Sprintf("%dd", d/(24*time.Hour))
+}
+
+// Count writes a number with its noun: "1 agent", "2 agents".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Compact writes a large number briefly: 950, 12k, 3.4M.
+func Compact(n int64) string {
+	switch {
+	case n >= 1e9:
+		return fmt.Sprintf("%.1fG", float64(n)/1e9)
+	case n >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1e3:
+		return fmt.Sprintf("%dk", n/1e3)
+	}
+	return fmt.Sprint(n)
+}
+
+// Stamp writes a time for people, in the local zone.
+func Stamp(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }

@@ -1,0 +1,177 @@
+package core
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Snapshot is the state of everything, as `list --json` prints it.
+type Snapshot struct {
+	Guard  GuardView   `json:"guard"`
+	Agents []AgentView `json:"agents"`
+	// Sessions are running Claude Code processes that no agent keeps alive.
+	Sessions []SessionView `json:"sessions"`
+}
+
+// The ways in which the guard is kept running.
+const (
+	ServiceLaunchd  = "launchd"
+	ServiceSystemd  = "systemd"
+	ServiceEmbedded = "embedded"
+)
+
+// GuardView is the guard's own health.
+type GuardView struct {
+	Running bool   `json:"running"`
+	PID     Number `json:"pid"`
+	Service string `json:"service"`
+	Version Text   `json:"version"`
+	// Reboot reports whether the guard starts again by itself after one.
+	Reboot bool `json:"survives_reboot"`
+	// Problems concern the whole machine: a bad config.toml, a full disk, a mass deletion.
+	Problems []string `json:"problems"`
+}
+
+// AgentView is one agent's public state. It holds no secret, and can be compared with ==.
+type AgentView struct {
+	Name      string `json:"name"`
+	Title     string `json:"title"`
+	Kind      string `json:"kind"`
+	Dir       string `json:"dir"`
+	SessionID Text   `json:"session_id"`
+	State     State  `json:"state"`
+	Detail    Text   `json:"detail"`
+	Since     Time   `json:"since"`
+	PID       Number `json:"pid"`
+	Restarts  int    `json:"restarts"`
+	Remote    Remote `json:"remote"`
+	// RemoteDetail is the link when connected, and otherwise the reason.
+	RemoteDetail Text   `json:"remote_detail"`
+	Mode         Text   `json:"permission_mode"`
+	Branch       Text   `json:"branch"`
+	Model        Text   `json:"model"`
+	Context      Number `json:"context_tokens"`
+	Window       Number `json:"context_window"`
+	Memory       Number `json:"memory_bytes"`
+	Version      Text   `json:"version"`
+	Outdated     bool   `json:"outdated"`
+	Twin         Twin   `json:"twin"`
+	Behind       bool   `json:"behind"`
+	Diverged     bool   `json:"diverged"`
+	// Astray is the conversation that the body holds, where that is not the pin.
+	Astray  Text `json:"astray"`
+	Crashes int  `json:"crashes"`
+	RetryAt Time `json:"retry_at"`
+	ResetAt Time `json:"reset_at"`
+	// Pending is a restart that waits for something.
+	Pending    Text   `json:"pending"`
+	Waiting    int    `json:"messages_waiting"`
+	WaitingWhy Text   `json:"messages_waiting_why"`
+	Fresh      bool   `json:"fresh"`
+	Prompts    int    `json:"prompts"`
+	Answers    int    `json:"answers"`
+	Pane       Text   `json:"tmux_pane"`
+	Socket     string `json:"tmux_socket"`
+}
+
+// SessionView is a running Claude Code that is not persisted.
+type SessionView struct {
+	PID       int     `json:"pid"`
+	SessionID string  `json:"session_id"`
+	Title     Text    `json:"title"`
+	Dir       string  `json:"dir"`
+	Origin    Surface `json:"origin"`
+	State     State   `json:"state"`
+	Since     Time    `json:"since"`
+}
+
+// View describes the session.
+func (s Session) View() SessionView {
+	return SessionView{
+		PID: s.Process.PID, SessionID: s.Conversation, Title: Text(Line(s.Title)), Dir: s.Dir,
+		Origin: SurfaceOf(s.Entrypoint).Origin(), State: cmp.Or(s.State, Unknown), Since: At(s.Since),
+	}
+}
+
+// View describes an agent from its record, an observation and the step planned from them.
+func View(a Agent, o Observation, step Step) AgentView {
+	b := a.Run.Body
+	state, detail := StateOf(a, o, step)
+	remote, link, _ := RemoteOf(a, o)
+	v := AgentView{
+		Name: a.Name, Title: a.Spec.Title, Kind: a.Spec.Kind, Dir: a.Spec.Dir, SessionID: Text(a.Pin.ID),
+		State: state, Detail: Text(Excerpt(a.Spec.Environ().Redact(detail), 400)),
+		Since: At(latest(latest(o.Report.Since, b.Started), a.Run.Last.At)),
+		PID:   Number(b.PID()), Restarts: max(a.Run.Launches-1, 0), Remote: remote, RemoteDetail: Text(Line(link)),
+		Mode: Text(cmp.Or(a.Run.Mode, a.Spec.Mode)), Branch: Text(Line(o.Tail.Branch)), Model: Text(Line(o.Tail.Model)),
+		Context: Number(o.Tail.Context), Window: Number(a.Run.Window), Version: Text(Line(o.Report.Version)),
+		Memory: Number(o.RSS &^ (1<<20 - 1)), Outdated: Older(o.Report.Version, o.Installed),
+		Twin: TwinNone, Behind: o.Split != InSync, Diverged: o.Split == Diverged, Crashes: len(a.Run.Deaths),
+		Fresh: b.Fresh && b.Holds == a.Pin.ID, Prompts: a.Run.Turn.Prompts, Answers: a.Run.Turn.Answers,
+		Pane: Text(b.Pane), Socket: a.Spec.Tmux.Socket,
+	}
+	if b.Exists() && b.Holds != a.Pin.ID {
+		v.Astray = Text(b.Holds)
+	}
+	if step.Retry {
+		v.RetryAt = At(o.Now.Add(step.Again))
+	}
+	if state == Limited {
+		v.ResetAt = At(a.Run.Turn.Trouble.Reset)
+	}
+	if step.State == "" {
+		v.Pending = Text(Line(step.Why))
+	}
+	return v
+}
+
+// Damaged describes an agent whose record cannot be read.
+func Damaged(name string, cause error) AgentView {
+	return AgentView{Name: name, Title: name, State: Broken, Detail: Text(Line(cause.Error())), Remote: RemoteUnsure, Twin: TwinNone}
+}
+
+// Marks lists what is unusual about an agent, in a word or two each.
+func (v AgentView) Marks() []string {
+	var marks []string
+	add := func(on bool, mark string) {
+		if on {
+			marks = append(marks, mark)
+		}
+	}
+	add(v.Astray != "", "wrong conversation")
+	add(v.Diverged, "diverged")
+	add(v.Behind && !v.Diverged, "behind")
+	add(v.Twin == TwinLive, "twin")
+	add(v.Twin == TwinPossible, "twin?")
+	add(v.Crashes > 0, fmt.Sprintf("died ×%d", v.Crashes))
+	add(v.Waiting > 0, fmt.Sprintf("%d queued", v.Waiting))
+	add(v.Pending != "", "restart due")
+	add(v.Outdated, "outdated")
+	return marks
+}
+
+// Find returns the named agent.
+func (s Snapshot) Find(name string) (AgentView, bool) {
+	i := slices.IndexFunc(s.Agents, func(v AgentView) bool { return v.Name == name })
+	if i < 0 {
+		return AgentView{}, false
+	}
+	return s.Agents[i], true
+}
+
+// Tally counts the agents in a state.
+func (s Snapshot) Tally(in func(State) bool) (n int) {
+	for _, v := range s.Agents {
+		if in(v.State) {
+			n++
+		}
+	}
+	return n
+}
+
+// SortByName puts agents in the order of `list`.
+func SortByName(agents []AgentView) {
+	slices.SortFunc(agents, func(a, b AgentView) int { return strings.Compare(a.Name, b.Name) })
+}

@@ -1,0 +1,151 @@
+package tmux
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// markOption is the pane option that says whose a pane is. Names and positions prove nothing.
+const markOption = "@waterbear"
+
+// Pane is one pane, with the window and session that it is in.
+type Pane struct {
+	ID, Mark string
+	PID      int
+	Server   int
+	Dead     bool
+	// Status and Signal are -1 until tmux has collected one of them.
+	Status, Signal int
+	Active         bool
+	Synchronized   bool
+	Dir            string
+
+	Window, WindowName, Layout string
+	WindowIndex                int
+	Width, Height              int
+	WindowActive, AutoName     bool
+	Session                    string
+}
+
+// Reaped reports whether the pane is dead and tmux knows how it died.
+func (p Pane) Reaped() bool { return p.Dead && (p.Status >= 0 || p.Signal >= 0) }
+
+// rowStart opens each row, since a folder's name may contain a newline.
+const rowStart = "\n~pane~\t"
+
+var paneFields = []string{
+	"pane_id", markOption, "pane_pid", "pid", "pane_dead", "pane_dead_status", "pane_dead_signal", "pane_active",
+	"pane_synchronized", "window_id", "window_name", "window_layout", "window_index", "window_width", "window_height",
+	"window_active", "automatic-rename", "session_name", "pane_current_path",
+}
+
+var paneFormat = rowStart[1:] + "#{" + strings.Join(paneFields, "}\t#{") + "}"
+
+// Panes lists every pane, in order. A server that is not running has none.
+func (c Client) Panes(ctx context.Context) ([]Pane, error) {
+	out, err := c.run(ctx, command{"list-panes", "-a", "-F", paneFormat})
+	if errors.Is(err, ErrNoServer) || err != nil && strings.Contains(err.Error(), "no current target") {
+		return nil, nil
+	}
+	return parsePanes(out), err
+}
+
+// Pane describes one pane. Its ID is empty if there is no such pane.
+func (c Client) Pane(ctx context.Context, id string) (Pane, error) {
+	out, err := c.run(ctx, command{"display-message", "-p", "-t", id, paneFormat})
+	if panes := parsePanes(out); len(panes) == 1 && panes[0].ID == id {
+		return panes[0], nil
+	}
+	if errors.Is(err, ErrNoServer) {
+		err = nil
+	}
+	return Pane{}, err
+}
+
+func parsePanes(out string) (panes []Pane) {
+	for row := range strings.SplitSeq("\n"+strings.TrimSuffix(out, "\n"), rowStart) {
+		f := strings.SplitN(row, "\t", len(paneFields))
+		if len(f) < len(paneFields) {
+			continue
+		}
+		panes = append(panes, Pane{
+			ID: f[0], Mark: f[1], PID: number(f[2]), Server: number(f[3]), Dead: f[4] == "1",
+			Status: number(f[5]), Signal: signal(f[6]), Active: f[7] == "1", Synchronized: f[8] == "1",
+			Window: f[9], WindowName: f[10], Layout: f[11], WindowIndex: number(f[12]), Width: number(f[13]), Height: number(f[14]),
+			WindowActive: f[15] == "1", AutoName: f[16] == "1", Session: f[17], Dir: f[18],
+		})
+	}
+	return panes
+}
+
+func number(s string) int {
+	n, err := strconv.Atoi(s)
+	if err != nil {
+		return -1
+	}
+	return n
+}
+
+// Viewed lists the panes that a person's terminal is showing.
+func (c Client) Viewed(ctx context.Context) (panes []string, err error) {
+	out, err := c.run(ctx, command{"list-clients", "-F", "#{?client_control_mode,,#{pane_id}}"})
+	return strings.Fields(out), err
+}
+
+// Process is a command to run in a pane. It must have two words or more: tmux gives one to a shell.
+type Process []string
+
+func own(pane, mark string) []command {
+	return []command{
+		{"set-option", "-p", "-t", pane, "remain-on-exit", "on"},
+		{"set-option", "-p", "-t", pane, markOption, mark},
+	}
+}
+
+// Mark claims a pane and makes it outlive its process.
+func (c Client) Mark(ctx context.Context, pane, mark string) error {
+	_, err := c.run(ctx, own(pane, mark)...)
+	return err
+}
+
+// Release lets a marked pane close by itself when its process ends.
+func (c Client) Release(ctx context.Context, pane string) error {
+	_, err := c.run(ctx, command{"set-option", "-pu", "-t", pane, "remain-on-exit"})
+	return err
+}
+
+// Respawn replaces whatever runs in a pane, and marks the pane in the same call.
+func (c Client) Respawn(ctx context.Context, pane, mark string, p Process) (Pane, error) {
+	return onePane(c.run(ctx, append(own(pane, mark),
+		append(command{"respawn-pane", "-k", "-t", pane, "--"}, p...),
+		command{"display-message", "-p", "-t", pane, paneFormat})...))
+}
+
+func onePane(out string, err error) (Pane, error) {
+	if err != nil {
+		return Pane{}, err
+	}
+	panes := parsePanes(out)
+	if len(panes) == 0 || panes[0].ID == "" {
+		return Pane{}, errors.New("tmux: the pane was closed as it opened")
+	}
+	return panes[0], nil
+}
+
+// Kill closes a pane.
+func (c Client) Kill(ctx context.Context, pane string) error {
+	_, err := c.run(ctx, command{"kill-pane", "-t", pane})
+	return err
+}
+
+// signal reads a signal, which tmux gives by name where the C library has names for them.
+func signal(s string) int {
+	if n := unix.SignalNum("SIG" + strings.ToUpper(s)); n != 0 {
+		return int(n)
+	}
+	return number(s)
+}

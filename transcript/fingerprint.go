@@ -1,0 +1,145 @@
+package transcript
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Fingerprint is what identifies a conversation, read from the two ends of its transcript.
+type Fingerprint struct {
+	ID, Dir, Title string
+	Entrypoint     string
+	FirstMessage   string
+	// Spoke is the time of the last message, and is zero when there is none.
+	Born, Spoke time.Time
+	Messages    bool
+	Sidechain   bool
+	// Understood is false for a file that has lines but no row of a known shape.
+	Understood bool
+	Evidence   Evidence
+}
+
+// Evidence is what a transcript says of its own descent.
+type Evidence struct {
+	Root                  string
+	CopiedFrom, StartedAs string
+	ForkedFrom            string
+	HandedFrom            string
+	ContinuedIn           string
+	// Shared is left for a caller that can open the other transcript.
+	Shared bool
+}
+
+const (
+	excerpt = 400
+	// titleReach is how far from the end a title is looked for. Claude Code repeats it there.
+	titleReach = 64 << 10
+)
+
+// ID is the conversation that a transcript belongs to. The rows' own ids may be a parent's.
+func ID(path string) string { return strings.TrimSuffix(filepath.Base(path), ".jsonl") }
+
+// Fingerprint reads as little of the file as it can.
+func (f File) Fingerprint() (Fingerprint, error) {
+	p := Fingerprint{ID: ID(f.Name()), Understood: f.Size == 0}
+	replied := false
+	_, err := f.Rows(0, func(r *Row) bool {
+		p.head(r)
+		replied = replied || r.Type == "assistant"
+		return !p.Sidechain && (p.FirstMessage == "" || !replied)
+	})
+	if err != nil || p.Sidechain {
+		return p, err
+	}
+	return p, p.tail(f)
+}
+
+func (p *Fingerprint) head(r *Row) {
+	p.Understood = true
+	if p.Born.IsZero() {
+		p.Born = r.Time()
+	}
+	first(&p.Entrypoint, r.Entrypoint)
+	first(&p.Dir, r.Cwd)
+	if r.Type == "custom-title" {
+		p.Title = keep(r.Value, excerpt)
+	}
+	if r.UUID == "" {
+		return
+	}
+	e := &p.Evidence
+	if e.Root == "" {
+		e.Root, e.ForkedFrom, p.Sidechain = keep(r.UUID, excerpt), keep(r.ForkedFrom, excerpt), r.Sidechain
+		if r.Sidechain {
+			p.ID = keep(r.SessionID, excerpt)
+		} else if r.SessionID != p.ID {
+			first(&e.CopiedFrom, r.SessionID)
+		}
+	}
+	if r.StartedAs != p.ID {
+		first(&e.StartedAs, r.StartedAs)
+	}
+	if !p.Messages && r.Type == "user" && !r.Meta {
+		if from := handedFrom(r); from != p.ID {
+			first(&e.HandedFrom, from)
+		}
+	}
+	if p.FirstMessage == "" {
+		p.FirstMessage = keep(r.Typed(), excerpt)
+	}
+	p.Messages = p.Messages || r.IsMessage() && !r.Meta && !strings.HasPrefix(r.Text(), "[Request interrupted")
+}
+
+func first(field *string, value string) {
+	if *field == "" {
+		*field = strings.Clone(value)
+	}
+}
+
+var transcriptPath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`read the full transcript at: .*?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl`)
+})
+
+// handedFrom finds the transcript that an opening compaction summary or accepted plan points to.
+func handedFrom(r *Row) string {
+	text := r.Text()
+	if !r.Summary && (r.Source == "typed" || !strings.HasPrefix(text, planOpening)) {
+		return ""
+	}
+	all := transcriptPath().FindAllStringSubmatch(text, -1)
+	if len(all) == 0 {
+		return ""
+	}
+	return all[len(all)-1][1]
+}
+
+func (p *Fingerprint) tail(f File) error {
+	var named, generated, moved, last string
+	spoke := !p.Messages
+	err := f.RowsBack(func(r *Row) bool {
+		switch {
+		case r.Type == "custom-title":
+			first(&named, r.Value)
+		case r.Type == "ai-title":
+			first(&generated, r.Value)
+		case r.Type == "relocated":
+			first(&moved, r.Value)
+		case r.Type == "continued-in" && p.Spoke.IsZero():
+			first(&p.Evidence.ContinuedIn, r.Value) // void once a real message follows it
+		case r.IsMessage() && !spoke:
+			p.Spoke, last, spoke = r.Time(), strings.Clone(r.Cwd), true
+		}
+		return !spoke || named == "" && generated == "" && f.Size-r.Start < titleReach
+	})
+	p.Title, p.Dir = keep(cmp.Or(named, p.Title, generated), excerpt), cmp.Or(moved, p.Dir)
+	// A row's cwd follows the agent's own `cd`, which stays inside the folder. One outside it
+	// means that the conversation was resumed from elsewhere.
+	if moved == "" && last != "" && !strings.HasPrefix(last+"/", strings.TrimSuffix(p.Dir, "/")+"/") {
+		p.Dir = last
+	}
+	return err
+}

@@ -1,0 +1,237 @@
+package transcript
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// Row is the top level of one line. Its strings share the memory of the whole line,
+// so one that is kept for long should be cloned.
+type Row struct {
+	Start, End int64
+	Whole      bool
+
+	Type, Subtype            string
+	UUID, Parent             string
+	SessionID, StartedAs     string
+	Entrypoint, Cwd, Branch  string
+	PromptID, Source, Origin string
+	Mode, Error, RequestID   string
+	ForkedFrom               string
+	// Value is the one payload of a row such as a title, a move or a link.
+	Value                    string
+	Meta, Sidechain, Summary bool
+
+	timestamp                  string
+	resetsAt                   int64
+	message, attachment, notes gjson.Result
+}
+
+// bulky opens rows that hold most of a transcript's bytes and nothing that we read.
+var bulky = [][]byte{[]byte(`{"type":"api-request`), []byte(`{"type":"file-history`)}
+
+func (r *Row) parse(line Line) bool {
+	b := bytes.Trim(line.Bytes, " \t\r\x00\ufeff")
+	if len(b) < 2 || b[0] != '{' || b[len(b)-1] != '}' || bytes.HasPrefix(b, bulky[0]) || bytes.HasPrefix(b, bulky[1]) {
+		return false
+	}
+	*r = Row{Start: line.Start, End: line.End, Whole: line.Whole}
+	gjson.ParseBytes(b).ForEach(r.set)
+	return r.Type != ""
+}
+
+//nolint:gocyclo // one case per key
+func (r *Row) set(key, v gjson.Result) bool {
+	switch key.Str {
+	case "type":
+		r.Type = v.Str
+	case "subtype":
+		r.Subtype = v.Str
+	case "uuid":
+		r.UUID = v.Str
+	case "parentUuid", "logicalParentUuid":
+		r.Parent = cmp.Or(r.Parent, v.Str)
+	case "sessionId":
+		r.SessionID = v.Str
+	case "session_id":
+		r.StartedAs = v.Str
+	case "timestamp":
+		r.timestamp = v.Str
+	case "entrypoint":
+		r.Entrypoint = v.Str
+	case "cwd":
+		r.Cwd = v.Str
+	case "gitBranch":
+		r.Branch = v.Str
+	case "promptId":
+		r.PromptID = v.Str
+	case "promptSource":
+		r.Source = v.Str
+	case "origin":
+		r.Origin = v.Get("kind").Str
+	case "permissionMode":
+		r.Mode = v.Str
+	case "error":
+		r.Error = v.Str
+	case "requestId":
+		r.RequestID = v.Str
+	case "forkedFrom":
+		r.ForkedFrom = v.Get("sessionId").Str
+	case "customTitle", "aiTitle", "relocatedCwd", "continuedInSessionId", "url":
+		r.Value = v.Str
+	case "isMeta":
+		r.Meta = v.Bool()
+	case "isSidechain":
+		r.Sidechain = v.Bool()
+	case "isCompactSummary":
+		r.Summary = v.Bool()
+	case "quotaLimits":
+		r.resetsAt = v.Get("resetsAt").Int()
+	case "message":
+		r.message = v
+	case "attachment":
+		r.attachment = v
+	case "content":
+		r.notes = v
+	}
+	return true
+}
+
+// Time is the row's timestamp, or zero.
+func (r *Row) Time() time.Time {
+	t, _ := time.Parse(time.RFC3339, r.timestamp)
+	return t
+}
+
+// IsMessage reports whether the row is part of the main dialogue.
+func (r *Row) IsMessage() bool {
+	return (r.Type == "user" || r.Type == "assistant") && !r.Sidechain
+}
+
+// texts returns a message's text blocks, and whether it carries a tool's result.
+func (r *Row) texts() (texts []string, toolResult bool) {
+	content := r.message.Get("content")
+	if content.Type == gjson.String {
+		return []string{content.Str}, false
+	}
+	content.ForEach(func(_, block gjson.Result) bool {
+		switch block.Get("type").Str {
+		case "text":
+			texts = append(texts, block.Get("text").Str)
+		case "tool_result":
+			toolResult = true
+		}
+		return !toolResult
+	})
+	return texts, toolResult
+}
+
+// Text is everything that a message says in words.
+func (r *Row) Text() string {
+	texts, _ := r.texts()
+	return strings.Join(texts, "\n")
+}
+
+const planOpening = "Implement the following plan:"
+
+// notProse opens user text that Claude Code wrote itself.
+var notProse = []string{
+	"<command-", "<local-command-", "<bash-", "<ide_", "<system-reminder>", "<task-notification>",
+	"<fork-source>", "[Request interrupted", "Caveat: The messages below", "[waterbear] ",
+}
+
+// Typed returns the words that a person typed in this row, or "".
+func (r *Row) Typed() string {
+	if r.Type != "user" || r.Meta || r.Sidechain || r.Summary || r.Origin != "" && r.Origin != "human" {
+		return ""
+	}
+	texts, toolResult := r.texts()
+	if toolResult {
+		return ""
+	}
+	var prose []string
+	for _, text := range texts {
+		text = strings.TrimSpace(text)
+		machine := r.Source != "typed" && strings.HasPrefix(text, planOpening)
+		for _, prefix := range notProse {
+			machine = machine || strings.HasPrefix(text, prefix)
+		}
+		if !machine && text != "" {
+			prose = append(prose, text)
+		}
+	}
+	return strings.Join(prose, "\n")
+}
+
+// Prompt returns the text of a row that starts or joins a turn, whoever sent it.
+func (r *Row) Prompt() (string, bool) {
+	switch {
+	case r.Sidechain:
+		return "", false
+	case r.Type == "attachment":
+		if r.attachment.Get("type").Str != "queued_command" {
+			return "", false
+		}
+		return r.attachment.Get("prompt").String(), true
+	case r.Type != "user":
+		return "", false
+	case r.Origin != "" || r.Source != "":
+		return r.Text(), true
+	}
+	text := r.Typed()
+	return text, text != ""
+}
+
+// Tool is a call that an assistant row makes.
+type Tool struct {
+	Name string
+	// Subject is its main argument, and File the file that it changes, if any.
+	Subject, File string
+}
+
+// Tools lists the row's tool calls.
+func (r *Row) Tools() (tools []Tool) {
+	r.message.Get("content").ForEach(func(_, block gjson.Result) bool {
+		if block.Get("type").Str == "tool_use" {
+			tools = append(tools, ToolOf(block.Get("name").Str, block.Get("input")))
+		}
+		return true
+	})
+	return tools
+}
+
+// ToolOf describes a call from its name and input.
+func ToolOf(name string, input gjson.Result) Tool {
+	t := Tool{Name: name}
+	for _, path := range []string{"command", "questions.0.question", "file_path", "notebook_path", "pattern", "url", "query", "description", "plan"} {
+		if t.Subject = input.Get(path).Str; t.Subject != "" {
+			break
+		}
+	}
+	if name == "Edit" || name == "Write" || name == "MultiEdit" || name == "NotebookEdit" {
+		t.File = t.Subject
+	}
+	return t
+}
+
+func (t Tool) String() string {
+	if t.Subject == "" {
+		return t.Name
+	}
+	if t.Name == "AskUserQuestion" {
+		return t.Subject
+	}
+	return t.Name + ": " + t.Subject
+}
+
+// keep copies at most n bytes of s, so that the line it came from can be freed.
+func keep(s string, n int) string {
+	if len(s) > n {
+		s = strings.ToValidUTF8(s[:n], "")
+	}
+	return strings.Clone(s)
+}

@@ -1,0 +1,129 @@
+package transcript
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// Tail is the latest news in a transcript, built up row by row.
+type Tail struct {
+	LastPrompt string
+	Updated    time.Time
+	Mode       string
+	// PartingMode is a mode that was written after the last message.
+	PartingMode string
+	Activity    string
+	Answer      string
+	Model       string
+	Branch      string
+	Context     int64
+	// Error is set while the last message is a failed API call.
+	Error   string
+	ErrorAt time.Time
+	Reset   time.Time
+	Link    string
+	LinkAt  time.Time
+	Drop    string
+	DropAt  time.Time
+}
+
+// synthetic is the model named on rows that Claude Code made up itself.
+const synthetic = "<synthetic>"
+
+// Add takes the next row into account.
+func (t *Tail) Add(r *Row) {
+	if r.Sidechain {
+		return
+	}
+	if r.Mode != "" {
+		t.Mode = keep(r.Mode, excerpt)
+	}
+	if r.IsMessage() {
+		t.Updated, t.PartingMode = r.Time(), ""
+		if t.Branch = keep(r.Branch, excerpt); t.Branch == "HEAD" {
+			t.Branch = ""
+		}
+	}
+	if text, ok := r.Prompt(); ok {
+		t.LastPrompt, t.Activity, t.Answer, t.Error = keep(r.UUID, excerpt), keep(text, excerpt), "", ""
+	}
+	switch {
+	case r.Type == "permission-mode":
+		t.PartingMode = t.Mode
+	case r.Type == "assistant":
+		t.reply(r)
+	case r.Subtype == "bridge_status":
+		t.Link, t.LinkAt = keep(r.Value, excerpt), r.Time()
+	case r.Subtype == "informational" && strings.HasPrefix(r.notes.Str, "Remote Control disconnected"):
+		t.Drop, t.DropAt = keep(r.notes.Str, excerpt), r.Time()
+	}
+}
+
+func (t *Tail) reply(r *Row) {
+	text, model := r.Text(), r.message.Get("model").Str
+	if r.Error != "" {
+		t.Error, t.ErrorAt, t.Answer = keep(r.Error, excerpt), r.Time(), keep(text, excerpt)
+		if t.Reset = ResetTime(text, t.ErrorAt); r.resetsAt > 0 {
+			t.Reset = time.Unix(r.resetsAt, 0)
+		}
+		return
+	}
+	if model == synthetic {
+		return
+	}
+	used := tokensOf(r.message.Get("usage"))
+	t.Error, t.Model, t.Context = "", keep(model, excerpt), used.Total()
+	if text != "" {
+		t.Answer = keep(text, excerpt)
+	}
+	for _, tool := range r.Tools() {
+		t.Activity = keep(tool.String(), excerpt)
+	}
+}
+
+// LastTurn returns the offset of the last prompt, or 0 if there is none.
+func (f File) LastTurn() (start int64, err error) {
+	err = f.RowsBack(func(r *Row) bool {
+		_, found := r.Prompt()
+		if found = found && r.Type == "user"; found {
+			start = r.Start
+		}
+		return !found
+	})
+	return start, err
+}
+
+// Tokens is what one reply used.
+type Tokens struct {
+	Input      int64 `json:"input"`
+	Output     int64 `json:"output"`
+	CacheWrite int64 `json:"cache_write"`
+	CacheRead  int64 `json:"cache_read"`
+}
+
+// Total is the sum of all four kinds.
+func (t Tokens) Total() int64 { return t.Input + t.Output + t.CacheWrite + t.CacheRead }
+
+// Plus adds two counts.
+func (t Tokens) Plus(u Tokens) Tokens {
+	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheWrite + u.CacheWrite, t.CacheRead + u.CacheRead}
+}
+
+func tokensOf(usage gjson.Result) (t Tokens) {
+	usage.ForEach(func(key, v gjson.Result) bool {
+		switch key.Str {
+		case "input_tokens":
+			t.Input = v.Int()
+		case "output_tokens":
+			t.Output = v.Int()
+		case "cache_creation_input_tokens":
+			t.CacheWrite = v.Int()
+		case "cache_read_input_tokens":
+			t.CacheRead = v.Int()
+		}
+		return true
+	})
+	return t
+}

@@ -1,0 +1,115 @@
+package transcript
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Speaker says who a message is from.
+type Speaker string
+
+// The speakers. A tool call is shown as a line of its own.
+const (
+	User      Speaker = "user"
+	Assistant Speaker = "assistant"
+	ToolCall  Speaker = "tool"
+)
+
+// Message is one thing that was said or done.
+type Message struct {
+	From Speaker   `json:"from"`
+	Time time.Time `json:"time"`
+	Text string    `json:"text"`
+}
+
+// Messages lists what the row says and does.
+func (r *Row) Messages() (all []Message) {
+	if text, ok := r.Prompt(); ok {
+		return []Message{{User, r.Time(), text}}
+	}
+	if r.Type != "assistant" || r.Sidechain || r.Error == "" && r.message.Get("model").Str == synthetic {
+		return nil
+	}
+	if text := r.Text(); text != "" {
+		all = append(all, Message{Assistant, r.Time(), text})
+	}
+	for _, tool := range r.Tools() {
+		all = append(all, Message{ToolCall, r.Time(), tool.String()})
+	}
+	return all
+}
+
+// Recent returns the last n messages, oldest first.
+func (f File) Recent(n int) (recent []Message, err error) {
+	err = f.RowsBack(func(r *Row) bool {
+		said := r.Messages()
+		slices.Reverse(said)
+		recent = append(recent, said...)
+		return len(recent) < n
+	})
+	slices.Reverse(recent)
+	return recent, err
+}
+
+// LastAnswer returns the last reply that has words, whole: it is stored as one row per block.
+func (f File) LastAnswer() (answer Message, err error) {
+	var id string
+	err = f.RowsBack(func(r *Row) bool {
+		if !r.IsMessage() {
+			return true
+		}
+		this := r.message.Get("id").Str
+		if answer.Text != "" && (this != id || id == "") {
+			return false
+		}
+		if said := r.Messages(); len(said) > 0 && said[0].From == Assistant {
+			answer, id = Message{Assistant, said[0].Time, strings.TrimSpace(said[0].Text + "\n" + answer.Text)}, this
+		}
+		return true
+	})
+	return answer, err
+}
+
+// Parting is where two rows' ancestries meet.
+type Parting struct {
+	// Start is the offset of the first row that only one of them descends from.
+	Start int64
+	// A and B hold the rows that only a, or only b, descends from, themselves included.
+	A, B map[string]bool
+}
+
+// Part walks back from two rows until their ancestries meet.
+func (f File) Part(a, b string) (Parting, error) {
+	p := Parting{A: map[string]bool{}, B: map[string]bool{}}
+	err := f.RowsBack(func(r *Row) bool {
+		switch {
+		case r.UUID == "" || a == b:
+		case r.UUID == a:
+			p.A[strings.Clone(a)], p.Start, a = true, r.Start, r.Parent
+		case r.UUID == b:
+			p.B[strings.Clone(b)], p.Start, b = true, r.Start, r.Parent
+		}
+		return a != b
+	})
+	return p, err
+}
+
+// Branches returns the messages on each side of a parting.
+func (f File) Branches(p Parting) (a, b []Message, err error) {
+	side := map[string]*[]Message{}
+	_, err = f.Rows(p.Start, func(r *Row) bool {
+		on := side[r.Parent]
+		if p.A[r.UUID] {
+			on = &a
+		} else if p.B[r.UUID] {
+			on = &b
+		}
+		if on != nil && r.UUID != "" && side[r.UUID] == nil {
+			side[strings.Clone(r.UUID)] = on
+			*on = append(*on, r.Messages()...)
+		}
+		return true
+	})
+	return a, b, err
+}
