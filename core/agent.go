@@ -105,6 +105,8 @@ type Pin struct {
 	// Spoken is proof that the conversation had a message. From then on, a missing
 	// transcript is a loss and not a reason to start afresh.
 	Spoken bool `json:"spoken,omitempty"`
+	// Chosen means that a person went back to it, past any continuation that it had then.
+	Chosen bool `json:"chosen,omitempty"`
 }
 
 // PinNew is the reason on a pin that waterbear minted.
@@ -118,6 +120,8 @@ type Todo struct {
 	Asked bool `json:"asked,omitempty"`
 	// Mode replaces the permission mode last seen, at the next launch.
 	Mode Mode `json:"mode,omitempty"`
+	// Resume carries a handed-over conversation into the first body of an agent with NoResume.
+	Resume bool `json:"resume,omitempty"`
 	// Branches is a file of diverged turns that the next body is pointed at.
 	Branches string `json:"branches,omitempty"`
 }
@@ -165,7 +169,9 @@ func (a *Agent) MovePin(id, why string, now time.Time) {
 	}
 	next := Pin{ID: id, Since: now, Why: why}
 	for _, p := range a.Earlier {
-		next.Spoken = next.Spoken || p.ID == id && p.Spoken
+		if p.ID == id {
+			next.Spoken, next.Chosen = next.Spoken || p.Spoken, true
+		}
 	}
 	if a.Pin.ID != "" {
 		a.Earlier = append(a.Earlier, a.Pin)

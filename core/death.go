@@ -18,8 +18,7 @@ func (l *learner) death() {
 	what := EventEnded
 	if end.Crash {
 		what = EventDied
-		l.Run.Deaths = append(l.Run.Deaths[max(len(l.Run.Deaths)-maxStreak, 0):], o.Now)
-		l.Run.Looping = l.Run.Looping || IsCrashLoop(l.Run.Deaths)
+		l.Run.crashed(o.Now)
 	}
 	if o.Exit.Rebooted {
 		l.Run.Deaths, l.Run.Looping = nil, false
@@ -35,6 +34,11 @@ func (l *learner) death() {
 		event.Screen = l.Spec.Environ().Redact(o.Screen.Text)
 	}
 	l.events = append(l.events, event)
+}
+
+func (r *Run) crashed(now time.Time) {
+	r.Deaths = append(r.Deaths[max(len(r.Deaths)-maxStreak, 0):], now)
+	r.Looping = r.Looping || IsCrashLoop(r.Deaths)
 }
 
 func (l *learner) modeAtEnd() {

@@ -120,7 +120,7 @@ func (l *learner) turn(r Report) {
 	t := &l.Run.Turn
 	open := r.State == Working || r.State == Blocked && !r.Menu
 	switch {
-	case l.o.Traits.Native:
+	case l.o.Traits.Native && (l.Run.Body.Hooked || len(l.o.Hooks) > 0):
 		if l.Run.Body.Left == "" {
 			t.Open = open
 		}
@@ -200,6 +200,7 @@ func (l *learner) started(h Hook) {
 		return
 	}
 	l.follow(h.Conversation, "/"+strings.Replace(h.Reason, "fork", "branch", 1)+" in the body")
+	l.Pin.Chosen = l.Pin.Chosen || !first && h.Reason == "resume" && l.Pin.ID == h.Conversation
 }
 
 // transcript sorts new prompts into the body's own and those of other processes.
@@ -221,6 +222,9 @@ func (l *learner) transcript() {
 			s.Own = p.UUID
 		}
 	}
+	if b.Exists() && !b.Hooked && len(l.o.Prompts) > 0 { // the user has switched all hooks off
+		l.Run.Mode = cmp.Or(ParseMode(l.o.Tail.Mode), l.Run.Mode)
+	}
 	s.Own = cmp.Or(s.Own, l.o.Tail.LastPrompt)
 	s.Heard = s.Heard[max(len(s.Heard)-maxHeard, 0):]
 }
@@ -240,4 +244,20 @@ func (l *learner) life() {
 	if l.o.Watched {
 		l.Run.Turn.Unseen = false
 	}
+}
+
+// Basis is the part of a record that an observation is taken against. When learning changes
+// it, the observation is out of date, and must be taken again before anything is planned.
+type Basis struct {
+	pin, dir, token, own, foreign string
+	pid                           int
+}
+
+// Basis returns the record's Basis.
+func (a Agent) Basis() Basis {
+	b := Basis{pin: a.Pin.ID, dir: a.Spec.Dir, token: a.Run.Body.Token, pid: a.Run.Body.PID()}
+	if s := a.Run.Sync; s.Foreign != "" {
+		b.own, b.foreign = s.Own, s.Foreign
+	}
+	return b
 }

@@ -215,3 +215,11 @@ type Session struct {
 	Entrypoint string
 	Title      string
 }
+
+// Dialog is a question with numbered choices, as it stands on a body's screen.
+type Dialog struct {
+	// ID changes with the question, so that an answer cannot land on another.
+	ID      string   `json:"id"`
+	Text    string   `json:"text"`
+	Choices []string `json:"choices"`
+}

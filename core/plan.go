@@ -46,6 +46,8 @@ const (
 	// plainStart is how long a program that cannot say so must run to count as ready.
 	plainStart = 300 * time.Millisecond
 	wakeDelay  = 5 * time.Second
+	// Greeting is how long after it is ready a body's footer is checked for a lost login.
+	Greeting = time.Second
 )
 
 // Plan decides the next step towards the record. It launches only when no body is on record.
@@ -160,6 +162,11 @@ func planBody(a Agent, o Observation) Step {
 		return Step{Do: EndBody, Why: "its tmux pane or server was closed"}
 	}
 	step, restart := Step{Again: nextLook(a, o)}, a.Todo.Restart
+	if o.CallerAlive {
+		step = planHandover(a.Todo.Handover, o)
+		step.State = ""
+		return step
+	}
 	if restart.Why == "" {
 		restart.Why, step.Repair = ownRestart(a, o)
 	}
@@ -230,6 +237,8 @@ func nextLook(a Agent, o Observation) time.Duration {
 		return min(max(o.Now.Sub(b.Started)/2, plainStart), time.Minute)
 	case b.Waking:
 		return remaining(b.Ready, wakeDelay, o.Now)
+	case within(b.Ready, Greeting, o.Now):
+		return remaining(b.Ready, Greeting, o.Now)
 	case a.Run.Looping:
 		return remaining(b.Ready, steady, o.Now)
 	case a.Run.Turn.Trouble.Reset.After(o.Now):

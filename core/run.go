@@ -6,10 +6,8 @@ import "time"
 type Run struct {
 	Body Body `json:"body,omitzero"`
 	// Mode is the permission mode last seen.
-	Mode Mode `json:"mode,omitempty"`
-	// Session is the tmux session that the body was last seen in.
-	Session  string `json:"tmux_session,omitempty"`
-	Launches int    `json:"launches,omitempty"`
+	Mode     Mode `json:"mode,omitempty"`
+	Launches int  `json:"launches,omitempty"`
 	// Window is the size of the model's context, which only hooks report.
 	Window int64 `json:"context_window,omitempty"`
 	// Deaths is the current streak of crashes; Looping is set once it became a crash loop.
@@ -30,8 +28,10 @@ type Body struct {
 	Started time.Time `json:"started"`
 	Digest  string    `json:"digest"`
 	Dir     string    `json:"dir"`
-	Pane    string    `json:"pane,omitempty"`
-	Process Process   `json:"process,omitzero"`
+	// Program identifies the executable as it was at launch, so that an upgrade shows.
+	Program string  `json:"program,omitempty"`
+	Pane    string  `json:"pane,omitempty"`
+	Process Process `json:"process,omitzero"`
 	// Inner is the agent's own pid where the pane runs a wrapper script around it.
 	Inner int       `json:"inner_pid,omitempty"`
 	Ready time.Time `json:"ready,omitzero"`

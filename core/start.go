@@ -28,7 +28,7 @@ const (
 func startOf(a Agent, o Observation) Start {
 	s := Start{Mode: cmp.Or(a.Todo.Mode, a.Run.Mode, a.Spec.Mode), NoRemote: a.Run.Link.Ended}
 	stored := o.Stored == Resumable || o.Stored == Unchecked && a.Pin.Spoken
-	s.Resume = stored && o.Traits.Resumes && !a.Spec.NoResume
+	s.Resume = stored && o.Traits.Resumes && (!a.Spec.NoResume || a.Todo.Resume)
 	if s.Resume || o.Stored == NotStored && !a.Pin.Spoken {
 		s.Conversation = a.Pin.ID
 	}
@@ -69,6 +69,13 @@ func promptOf(a Agent, s Start) string {
 		parts = append(parts, wake)
 	}
 	return strings.Join(parts, "\n\n")
+}
+
+// FailedToLaunch counts a launch that tmux refused as a crash, so that it backs off like one.
+func (a *Agent) FailedToLaunch(cause string, now time.Time) Event {
+	a.Run.Body, a.Run.Last = Body{}, Ending{At: now, Cause: "it could not be launched: " + cause, Crash: true}
+	a.Run.crashed(now)
+	return a.Event(now, EventDied, a.Run.Last.Cause)
 }
 
 // Launched records a launch before it happens. s.Conversation must be final, and size is

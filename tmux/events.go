@@ -44,8 +44,13 @@ const frame = 40 * time.Millisecond
 func (c Client) Follow(ctx context.Context, pane string, show func(screen string)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	p, err := c.Pane(ctx, pane)
+	if err != nil || p.ID == "" {
+		return err
+	}
+	// The target is the session, since attaching to a pane would move the user's focus.
 	// Without -E, attaching would unset the session's SSH_AUTH_SOCK.
-	cmd := c.process(ctx, c.argv(command{"-C", "attach-session", "-E", "-f", "ignore-size", "-t", c.sessionOf(ctx, pane)}))
+	cmd := c.process(ctx, c.argv(command{"-C", "attach-session", "-E", "-f", "ignore-size", "-t", p.SessionID}))
 	in, err := cmd.StdinPipe()
 	if err != nil {
 		return err
@@ -78,15 +83,6 @@ func (c Client) Follow(ctx context.Context, pane string, show func(screen string
 		return err
 	}
 	return nil
-}
-
-// sessionOf returns a pane's session id. Attaching to the pane itself would move the user's focus.
-func (c Client) sessionOf(ctx context.Context, pane string) string {
-	out, _ := c.run(ctx, command{"display-message", "-p", "-t", pane, "#{session_id}"})
-	if id := strings.TrimSpace(out); id != "" {
-		return id
-	}
-	return pane
 }
 
 func readControl(out io.Reader, pane string, dirty chan<- struct{}, show func(string)) {

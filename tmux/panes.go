@@ -28,7 +28,7 @@ type Pane struct {
 	WindowIndex                int
 	Width, Height              int
 	WindowActive, AutoName     bool
-	Session                    string
+	Session, SessionID         string
 }
 
 // Reaped reports whether the pane is dead and tmux knows how it died.
@@ -40,7 +40,7 @@ const rowStart = "\n~pane~\t"
 var paneFields = []string{
 	"pane_id", markOption, "pane_pid", "pid", "pane_dead", "pane_dead_status", "pane_dead_signal", "pane_active",
 	"pane_synchronized", "window_id", "window_name", "window_layout", "window_index", "window_width", "window_height",
-	"window_active", "automatic-rename", "session_name", "pane_current_path",
+	"window_active", "automatic-rename", "session_name", "session_id", "pane_current_path",
 }
 
 var paneFormat = rowStart[1:] + "#{" + strings.Join(paneFields, "}\t#{") + "}"
@@ -76,7 +76,7 @@ func parsePanes(out string) (panes []Pane) {
 			ID: f[0], Mark: f[1], PID: number(f[2]), Server: number(f[3]), Dead: f[4] == "1",
 			Status: number(f[5]), Signal: signal(f[6]), Active: f[7] == "1", Synchronized: f[8] == "1",
 			Window: f[9], WindowName: f[10], Layout: f[11], WindowIndex: number(f[12]), Width: number(f[13]), Height: number(f[14]),
-			WindowActive: f[15] == "1", AutoName: f[16] == "1", Session: f[17], Dir: f[18],
+			WindowActive: f[15] == "1", AutoName: f[16] == "1", Session: f[17], SessionID: f[18], Dir: f[19],
 		})
 	}
 	return panes

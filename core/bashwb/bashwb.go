@@ -1,0 +1,103 @@
+// Package bashwb finds agents that the bash waterbear keeps, so that they can be taken over.
+package bashwb
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/uuid"
+	"howett.net/plist"
+
+	"waterbear/core"
+	"waterbear/launchd"
+)
+
+// Job is one of its agents.
+type Job struct {
+	Name string
+	// Label is its LaunchAgent's, or empty if only a pointer file is left.
+	Label string
+	// Settings are its CLAUDE_RC_ variables.
+	Settings     core.Env
+	Conversation string
+	// Unreadable is set for a plist that cannot be parsed, as happens with & in a title.
+	Unreadable error
+}
+
+const (
+	labelPart   = ".claude-rc."
+	pointerPart = "rc-session-"
+)
+
+// Find lists its agents in a user's home folder.
+func Find(user string) (jobs []Job) {
+	seen := map[string]bool{}
+	add := func(j Job) {
+		if !seen[j.Name] && core.CheckName(j.Name) == nil {
+			j.Conversation = Pointer(PointerFile(user, j.Name))
+			if seen[j.Name] = true; j.Label != "" || j.Conversation != "" {
+				jobs = append(jobs, j)
+			}
+		}
+	}
+	agents := filepath.Join(user, "Library", "LaunchAgents")
+	plists, _ := os.ReadDir(agents)
+	for _, file := range plists {
+		label, isPlist := strings.CutSuffix(file.Name(), ".plist")
+		if _, name, ok := strings.Cut(label, labelPart); ok && isPlist {
+			settings, err := readSettings(filepath.Join(agents, file.Name()))
+			add(Job{Name: name, Label: label, Settings: settings, Unreadable: err})
+		}
+	}
+	pointers, _ := os.ReadDir(filepath.Join(user, ".claude"))
+	for _, file := range pointers {
+		if name, ok := strings.CutPrefix(file.Name(), pointerPart); ok {
+			add(Job{Name: strings.TrimSuffix(name, ".consumed")})
+		}
+	}
+	return jobs
+}
+
+func readSettings(path string) (settings core.Env, err error) {
+	var p struct{ EnvironmentVariables map[string]string }
+	data, err := os.ReadFile(path)
+	if err == nil {
+		_, err = plist.Unmarshal(data, &p)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
+	}
+	for name, value := range p.EnvironmentVariables {
+		settings = settings.With(core.Var{Name: name, Value: value})
+	}
+	return settings, nil
+}
+
+// PointerFile is where it keeps an agent's conversation id.
+func PointerFile(user, name string) string { return filepath.Join(user, ".claude", pointerPart+name) }
+
+// Pointer reads a pointer file, which is renamed while a resume is in flight.
+func Pointer(path string) string {
+	for _, suffix := range []string{"", ".consumed"} {
+		text, _ := os.ReadFile(path + suffix)
+		if id := strings.TrimSpace(string(text)); uuid.Validate(id) == nil {
+			return id
+		}
+	}
+	return ""
+}
+
+// Retire unloads the job and renames its plist, so that it cannot start a second body.
+func (j Job) Retire(ctx context.Context, user string, env core.Env) error {
+	if j.Label == "" {
+		return nil
+	}
+	job := launchd.Job{Label: j.Label, Home: user, UID: os.Getuid(), Env: env.Strings()}
+	if err := job.Unload(ctx); err != nil {
+		return err
+	}
+	return os.Rename(job.Path(), job.Path()+".replaced")
+}

@@ -1,0 +1,39 @@
+package claude
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"waterbear/core"
+	"waterbear/transcript"
+)
+
+// MaxHook is how much of a hook's payload is read. The fields that matter come first.
+const MaxHook = 4 << 20
+
+// ParseHook keeps what waterbear needs of a hook's payload. Prompts are left out.
+func ParseHook(payload []byte, pid int, now time.Time) core.Hook {
+	p := gjson.ParseBytes(payload)
+	h := core.Hook{
+		Event: core.HookEvent(p.Get("hook_event_name").Str), At: now, PID: pid,
+		Conversation: p.Get("session_id").Str, PromptID: p.Get("prompt_id").Str,
+	}
+	if !p.Get("agent_id").Exists() { // a subagent can run in a mode of its own
+		h.Mode, h.Window = core.ParseMode(p.Get("permission_mode").Str), p.Get("context_window.context_window_size").Int()
+	}
+	switch h.Event {
+	case core.HookStart, core.HookEnd:
+		h.Reason = cmp.Or(p.Get("source").Str, p.Get("reason").Str)
+	case core.HookPermission:
+		h.Text = transcript.ToolOf(p.Get("tool_name").Str, p.Get("tool_input")).String()
+	case core.HookStop, core.HookFailure:
+		h.Reason, h.Text = p.Get("error").Str, strings.TrimSpace(p.Get("last_assistant_message").Str)
+	}
+	return h
+}
+
+// HookTranscript returns the transcript that a hook's payload names.
+func HookTranscript(payload []byte) string { return gjson.GetBytes(payload, "transcript_path").Str }

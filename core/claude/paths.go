@@ -1,0 +1,79 @@
+// Package claude holds all that waterbear knows of Claude Code: its folders, command line,
+// environment, registry, hooks and screen.
+package claude
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strconv"
+	"unicode/utf16"
+
+	"waterbear/core"
+)
+
+// Dir is Claude Code's configuration folder, usually ~/.claude.
+type Dir string
+
+// DirOf returns the folder that a process with this environment uses.
+func DirOf(env core.Env) Dir {
+	return Dir(filepath.Clean(cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(env.Get("HOME"), ".claude"))))
+}
+
+// Path joins names onto the folder.
+func (d Dir) Path(names ...string) string { return filepath.Join(string(d), filepath.Join(names...)) }
+
+// Projects holds a folder of transcripts for each working folder.
+func (d Dir) Projects() string { return d.Path("projects") }
+
+// Transcript is where a conversation that runs in a folder is written.
+func (d Dir) Transcript(folder, id string) string {
+	return d.Path("projects", ProjectName(folder), id+".jsonl")
+}
+
+// Locate finds a conversation's transcript, trying the folder that it should be in first.
+func (d Dir) Locate(folder, id string) (string, bool) {
+	path := d.Transcript(folder, id)
+	if _, err := os.Stat(path); err == nil {
+		return path, true
+	}
+	if all := d.Copies(id); len(all) > 0 {
+		return all[0], true
+	}
+	return path, false
+}
+
+// Copies lists every transcript with this id. More than one can make a resume fail.
+func (d Dir) Copies(id string) (paths []string) {
+	projects, _ := os.ReadDir(d.Projects())
+	for _, project := range projects {
+		path := d.Path("projects", project.Name(), id+".jsonl")
+		if _, err := os.Stat(path); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// ProjectName encodes a folder as Claude Code does. Symbolic links must already be resolved.
+func ProjectName(folder string) string {
+	const longest = 200
+	units := utf16.Encode([]rune(folder))
+	name := make([]byte, len(units))
+	var hash int32
+	for i, u := range units {
+		hash = hash*31 + int32(u)
+		if name[i] = '-'; u >= 'a' && u <= 'z' || u >= 'A' && u <= 'Z' || u >= '0' && u <= '9' {
+			name[i] = byte(u)
+		}
+	}
+	if len(name) <= longest {
+		return string(name)
+	}
+	return string(name[:longest]) + "-" + strconv.FormatInt(max(int64(hash), -int64(hash)), 36)
+}
+
+// StateFile is .claude.json, which holds trust and account details. waterbear only reads it.
+func StateFile(env core.Env) string {
+	return filepath.Join(cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), env.Get("HOME")), ".claude.json")
+}

@@ -1,0 +1,140 @@
+package claude
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"waterbear/core"
+	"waterbear/core/home"
+	"waterbear/core/screen"
+)
+
+// startUpDialogs are shown before there is a registry entry or any hook.
+var startUpDialogs = []core.Field{
+	{Label: "Trust this folder?", Value: "the folder is not trusted yet"},
+	{Label: "Do you trust the files in this folder", Value: "the folder is not trusted yet"},
+	{Label: "Detected a custom API key", Value: "Claude Code asks whether to use the API key"},
+	{Label: "MCP server found", Value: "Claude Code asks about a new MCP server"},
+	{Label: "MCP servers found", Value: "Claude Code asks about new MCP servers"},
+	{Label: "Settings Error", Value: "a settings file has an error"},
+	{Label: "Configuration error", Value: ".claude.json has an error"},
+	{Label: "Resume from summary", Value: "Claude Code asks whether to resume from a summary"},
+	{Label: "Bypass Permissions mode", Value: "Claude Code asks to confirm bypass mode"},
+	{Label: "Select login method", Value: "Claude Code needs a login"},
+	{Label: "Choose the text style", Value: "Claude Code has not been set up yet"},
+	{Label: "enter to confirm", Value: "a start-up dialog is open"},
+	{Label: "esc to c", Value: "a start-up dialog is open"},
+}
+
+var footerModes = []struct {
+	words string
+	mode  core.Mode
+}{
+	{"⏸ manual mode", core.ModeManual}, {"⏸ plan mode", core.ModePlan}, {"⏵⏵ accept edits", core.ModeAcceptEdits},
+	{"⏵⏵ auto mode", core.ModeAuto}, {"⏵⏵ don't ask", core.ModeDontAsk}, {"⏵⏵ bypass permissions", core.ModeBypass},
+}
+
+func isRule(l screen.Line) bool { return strings.HasPrefix(l.Text, "───") }
+
+// ReadScreen finds the composer, the permission mode under it, or else a start-up dialog.
+func ReadScreen(captured string) core.Screen {
+	lines := screen.Parse(captured)
+	s := core.Screen{Read: true, Text: lines.Text()}
+	top, bottom := composerOf(lines)
+	if top < 0 {
+		flat := strings.ToLower(core.Line(s.Text))
+		for _, d := range startUpDialogs {
+			if strings.Contains(flat, strings.ToLower(d.Label)) {
+				s.Dialog = d.Value
+				break
+			}
+		}
+		return s
+	}
+	s.Composer = core.Draft
+	if typed, ok := strings.CutPrefix(lines[top+1].Solid, "❯"); ok && bottom == top+2 && strings.TrimSpace(typed) == "" {
+		s.Composer = core.EmptyComposer
+	}
+	// A status line comes before the footer, so the last line that names a mode is Claude Code's own.
+	for _, line := range lines[bottom+1:] {
+		for _, f := range footerModes {
+			if strings.HasPrefix(strings.TrimSpace(line.Text), f.words) {
+				s.Mode = f.mode
+			}
+		}
+		s.LoggedOut = s.LoggedOut || strings.Contains(line.Text, "Not logged in")
+	}
+	return s
+}
+
+// composerOf finds the rules above and below the composer. top is -1 if it is not showing.
+func composerOf(lines screen.Lines) (top, bottom int) {
+	top, bottom = -1, -1
+	for i, line := range lines {
+		if isRule(line) {
+			top, bottom = bottom, i
+		}
+	}
+	if top < 0 || bottom == top+1 || !strings.HasPrefix(lines[top+1].Text, "❯") && !strings.HasPrefix(lines[top+1].Text, "!") {
+		return -1, -1
+	}
+	return top, bottom
+}
+
+var optionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(❯ )?\s*([1-9])\. (.*)$`) })
+
+// ReadDialog reads a dialog with numbered choices. Its ID covers every word of it but not
+// the cursor, and salt, which tells it from the same question asked again.
+func ReadDialog(captured, salt string) (core.Dialog, bool) {
+	lines := screen.Parse(captured)
+	first := -1
+	for i, line := range lines {
+		if m := optionLine().FindStringSubmatch(line.Text); m != nil && m[2] == "1" {
+			first = i
+		}
+	}
+	if top, _ := composerOf(lines); first < 0 || top >= 0 {
+		return core.Dialog{}, false
+	}
+	var d core.Dialog
+	cursor := false
+	for _, line := range lines[first:] {
+		if m := optionLine().FindStringSubmatch(line.Text); m != nil && int(m[2][0]-'0') == len(d.Choices)+1 {
+			// With the cursor in a text field, a digit would be typed and not chosen.
+			d.Choices = append(d.Choices, m[3])
+			cursor = cursor || m[1] != "" && !strings.HasPrefix(m[3], "Type something")
+		}
+	}
+	above := slices.Clone(lines[:first])
+	slices.Reverse(above)
+	start := 0
+	if i := slices.IndexFunc(above, isRule); i >= 0 {
+		start = first - i
+	}
+	d.Text = strings.TrimSpace(strings.NewReplacer("╌", "", "❯", " ").Replace(lines[start:first].Text()))
+	d.ID = home.Tag(salt + core.Line(d.Text) + strings.Join(d.Choices, "\n"))
+	return d, cursor && len(d.Choices) > 1
+}
+
+// Disarm makes a message plain text. Even when pasted, a leading ! runs a shell command with no
+// permission prompt, a leading /word is a command, and a bare "exit" quits. Claude Code
+// removes invisible characters, so a backslash has to do.
+func Disarm(text string) string {
+	text = strings.TrimSpace(text)
+	word, _, _ := strings.Cut(core.Line(text), " ")
+	switch {
+	case strings.HasPrefix(text, "!"):
+		return " " + text
+	case strings.HasPrefix(word, "/") && !strings.Contains(word[1:], "/"),
+		slices.Contains([]string{"exit", "quit", ":q", ":q!", ":wq", ":wq!"}, text):
+		return `\` + text
+	}
+	return text
+}
+
+// Harmless lists the commands that an agent may give itself or another: they show things or
+// tidy the context, and neither change permissions nor choose a conversation.
+var Harmless = []string{"/compact", "/context", "/cost", "/effort", "/help", "/hooks", "/config", "/mcp", "/model", "/rename",
+	"/status", "/usage", "/stats", "/tasks", "/skills", "/doctor", "/release-notes", "/reload-plugins", "/theme", "/clear", "/exit"}

@@ -1,0 +1,127 @@
+package claude
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"waterbear/core"
+	"waterbear/core/home"
+)
+
+// Matcher is one entry in a list of hooks.
+type Matcher struct {
+	Hooks []HookCommand `json:"hooks"`
+}
+
+// HookCommand is a shell command that Claude Code runs.
+type HookCommand struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Timeout int    `json:"timeout,omitempty"`
+}
+
+// HookFor makes an entry that runs a command. Claude Code hands it to a shell, so each word is quoted.
+func HookFor(words ...string) Matcher {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return Matcher{[]HookCommand{{Type: "command", Command: strings.Join(quoted, " "), Timeout: 10}}}
+}
+
+// UserSettings returns what the user gave with --settings, as JSON. Only the last one counts.
+func UserSettings(spec core.Spec) ([]byte, error) {
+	given := "{}"
+	for _, o := range Options(spec.Args) {
+		if o.Flag == "--settings" {
+			given = o.Value()
+		}
+	}
+	text, source := []byte(given), "the JSON given with --settings"
+	if !strings.HasPrefix(strings.TrimSpace(given), "{") {
+		var err error
+		if source = given; !filepath.IsAbs(source) {
+			source = filepath.Join(spec.Dir, source)
+		}
+		if text, err = home.ReadText(source); err != nil {
+			return nil, fmt.Errorf("--settings: %w", err)
+		}
+	}
+	if !json.Valid(text) || !gjson.ParseBytes(text).IsObject() {
+		return nil, fmt.Errorf("%s is not a JSON object", source)
+	}
+	return text, nil
+}
+
+var bodyHooks = []core.HookEvent{
+	core.HookStart, core.HookEnd, core.HookPrompt, core.HookPermission, core.HookTool, core.HookStop, core.HookFailure,
+}
+
+// BodySettings adds our hooks to the user's --settings. It turns off the agent view, in which
+// one key press hands the conversation to another process. It leaves disableAllHooks alone:
+// overriding that would also switch on hooks that the user has switched off.
+func BodySettings(spec core.Spec, hook Matcher) ([]byte, error) {
+	settings, err := UserSettings(spec)
+	for _, event := range bodyHooks {
+		if err == nil {
+			settings, err = AddHook(settings, event, hook)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return sjson.SetBytes(settings, "disableAgentView", true)
+}
+
+// AddHook appends an entry to an event's hooks, and leaves the rest of the text as it is.
+func AddHook(settings []byte, event core.HookEvent, hook Matcher) ([]byte, error) {
+	path := "hooks." + string(event)
+	if list := gjson.GetBytes(settings, path); list.IsArray() {
+		return sjson.SetBytes(settings, path+".-1", hook)
+	} else if list.Exists() {
+		return nil, fmt.Errorf("%s is not a list", path)
+	}
+	return sjson.SetBytes(settings, path, []Matcher{hook})
+}
+
+// Environ is the environment that a body ends up with, once its settings files have added to it.
+func Environ(spec core.Spec) core.Env {
+	env := spec.Environ()
+	add := func(settings []byte, _ error) {
+		gjson.GetBytes(settings, "env").ForEach(func(name, value gjson.Result) bool {
+			env = env.With(core.Var{Name: name.Str, Value: value.String()})
+			return true
+		})
+	}
+	add(home.ReadText(DirOf(env).Path("settings.json")))
+	add(home.ReadText(filepath.Join(spec.Dir, ".claude", "settings.json")))
+	add(home.ReadText(filepath.Join(spec.Dir, ".claude", "settings.local.json")))
+	add(UserSettings(spec))
+	return env
+}
+
+// Trusted reports whether a folder has been trusted. Trust carries into subfolders,
+// but not into a nested git repository.
+func Trusted(env core.Env, folder string) bool {
+	state, _ := os.ReadFile(StateFile(env))
+	for projects := gjson.GetBytes(state, "projects"); ; folder = filepath.Dir(folder) {
+		if projects.Get(gjson.Escape(folder) + ".hasTrustDialogAccepted").Bool() {
+			return true
+		}
+		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil || folder == filepath.Dir(folder) {
+			return false
+		}
+	}
+}
+
+// HasAccount reports whether Claude Code has recorded a login. The credentials are not read.
+func HasAccount(env core.Env) bool {
+	state, _ := os.ReadFile(StateFile(env))
+	return gjson.GetBytes(state, "oauthAccount").Exists() || gjson.GetBytes(state, "primaryApiKey").Exists()
+}

@@ -1,0 +1,225 @@
+// Package config reads config.toml.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"waterbear/core"
+	"waterbear/core/home"
+)
+
+// Config is the user's settings. Every one is optional.
+type Config struct {
+	Service    Service         `toml:"service"`
+	TmuxSocket string          `toml:"tmux_socket"`
+	Nudge      bool            `toml:"nudge_after_limit"`
+	Notify     Notify          `toml:"notify"`
+	Backup     Backup          `toml:"backup"`
+	Journal    Journal         `toml:"journal"`
+	Budget     Budget          `toml:"budget"`
+	Kinds      map[string]Kind `toml:"kinds"`
+}
+
+// Notify says how a person is told that an agent needs them.
+type Notify struct {
+	Desktop bool     `toml:"desktop"`
+	Command []string `toml:"command"`
+}
+
+// Backup says whether and where Claude Code's folder is protected.
+type Backup struct {
+	Enabled bool   `toml:"enabled"`
+	Remote  string `toml:"remote"`
+}
+
+// Journal says where notes on conversations go.
+type Journal struct {
+	Folder  string   `toml:"folder"`
+	Command []string `toml:"command"`
+	Timeout int      `toml:"timeout_seconds"`
+}
+
+// Budget holds daily token limits, by agent name and by model.
+type Budget struct {
+	Agents map[string]int64 `toml:"agents"`
+	Models map[string]int64 `toml:"models"`
+}
+
+// Kind describes an agent program as data.
+type Kind struct {
+	Program string   `toml:"program"`
+	Launch  []string `toml:"launch"`
+	Resume  []string `toml:"resume"`
+	Wake    []string `toml:"wake"`
+	// Env names further variables that its bodies inherit.
+	Env []string `toml:"env"`
+
+	IDFrom    IDSource `toml:"id_from"`
+	IDPattern Pattern  `toml:"id_pattern"`
+	// IDHeader must match the start of an open file for it to name the conversation.
+	IDHeader Pattern `toml:"id_header"`
+	// Stored is a glob that matches a conversation's file, in the folder that the variable
+	// HomeVariable names, or else in Home.
+	Stored       string `toml:"stored"`
+	Home         string `toml:"home"`
+	HomeVariable string `toml:"home_variable"`
+
+	Working Pattern `toml:"working"`
+	Blocked Pattern `toml:"blocked"`
+	Idle    Pattern `toml:"idle"`
+	Empty   Pattern `toml:"empty"`
+}
+
+// Pattern is a regular expression in which ^ and $ match at each line. An unset one matches nothing.
+type Pattern struct{ re *regexp.Regexp }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *Pattern) UnmarshalText(text []byte) (err error) {
+	p.re, err = regexp.Compile("(?m)" + string(text))
+	return err
+}
+
+// Set reports whether the pattern was given.
+func (p Pattern) Set() bool { return p.re != nil }
+
+// Last returns the last match's last group, or the whole match if there is no group.
+func (p Pattern) Last(text string) (string, bool) {
+	if p.re == nil {
+		return "", false
+	}
+	all := p.re.FindAllStringSubmatch(text, -1)
+	if len(all) == 0 {
+		return "", false
+	}
+	return all[len(all)-1][p.re.NumSubexp()], true
+}
+
+// Matches reports whether the pattern occurs in text.
+func (p Pattern) Matches(text string) bool { return p.re != nil && p.re.MatchString(text) }
+
+// Service forces one way of keeping the guard running.
+type Service struct{ Name string }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Service) UnmarshalText(text []byte) (err error) {
+	if s.Name, err = oneOf(text, "auto", core.ServiceLaunchd, core.ServiceSystemd, core.ServiceEmbedded); s.Name == "auto" {
+		s.Name = ""
+	}
+	return err
+}
+
+// IDSource says where a kind's conversation id comes from.
+type IDSource struct{ Name string }
+
+// The sources of an id.
+const (
+	IDMint     = "mint"
+	IDOpenFile = "open_file"
+	IDScreen   = "screen"
+	IDReport   = "report"
+)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *IDSource) UnmarshalText(text []byte) (err error) {
+	s.Name, err = oneOf(text, IDMint, IDOpenFile, IDScreen, IDReport)
+	return err
+}
+
+func oneOf(text []byte, choices ...string) (string, error) {
+	for _, choice := range choices {
+		if strings.EqualFold(strings.TrimSpace(string(text)), choice) {
+			return choice, nil
+		}
+	}
+	return "", fmt.Errorf("%q is not one of %s", text, strings.Join(choices, ", "))
+}
+
+// Default is what applies without a config.toml.
+func Default() Config {
+	return Config{Notify: Notify{Desktop: true}, Backup: Backup{Enabled: true}, Journal: Journal{Timeout: 60}}
+}
+
+// Load reads config.toml. With an error it returns the defaults.
+func Load(h home.Home) (Config, error) {
+	text, err := home.ReadText(h.Config)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Default(), nil
+	} else if err != nil {
+		return Default(), err
+	}
+	c, err := Parse(text)
+	if err != nil {
+		return Default(), fmt.Errorf("%s, %w", h.Config, err)
+	}
+	c.TmuxSocket = h.Expand(c.TmuxSocket, filepath.Dir(h.Config))
+	c.Journal.Folder = h.Expand(c.Journal.Folder, h.User)
+	for _, command := range [][]string{c.Notify.Command, c.Journal.Command} {
+		if len(command) > 0 && strings.HasPrefix(command[0], "~/") {
+			command[0] = h.Expand(command[0], "")
+		}
+	}
+	return c, nil
+}
+
+// Parse reads settings. An error names its line.
+func Parse(text []byte) (Config, error) {
+	c := Default()
+	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return c, fmt.Errorf("line %d: there is no setting %q", line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return c, fmt.Errorf("line %d: %s", line, explain(bad))
+	}
+	if err != nil {
+		return c, err
+	}
+	for name, k := range c.Kinds {
+		if err := k.check(name); err != nil {
+			line := 1 + bytes.Count(text[:max(bytes.Index(text, []byte("kinds."+name)), 0)], []byte("\n"))
+			return c, fmt.Errorf("line %d: kind %s %w", line, name, err)
+		}
+	}
+	return c, nil
+}
+
+// explain rewords a mismatch of types, which the decoder gives in Go's terms.
+func explain(err *toml.DecodeError) string {
+	text := strings.TrimPrefix(err.Error(), "toml: ")
+	for _, want := range []struct{ suffix, words string }{
+		{"[]string", `a list, such as ["program", "argument"]`}, {"string", "text in quotes"},
+		{"bool", "true or false"}, {"int", "a whole number"}, {"int64", "a whole number"},
+	} {
+		if strings.HasSuffix(text, "of type "+want.suffix) || strings.HasSuffix(text, "into "+want.suffix) {
+			return "the value must be " + want.words
+		}
+	}
+	return text
+}
+
+func (k Kind) check(name string) error {
+	resumes := strings.Contains(strings.Join(k.Resume, " "), "{id}")
+	switch from := k.IDFrom.Name; {
+	case name == core.KindClaude || name == core.KindCommand:
+		return errors.New("is built in and cannot be redefined")
+	case k.Program == "":
+		return errors.New("needs a program")
+	case len(k.Resume) > 0 && (!resumes || from == ""):
+		return errors.New("needs {id} in resume, and id_from")
+	case from == IDMint && !strings.Contains(strings.Join(k.Launch, " "), "{id}"):
+		return errors.New("needs {id} in launch, since its id is minted")
+	case (from == IDOpenFile || from == IDScreen) && !k.IDPattern.Set():
+		return errors.New("needs an id_pattern")
+	}
+	return nil
+}

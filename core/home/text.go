@@ -1,0 +1,42 @@
+package home
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxTextFile is the largest settings or Markdown file that is read.
+const MaxTextFile = 4 << 20
+
+// ReadText reads a file that a person saved, as UTF-8 without a byte order mark.
+func ReadText(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), MaxTextFile+1))
+	if len(text) > MaxTextFile {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MB", path, MaxTextFile>>20)
+	}
+	return text, err
+}
+
+// Expand makes a path absolute, with ~ as the user's home and other paths relative to base.
+func (h Home) Expand(path, base string) string {
+	switch {
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		return filepath.Join(h.User, path[1:])
+	case path == "":
+		return ""
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}

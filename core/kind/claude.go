@@ -1,0 +1,63 @@
+package kind
+
+import (
+	"context"
+
+	"waterbear/core"
+	"waterbear/core/claude"
+	"waterbear/core/home"
+	"waterbear/core/proc"
+	"waterbear/tmux"
+	"waterbear/transcript"
+)
+
+type claudeCode struct{}
+
+func (claudeCode) Traits() core.Traits {
+	return core.Traits{Resumes: true, Mints: true, Native: true, Wakes: true}
+}
+
+func (claudeCode) Program() string { return "claude" }
+
+func (claudeCode) Inherits(variable string) bool { return claude.Configures(variable) }
+
+func (claudeCode) Args(a core.Agent, s core.Start, h Hooks) ([]string, error) {
+	settings, err := claude.BodySettings(a.Spec, claude.HookFor(h.Command...))
+	if err != nil {
+		return nil, err
+	}
+	return claude.Args(a, s, h.File), home.Refresh(h.File, settings)
+}
+
+func (claudeCode) Stored(a core.Agent) core.Stored {
+	path, found := claude.DirOf(a.Spec.Environ()).Locate(a.Spec.Dir, a.Pin.ID)
+	if !found {
+		return core.NotStored
+	}
+	f, err := transcript.Open(path)
+	if err != nil {
+		return core.Resumable // it exists, so let the resume fail and say why
+	}
+	defer f.Close()
+	stored := core.Blank
+	if _, err := f.Rows(0, func(r *transcript.Row) bool {
+		if r.IsMessage() {
+			stored = core.Resumable
+		}
+		return stored == core.Blank
+	}); err != nil {
+		return core.Resumable
+	}
+	return stored
+}
+
+func (claudeCode) Report(_ context.Context, a core.Agent, _ core.Screen) core.Report {
+	p := a.Run.Body.Process
+	if inner, err := proc.Stat(a.Run.Body.Inner); a.Run.Body.Inner != 0 && err == nil {
+		p = inner.Process
+	}
+	s, _ := claude.DirOf(a.Spec.Environ()).Session(p)
+	return s.Report
+}
+
+func (claudeCode) Screen(s tmux.Screen) core.Screen { return claude.ReadScreen(s.Text) }

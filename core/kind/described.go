@@ -1,0 +1,139 @@
+package kind
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/config"
+	"waterbear/core/proc"
+	"waterbear/core/screen"
+	"waterbear/tmux"
+)
+
+// described is a kind that is data. Its zero value is `--kind command`.
+type described struct{ def config.Kind }
+
+func (k described) Traits() core.Traits {
+	d := k.def
+	return core.Traits{
+		Resumes: len(d.Resume) > 0, Mints: d.IDFrom.Name == config.IDMint, Wakes: len(d.Wake) > 0,
+		Polled: d.Working.Set() || d.Blocked.Set() || d.Idle.Set(),
+	}
+}
+
+func (k described) Program() string { return k.def.Program }
+
+func (k described) Inherits(variable string) bool {
+	return variable == k.def.HomeVariable || slices.ContainsFunc(k.def.Env, func(glob string) bool {
+		matched, _ := path.Match(glob, variable)
+		return matched
+	})
+}
+
+func (k described) Args(a core.Agent, s core.Start, _ Hooks) ([]string, error) {
+	own := k.def.Launch
+	if s.Resume {
+		own = k.def.Resume
+	}
+	fill := func(words []string) (filled []string) {
+		for _, word := range words {
+			filled = append(filled, strings.NewReplacer("{id}", s.Conversation, "{title}", a.Spec.Title, "{wake}", s.Prompt).Replace(word))
+		}
+		return filled
+	}
+	args := append(fill(own), a.Spec.Args...)
+	if s.Prompt != "" {
+		args = append(args, fill(k.def.Wake)...)
+	}
+	return args, nil
+}
+
+func (k described) Stored(a core.Agent) core.Stored {
+	if k.def.Stored == "" || a.Pin.ID == "" {
+		return core.Unchecked
+	}
+	env := a.Spec.Environ()
+	root := cmp.Or(env.Get(k.def.HomeVariable), filepath.Join(env.Get("HOME"), k.def.Home))
+	glob := strings.NewReplacer("{id}", a.Pin.ID, "{id8}", a.Pin.ID[:min(len(a.Pin.ID), 8)]).Replace(k.def.Stored)
+	if found, _ := fs.Glob(os.DirFS(root), glob); len(found) > 0 {
+		return core.Resumable
+	}
+	return core.NotStored
+}
+
+func (k described) Report(ctx context.Context, a core.Agent, s core.Screen) core.Report {
+	r := core.Report{State: s.State, Conversation: s.Conversation}
+	if s.State == core.Blocked {
+		r.Detail = "a dialog is open"
+	}
+	if k.def.IDFrom.Name == config.IDOpenFile && s.Read {
+		r.Conversation = k.openConversation(ctx, a.Run.Body.Process.PID)
+	}
+	return r
+}
+
+// openConversation names the conversation file that the body wrote to last. The body's
+// children count, since a package's launcher is often a script around the real program.
+func (k described) openConversation(ctx context.Context, pid int) (id string) {
+	var newest time.Time
+	for _, p := range append(proc.Children(pid), pid) {
+		for _, file := range proc.OpenFiles(ctx, p) {
+			found, ok := k.def.IDPattern.Last(file)
+			if !ok {
+				continue
+			}
+			if info, err := os.Stat(file); err == nil && info.ModTime().After(newest) && k.hasHeader(file) {
+				id, newest = found, info.ModTime()
+			}
+		}
+	}
+	return id
+}
+
+func (k described) hasHeader(file string) bool {
+	if !k.def.IDHeader.Set() {
+		return true
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, 4096))
+	return k.def.IDHeader.Matches(string(head))
+}
+
+// Screen matches the pane's title and its last lines, so that old output is not taken for the state.
+func (k described) Screen(captured tmux.Screen) core.Screen {
+	const bottomRows = 16
+	lines := screen.Parse(captured.Text)
+	s := core.Screen{Read: true, Text: lines.Text()}
+	bottom := slices.DeleteFunc(slices.Clone(lines), func(l screen.Line) bool { return l.Text == "" })
+	bottom = bottom[max(len(bottom)-bottomRows, 0):]
+	switch text := "title: " + captured.Title + "\n" + bottom.Text(); {
+	case k.def.Blocked.Matches(text):
+		s.State = core.Blocked
+	case k.def.Working.Matches(text):
+		s.State = core.Working
+	case k.def.Idle.Matches(text):
+		s.State = core.Idle
+	}
+	if k.def.Empty.Set() && (s.State == core.Idle || s.State == core.Working) {
+		if s.Composer = core.Draft; k.def.Empty.Matches(bottom.Solid()) {
+			s.Composer = core.EmptyComposer
+		}
+	}
+	if k.def.IDFrom.Name == config.IDScreen {
+		s.Conversation, _ = k.def.IDPattern.Last(s.Text)
+	}
+	return s
+}

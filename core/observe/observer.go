@@ -1,0 +1,207 @@
+package observe
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/catalog"
+	"waterbear/core/claude"
+	"waterbear/core/home"
+	"waterbear/core/kind"
+	"waterbear/core/netprobe"
+	"waterbear/core/proc"
+	"waterbear/core/store"
+)
+
+// Observer watches one agent. It remembers how far it has read, and is not safe for concurrent use.
+type Observer struct {
+	*World
+	// Polled is the body's screen as last polled, for kinds that need one.
+	Polled core.Screen
+
+	follower follower
+	heard    []string
+	answer   core.Hook
+	report   core.Report
+	missing  core.Missing
+	// env is the environment in force for the launch that envFor names.
+	env    core.Env
+	envFor string
+	// greeted is the launch whose screen has been checked for a lost login.
+	greeted string
+}
+
+// Also asks for facts that are too costly to gather every time.
+type Also struct{ Screen, Lineage bool }
+
+// Kind returns the agent's kind. One that has left config.toml is observed as a plain command.
+func (w *World) Kind(a core.Agent) (kind.Kind, error) { return kind.Find(a.Spec.Kind, w.Config()) }
+
+// Observe looks at an agent.
+func (ob *Observer) Observe(ctx context.Context, a core.Agent, also Also) core.Observation {
+	k, kindErr := ob.Kind(a)
+	o := core.Observation{Now: ob.Now(), Traits: k.Traits(), NoRemote: "only Claude Code has Remote Control"}
+	ob.presence(ctx, a, k, &o)
+
+	body := a.Run.Body
+	launching := !body.Exists() && a.Want == core.WantRunning
+	deciding := launching || also.Screen || a.Todo.Restart.Why != ""
+	if deciding {
+		o.Missing = ob.lacks(a, kindErr, o.Now)
+	}
+	if launching && a.Pin.ID != "" {
+		o.Stored = k.Stored(a)
+	}
+	if body.Exists() {
+		ob.body(ctx, a, k, also, &o)
+	}
+	if o.Traits.Native {
+		ob.native(ctx, a, deciding, &o)
+		if (also.Lineage || launching) && !a.Spec.NoChain && !a.Spec.NoResume {
+			o.Tip = ob.catalog(a).Tip(ob.follower.path, a.Pin, ob.Chats())
+		}
+	}
+	// Hooks are read after the transcript, so that no prompt is seen before its hook.
+	ob.hooks(a, &o)
+	ob.network(ctx, a, launching, &o)
+	return o
+}
+
+func (ob *Observer) catalog(a core.Agent) catalog.Catalog {
+	return catalog.Catalog{Home: ob.Store.Home, Claude: claude.DirOf(a.Spec.Environ())}
+}
+
+func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, also Also, o *core.Observation) {
+	b := a.Run.Body
+	if o.Presence == core.Alive {
+		// These two are the only times that a native body's screen tells what nothing else does.
+		starting := b.Ready.IsZero() && o.Now.Sub(b.Started) > 250*time.Millisecond
+		greeting := ob.Net != nil && !b.Ready.IsZero() && ob.greeted != b.Token && o.Now.Sub(b.Ready) >= core.Greeting
+		switch {
+		case also.Screen || o.Traits.Native && (starting || greeting) || o.Traits.Polled && ob.Net == nil:
+			o.Screen = ob.Capture(ctx, a, k)
+			if !greeting {
+				o.Screen.LoggedOut = false
+			} else {
+				ob.greeted = b.Token
+			}
+		case o.Traits.Polled:
+			o.Screen = ob.Polled
+		}
+	}
+	if o.Presence != core.Dead || o.Traits.Native {
+		o.Report = k.Report(ctx, a, o.Screen)
+	}
+	// A body whose registry file was deleted never writes another, but its inbox lives on.
+	if o.Report.Conversation != "" {
+		ob.report = o.Report
+	} else if b.Reported != "" {
+		o.Report.Inbox, o.Report.Version = ob.report.Inbox, ob.report.Version
+	}
+}
+
+// Capture reads the body's screen. The result is not Read if that fails or the pane is not ours.
+func (w *World) Capture(ctx context.Context, a core.Agent, k kind.Kind) core.Screen {
+	screens, _ := w.Tmux(a.Spec.Tmux).Capture(ctx, false, a.Run.Body.Pane)
+	if len(screens) != 1 || screens[0].Mark != Mark(a) {
+		return core.Screen{}
+	}
+	return k.Screen(screens[0])
+}
+
+// native adds what only Claude Code offers.
+func (ob *Observer) native(ctx context.Context, a core.Agent, deciding bool, o *core.Observation) {
+	b, dir := a.Run.Body, claude.DirOf(a.Spec.Environ())
+	ob.follower.update(a, dir, o)
+	for _, s := range ob.Sessions(dir, deciding) {
+		if s.Conversation == a.Pin.ID && s.Process.PID != b.PID() && s.Process != b.Process && proc.Alive(s.Process) {
+			o.Holders = append(o.Holders, s)
+		}
+	}
+	if h := a.Todo.Handover; proc.Alive(h.Caller) {
+		o.CallerAlive = true
+		if h.Pane != "" && slices.ContainsFunc(o.Holders, func(s core.Session) bool { return s.State == core.Idle }) {
+			if screens, _ := ob.Tmux(h.Tmux).Capture(ctx, false, h.Pane); len(screens) == 1 {
+				o.CallerScreen = claude.ReadScreen(screens[0].Text)
+			}
+		}
+	}
+	if ob.env == nil || ob.envFor != b.Token || !b.Exists() {
+		if ob.env, ob.envFor = a.Spec.Environ(), b.Token; o.Missing.Why == "" {
+			ob.env = claude.Environ(a.Spec)
+		}
+	}
+	o.NoRemote = claude.NoRemote(ob.env)
+	ob.mu.Lock()
+	o.Login = ob.logins[claude.Account(a.Spec.Environ())]
+	ob.mu.Unlock()
+	if a.Run.Turn.Trouble.State == core.NeedsLogin || a.Run.Link.Down.After(a.Run.Link.Up) {
+		if info, err := os.Stat(dir.Path(".credentials.json")); err == nil && info.ModTime().After(o.Login) {
+			o.Login = info.ModTime()
+		}
+	}
+	if stamp := home.Stamp(a.Spec.Program); o.Report.Version != "" && stamp != "" && stamp != b.Program {
+		o.Installed = ob.Version(ctx, a.Spec.Program, a.Spec.Environ())
+	}
+}
+
+func (ob *Observer) hooks(a core.Agent, o *core.Observation) {
+	if !a.Run.Body.Exists() {
+		return
+	}
+	for _, path := range ob.Store.Hooks(a.Run.Body.Token) {
+		if slices.Contains(ob.heard, path) {
+			continue
+		}
+		ob.heard = append(ob.heard, path)
+		if h, err := store.ReadHook(path); err == nil {
+			o.Hooks = append(o.Hooks, h)
+			if h.Event == core.HookStop || h.Event == core.HookFailure {
+				ob.answer = h
+			}
+		}
+	}
+	// The transcript can lag behind the hook that ends a turn.
+	if h := ob.answer; h.Text != "" && !h.At.Before(a.Run.Turn.Began) {
+		o.Tail.Answer = h.Text
+	}
+}
+
+// Stored removes the hooks that have been observed, once the record that absorbed them is safe.
+func (ob *Observer) Stored() {
+	for _, path := range ob.heard {
+		_ = os.Remove(path)
+	}
+	ob.heard = nil
+}
+
+// Answer is the hook that ended the last turn, if this observer saw it.
+func (ob *Observer) Answer() core.Hook { return ob.answer }
+
+func (ob *Observer) network(ctx context.Context, a core.Agent, launching bool, o *core.Observation) {
+	address, env := a.Spec.Network.URL, a.Spec.Environ()
+	if o.Traits.Native {
+		if env = ob.env; address == "" {
+			address = claude.APIAddress(env)
+		}
+	}
+	if ob.Net == nil || address == "" || a.Want != core.WantRunning {
+		return
+	}
+	ask := ob.Net.Status
+	if launching {
+		ask = ob.Net.Check
+	}
+	status := ask(ctx, netprobe.TargetOf(address, env, a.Spec.Network.Check()))
+	o.Offline = !status.Down.IsZero()
+	ob.mu.Lock()
+	defer ob.mu.Unlock()
+	for _, gap := range []netprobe.Status{status, ob.woke} {
+		if long := a.Spec.Network.Outage(); long > 0 && gap.Outage >= long && gap.Back.After(o.Gap) {
+			o.Gap = gap.Back
+		}
+	}
+}

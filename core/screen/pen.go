@@ -1,0 +1,62 @@
+package screen
+
+import (
+	"strconv"
+	"strings"
+)
+
+// pen is the style in force.
+type pen struct {
+	bold, dim, italic, reverse bool
+	foreground, background     string
+}
+
+func (p *pen) apply(params string) {
+	for codes := strings.Split(params, ";"); len(codes) > 0; {
+		code, _ := strconv.Atoi(strings.Split(codes[0], ":")[0])
+		n := 1
+		if (code == 38 || code == 48 || code == 58) && len(codes) > 1 && !strings.Contains(codes[0], ":") {
+			if n = 3; codes[1] == "2" {
+				n = 5
+			}
+		}
+		n = min(n, len(codes))
+		p.set(code, strings.Join(codes[:n], ";"))
+		codes = codes[n:]
+	}
+}
+
+func (p *pen) set(code int, whole string) {
+	switch {
+	case code == 0:
+		*p = pen{}
+	case code == 1:
+		p.bold = true
+	case code == 2:
+		p.dim = true
+	case code == 22:
+		p.bold, p.dim = false, false
+	case code == 3 || code == 23:
+		p.italic = code == 3
+	case code == 7 || code == 27:
+		p.reverse = code == 7
+	case code/10 == 3 || code/10 == 9:
+		p.foreground = whole
+	case code/10 == 4 || code/10 == 10:
+		p.background = whole
+	}
+}
+
+// String is the sequence that selects the style.
+func (p pen) String() string {
+	params := "0"
+	for _, part := range []struct {
+		on   bool
+		code string
+	}{{p.bold, "1"}, {p.dim, "2"}, {p.italic, "3"}, {p.reverse, "7"}, {p.foreground != "", p.foreground}, {p.background != "", p.background}} {
+		if part.on {
+			params += ";" + part.code
+		}
+	}
+	return "\x1b[" + params + "m"
+}

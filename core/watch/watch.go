@@ -1,0 +1,157 @@
+// Package watch calls back when files change, including ones that do not exist yet or are
+// deleted and made again. It never watches a tree: on macOS that costs a descriptor per file.
+package watch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// Watcher shares one kernel queue among any number of subscribers.
+type Watcher struct {
+	fs *fsnotify.Watcher
+
+	mu     sync.Mutex
+	owners map[string][]*subscription
+	// armed lists, for each path that the kernel watches, who is served by it.
+	armed map[string][]*subscription
+}
+
+type subscription struct {
+	path string
+	// at is the path itself or, while that is missing, its nearest ancestor.
+	at   string
+	call func(changed string)
+}
+
+// New starts a Watcher.
+func New() (*Watcher, error) {
+	fs, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, err
+	}
+	w := &Watcher{fs: fs, owners: map[string][]*subscription{}, armed: map[string][]*subscription{}}
+	go w.run()
+	return w, nil
+}
+
+// Close ends all watches.
+func (w *Watcher) Close() error { return w.fs.Close() }
+
+// Set replaces the paths that an owner watches. call must not block, and gets the file that
+// changed: the path itself, or a file in it if it is a folder. A new path is called for once,
+// in case it changed just before it was watched.
+func (w *Watcher) Set(owner string, call func(changed string), paths ...string) {
+	w.mu.Lock()
+	old := w.owners[owner]
+	var kept, added []*subscription
+	for _, path := range paths {
+		if i := slices.IndexFunc(old, func(s *subscription) bool { return s.path == path }); i >= 0 {
+			kept = append(kept, old[i])
+		} else if path != "" {
+			s := &subscription{path: path, call: call}
+			w.arm(s)
+			kept, added = append(kept, s), append(added, s)
+		}
+	}
+	for _, s := range old {
+		if !slices.Contains(kept, s) {
+			w.disarm(s)
+		}
+	}
+	if w.owners[owner] = kept; len(kept) == 0 {
+		delete(w.owners, owner)
+	}
+	w.mu.Unlock()
+	for _, s := range added {
+		s.call(s.path)
+	}
+}
+
+func nearest(path string) string {
+	for {
+		if _, err := os.Stat(path); err == nil || path == filepath.Dir(path) {
+			return path
+		}
+		path = filepath.Dir(path)
+	}
+}
+
+// arm watches the nearest thing that exists, and looks again in case more was made meanwhile.
+func (w *Watcher) arm(s *subscription) {
+	for range 32 {
+		at := nearest(s.path)
+		if at != s.at {
+			w.disarm(s)
+			s.at, w.armed[at] = at, append(w.armed[at], s)
+		}
+		_ = w.fs.Add(at) // what cannot be watched is still seen at the guard's slow tick
+		if nearest(s.path) == at {
+			return
+		}
+	}
+}
+
+func (w *Watcher) disarm(s *subscription) {
+	rest := slices.DeleteFunc(slices.Clone(w.armed[s.at]), func(other *subscription) bool { return other == s })
+	if w.armed[s.at] = rest; len(rest) == 0 {
+		delete(w.armed, s.at)
+		if s.at != "" {
+			_ = w.fs.Remove(s.at)
+		}
+	}
+	s.at = ""
+}
+
+// Rearm repairs watches whose events were missed.
+func (w *Watcher) Rearm() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, subscriptions := range w.owners {
+		for _, s := range subscriptions {
+			w.arm(s)
+		}
+	}
+}
+
+func (w *Watcher) run() {
+	for {
+		select {
+		case event, ok := <-w.fs.Events:
+			if !ok {
+				return
+			}
+			w.dispatch(event)
+		case <-w.fs.Errors:
+		}
+	}
+}
+
+func (w *Watcher) dispatch(event fsnotify.Event) {
+	var calls []func()
+	w.mu.Lock()
+	for _, s := range slices.Concat(w.armed[event.Name], w.armed[filepath.Dir(event.Name)]) {
+		changed, waiting := event.Name, s.at != s.path
+		if waiting && event.Op == fsnotify.Write {
+			continue
+		}
+		if waiting || event.Name == s.path && event.Op != fsnotify.Write {
+			if event.Name == s.path && !waiting {
+				_ = w.fs.Remove(s.path) // the name may now be another file's
+			}
+			w.arm(s)
+			if changed = s.path; waiting && s.at != s.path {
+				continue
+			}
+		}
+		calls = append(calls, func() { s.call(changed) })
+	}
+	w.mu.Unlock()
+	for _, call := range calls {
+		call()
+	}
+}
