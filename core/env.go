@@ -12,7 +12,7 @@ type Var struct {
 	Value string `json:"value"`
 }
 
-// Env is a set of variables, sorted by name. Its methods return copies.
+// Env is a set of variables, sorted by name. Its methods never change it.
 type Env []Var
 
 // ParseEnv reads NAME=VALUE strings, as os.Environ gives them.
@@ -46,6 +46,9 @@ func (e Env) Get(name string) string {
 
 // With adds or replaces variables.
 func (e Env) With(vars ...Var) Env {
+	if len(vars) == 0 {
+		return e
+	}
 	e = slices.Clone(e)
 	for _, v := range vars {
 		if i, ok := e.find(v.Name); ok {

@@ -180,3 +180,8 @@ type Conversation struct {
 	Parent       Text    `json:"parent"`
 	Relation     Text    `json:"relation"`
 }
+
+// Matches reports whether every word of a query is somewhere in the conversation's description.
+func (c Conversation) Matches(query string) bool {
+	return query == "" || Matches(query, c.SessionID, string(c.Dir), string(c.Title), string(c.FirstMessage), string(c.Agent))
+}

@@ -13,8 +13,10 @@ type Observation struct {
 	Doubt string
 	// Found is a live pane that is marked as this agent's but is not on its record.
 	Found Body
-	Exit  Exit
-	RSS   int64
+	// Vacant is a dead pane of this agent's, in which the next body can start.
+	Vacant string
+	Exit   Exit
+	RSS    int64
 
 	Report  Report
 	Hooks   []Hook

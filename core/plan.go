@@ -191,7 +191,7 @@ func ownRestart(a Agent, o Observation) (why string, repair bool) {
 func planRestart(a Agent, o Observation, r Restart, step Step) Step {
 	asked := a.Todo.Restart.Why != ""
 	hold := func(until string, again time.Duration) Step {
-		step.Why, step.Again = "restarts "+until+" ("+r.Why+")", again
+		step.Why, step.Again = restartWords(until, r.Why), again
 		return step
 	}
 	state, _ := activity(a, o)
@@ -202,12 +202,14 @@ func planRestart(a Agent, o Observation, r Restart, step Step) Step {
 	case o.Missing.Why != "":
 		return hold("later: "+o.Missing.Why, 5*time.Second)
 	case r.Now || stateless || a.Run.Body.Ready.IsZero():
-	case state != Idle && state != Done || o.Report.Shell:
+	case state == Starting:
+		return hold(untilQuiet, step.Again)
+	case !state.AtPrompt() && (!asked || state != NeedsLogin && state != Limited) || o.Report.Shell:
 		return hold("once it is idle", step.Again)
 	case !asked && o.Offline:
 		return hold("once the network is back", step.Again)
 	case settling(o) > 0:
-		return hold("once it is idle", settling(o))
+		return hold(untilQuiet, settling(o))
 	case !o.Traits.Native && !o.Traits.Polled:
 	case !o.Screen.Read:
 		step.NeedsScreen = true
@@ -218,6 +220,10 @@ func planRestart(a Agent, o Observation, r Restart, step Step) Step {
 	step.Do, step.Why = EndBody, "restarted: "+r.Why
 	return step
 }
+
+const untilQuiet = "in a moment"
+
+func restartWords(until, why string) string { return "restarts " + until + " (" + why + ")" }
 
 // settling is how long until the body and every other writer have been quiet for a moment.
 func settling(o Observation) time.Duration {

@@ -3,6 +3,7 @@ package core
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -99,3 +100,30 @@ func Compact(n int64) string {
 
 // Stamp writes a time for people, in the local zone.
 func Stamp(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+// ParseWhen reads a local date and time, or how long ago: 90m, 2h, 3d.
+func ParseWhen(text string, now time.Time) (time.Time, bool) {
+	text = strings.TrimSuffix(strings.TrimSpace(text), " ago")
+	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04", time.DateOnly} {
+		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return t, true
+		}
+	}
+	if number, ok := strings.CutSuffix(text, "d"); ok {
+		days, err := strconv.ParseUint(number, 10, 12)
+		return now.AddDate(0, 0, -int(days)), err == nil
+	}
+	ago, err := time.ParseDuration(text)
+	return now.Add(-ago), err == nil && ago >= 0
+}
+
+// Matches reports whether every word of a query is in one of the fields, whatever the case.
+func Matches(query string, fields ...string) bool {
+	text := strings.ToLower(strings.Join(fields, "\n"))
+	for word := range strings.FieldsSeq(strings.ToLower(query)) {
+		if !strings.Contains(text, word) {
+			return false
+		}
+	}
+	return true
+}

@@ -37,6 +37,7 @@ var (
 	Install   = Method[Installation, Outcome]{"install"}
 	Rename    = Method[Renaming, Outcome]{"rename"}
 	Uninstall = Method[Removal, Outcome]{"uninstall"}
+	Recover   = Method[Names, []Outcome]{"recover"}
 	Watch     = Method[None, Update]{"watch"}
 	Screen    = Method[Name, string]{"screen"}
 	Seen      = Method[Name, None]{"seen"}
@@ -127,8 +128,9 @@ type Renaming struct{ Old, New string }
 
 // Removal says how much of an agent to remove.
 type Removal struct {
-	Name                       string
-	Stop, Forget, Self, DryRun bool
+	Name               string
+	Stop, Forget, Self bool
+	DryRun             bool `json:"-"`
 }
 
 // Choice is a person's answer to a dialog, counted from 1.

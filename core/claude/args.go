@@ -162,7 +162,8 @@ func Sort(args []string) (r Replay) {
 }
 
 // Widens names a flag by which args permit more than old does, or returns "".
-func Widens(args, old []string) string {
+// For a new agent, old is another's, and its restrictions need not be repeated.
+func Widens(args, old []string, isNew bool) string {
 	before, after := Options(old), Options(args)
 	lacks := func(in []Option, o Option) bool {
 		return !slices.ContainsFunc(in, func(p Option) bool { return slices.Equal(o.Words, p.Words) })
@@ -173,7 +174,7 @@ func Widens(args, old []string) string {
 		}
 	}
 	for _, o := range before {
-		if slices.Contains([]string{"--disallowedTools", "--disallowed-tools", "--tools", "--restricted", "--settings"}, o.Flag) && lacks(after, o) {
+		if !isNew && slices.Contains([]string{"--disallowedTools", "--disallowed-tools", "--tools", "--restricted", "--settings"}, o.Flag) && lacks(after, o) {
 			return "dropping " + o.Flag
 		}
 	}

@@ -40,6 +40,8 @@ func on(value string) bool { return value != "" && value != "0" && value != "fal
 
 const defaultAPI = "https://api.anthropic.com"
 
+var keys = []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}
+
 var providers = []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"}
 
 // APIAddress is where a body with this environment sends its requests, or "" if that is not known.
@@ -58,7 +60,7 @@ func APIAddress(env core.Env) string {
 // NoRemote says why Remote Control cannot work with this environment, or returns "".
 // Claude Code itself starts without a word.
 func NoRemote(env core.Env) string {
-	for _, name := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"} {
+	for _, name := range keys {
 		if env.Get(name) != "" {
 			return name + " is set, and Remote Control needs a claude.ai login"
 		}
@@ -77,4 +79,9 @@ func NoRemote(env core.Env) string {
 // Account is equal for bodies that share one login. It holds secrets, and is only for comparing.
 func Account(env core.Env) string {
 	return strings.Join([]string{string(DirOf(env)), env.Get("ANTHROPIC_API_KEY"), env.Get("ANTHROPIC_AUTH_TOKEN"), env.Get("CLAUDE_CODE_OAUTH_TOKEN")}, "\x00")
+}
+
+// HasKey reports whether the environment itself says how to authenticate.
+func HasKey(env core.Env) bool {
+	return slices.ContainsFunc(slices.Concat(keys, providers), func(name string) bool { return on(env.Get(name)) })
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"unicode/utf16"
 
@@ -18,6 +19,17 @@ type Dir string
 // DirOf returns the folder that a process with this environment uses.
 func DirOf(env core.Env) Dir {
 	return Dir(filepath.Clean(cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(env.Get("HOME"), ".claude"))))
+}
+
+// DirsOf lists the user's own folder, and any other that an agent uses.
+func DirsOf(env core.Env, agents []core.Agent) []Dir {
+	dirs := []Dir{DirOf(env)}
+	for _, a := range agents {
+		if dir := DirOf(a.Spec.Environ()); a.Spec.Kind == core.KindClaude && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
 // Path joins names onto the folder.

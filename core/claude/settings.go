@@ -1,7 +1,9 @@
 package claude
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,10 +55,22 @@ func UserSettings(spec core.Spec) ([]byte, error) {
 			return nil, fmt.Errorf("--settings: %w", err)
 		}
 	}
-	if !json.Valid(text) || !gjson.ParseBytes(text).IsObject() {
-		return nil, fmt.Errorf("%s is not a JSON object", source)
+	if line, err := CheckJSON(text); err != nil {
+		return nil, fmt.Errorf("%s, line %d: %w", source, line, err)
 	}
 	return text, nil
+}
+
+// CheckJSON says where and why a settings file is not a JSON object.
+func CheckJSON(text []byte) (line int, err error) {
+	err = json.Unmarshal(text, new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return 1 + bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n")), err
+	}
+	if !gjson.ParseBytes(text).IsObject() {
+		return 1, errors.New("it must be a JSON object")
+	}
+	return 0, nil
 }
 
 var bodyHooks = []core.HookEvent{

@@ -147,17 +147,44 @@ func Default() Config {
 	return Config{Notify: Notify{Desktop: true}, Backup: Backup{Enabled: true}, Journal: Journal{Timeout: 60}}
 }
 
-// Load reads config.toml. With an error it returns the defaults.
+// lastGood is a copy of the last config.toml that could be read.
+func lastGood(h home.Home) string { return h.Path("config.last-good.toml") }
+
+// Load reads config.toml. With an error it returns the last good settings.
 func Load(h home.Home) (Config, error) {
+	c, _, err := load(h)
+	return c, err
+}
+
+// Adopt is Load for the guard, which keeps good settings for a later mistake to fall back on.
+func Adopt(h home.Home) (Config, error) {
+	c, text, err := load(h)
+	if err == nil {
+		_ = home.Refresh(lastGood(h), text) // the settings themselves are fine
+	}
+	return c, err
+}
+
+func load(h home.Home) (Config, []byte, error) {
 	text, err := home.ReadText(h.Config)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Default(), nil
-	} else if err != nil {
-		return Default(), err
+		return Default(), nil, nil
 	}
-	c, err := Parse(text)
-	if err != nil {
-		return Default(), fmt.Errorf("%s, %w", h.Config, err)
+	if err == nil {
+		var c Config
+		if c, err = Parse(text); err == nil {
+			return c.expanded(h), text, nil
+		}
+		err = fmt.Errorf("%s, %w", h.Config, err)
+	}
+	text, _ = home.ReadText(lastGood(h))
+	c, _ := Parse(text)
+	return c.expanded(h), nil, err
+}
+
+func (c Config) expanded(h home.Home) Config {
+	if strings.HasPrefix(c.Backup.Remote, "~/") {
+		c.Backup.Remote = h.Expand(c.Backup.Remote, "")
 	}
 	c.TmuxSocket = h.Expand(c.TmuxSocket, filepath.Dir(h.Config))
 	c.Journal.Folder = h.Expand(c.Journal.Folder, h.User)
@@ -166,7 +193,7 @@ func Load(h home.Home) (Config, error) {
 			command[0] = h.Expand(command[0], "")
 		}
 	}
-	return c, nil
+	return c
 }
 
 // Parse reads settings. An error names its line.

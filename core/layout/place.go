@@ -38,17 +38,6 @@ func named(panes []tmux.Pane, session string) []tmux.Pane {
 	return where(panes, func(p tmux.Pane) bool { return p.Session == session })
 }
 
-// Taken reports whether a session with this name exists and is not the agent's.
-func (s *Server) Taken(ctx context.Context, name, agent string) (bool, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	panes, err := s.panes(ctx)
-	in := named(panes, name)
-	_, own := paneOf(in, agent)
-	h := s.layout.Homes[agent]
-	return len(in) > 0 && !own && (h.ID != in[0].SessionID || h.Server != s.process), err
-}
-
 // Close closes an agent's pane. Only a mark proves whose a pane is.
 func (s *Server) Close(ctx context.Context, agent string) error {
 	s.Remember(ctx)

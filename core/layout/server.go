@@ -3,6 +3,7 @@ package layout
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -27,8 +28,8 @@ type Server struct {
 	// Looked is called with each pane that a person has just begun to look at.
 	Looked func(pane string)
 
-	watching atomic.Bool
-	viewed   atomic.Pointer[[]string]
+	watching, due atomic.Bool
+	viewed        atomic.Pointer[[]string]
 
 	mu      sync.Mutex
 	loaded  bool
@@ -83,6 +84,16 @@ func (s *Server) Watch(ctx context.Context) {
 			}
 		}
 	}()
+}
+
+// Soon records the layout once it has settled. A new pane's mark fires no hook.
+func (s *Server) Soon(ctx context.Context) {
+	if !s.due.Swap(true) {
+		time.AfterFunc(settle, func() {
+			s.due.Store(false)
+			s.Remember(ctx)
+		})
+	}
 }
 
 func (s *Server) server() core.Process {
@@ -159,12 +170,16 @@ func (s *Server) Rename(ctx context.Context, a core.Agent, name string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	panes, err := s.panes(ctx)
+	p, placed := paneOf(panes, a.ID)
+	if in := named(panes, name); len(in) > 0 && in[0].SessionID != p.SessionID {
+		return fmt.Errorf("tmux already has a session named %s, which is not this agent's", name)
+	}
 	if h := s.layout.Homes[a.ID]; h.Name == a.Name {
 		h.Name = name
 		s.layout.Homes[a.ID] = h
 		s.save()
 	}
-	if p, ok := paneOf(panes, a.ID); ok && p.Session == a.Name {
+	if placed && p.Session == a.Name {
 		return s.Client.NameSession(ctx, p.ID, name)
 	}
 	return err

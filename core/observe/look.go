@@ -64,6 +64,6 @@ func (w *World) Snapshot(ctx context.Context, all store.Records) core.Snapshot {
 		s.Agents = append(s.Agents, core.Damaged(d.Name, d))
 	}
 	core.SortByName(s.Agents)
-	s.Sessions = Strays(w.Sessions(claude.DirOf(w.Env), false), agents)
+	s.Sessions = Strays(w.Sessions(claude.DirOf(w.Env), true), agents)
 	return s
 }

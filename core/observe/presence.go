@@ -63,6 +63,9 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 		if token == b.Token {
 			own = p
 		}
+		if p.Dead {
+			o.Vacant = p.ID
+		}
 		// A pane that a person respawned keeps its mark, but a stored pid is the only body of its launch.
 		if info, err := proc.Stat(p.PID); err == nil && !p.Dead && (token != b.Token || b.Process.PID == 0) && launched(p.PID, token) {
 			o.Presence, o.Found = core.Alive, core.Body{Token: token, Pane: p.ID, Process: info.Process}

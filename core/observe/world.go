@@ -5,6 +5,7 @@ package observe
 import (
 	"context"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -145,4 +146,11 @@ func (w *World) Version(ctx context.Context, program string, env core.Env) strin
 		w.versions[key] = version
 	}
 	return version
+}
+
+// Protected reports whether macOS guards a folder with a privacy dialog.
+func (w *World) Protected(dir string) bool {
+	return runtime.GOOS == "darwin" && slices.ContainsFunc([]string{"Documents", "Desktop", "Downloads"}, func(name string) bool {
+		return strings.HasPrefix(dir+"/", w.Store.User+"/"+name+"/")
+	})
 }

@@ -2,10 +2,12 @@
 package proc
 
 import (
+	"context"
 	"errors"
 	"os"
 	"sync"
 	"syscall"
+	"time"
 
 	"waterbear/core"
 )
@@ -76,6 +78,16 @@ func Lock(path string) (*os.File, error) {
 		return nil, ErrLocked
 	}
 	return f, nil
+}
+
+// AwaitLock is Lock, once the lock is free.
+func AwaitLock(ctx context.Context, path string) (*os.File, error) {
+	for {
+		if f, err := Lock(path); !errors.Is(err, ErrLocked) || ctx.Err() != nil {
+			return f, err
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 // ErrLocked means that another process has the lock.

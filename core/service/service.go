@@ -4,7 +4,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -141,13 +140,8 @@ func (s Service) lock(ctx context.Context) (unlock func(), err error) {
 	if err := home.Private(s.Home.State); err != nil {
 		return nil, err
 	}
-	for {
-		f, err := proc.Lock(s.Home.Path("service.lock"))
-		if !errors.Is(err, proc.ErrLocked) || ctx.Err() != nil {
-			return func() { _ = f.Close() }, err
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
+	f, err := proc.AwaitLock(ctx, s.Home.Path("service.lock"))
+	return func() { _ = f.Close() }, err
 }
 
 func (s Service) await(ctx context.Context) error {
@@ -173,14 +167,19 @@ func (s Service) remove(ctx context.Context, except string) error {
 	return nil
 }
 
-// Stop ends the guard and removes its service. Bodies are not touched.
-func (s Service) Stop(ctx context.Context) error {
+// StopIf ends the guard and removes its service, if that is still wanted once no other
+// command is changing it. Bodies are not touched.
+func (s Service) StopIf(ctx context.Context, wanted func() bool) (stopped bool, err error) {
 	unlock, err := s.lock(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer unlock()
-	return s.remove(ctx, "")
+	if !wanted() {
+		return false, nil
+	}
+	err = s.remove(ctx, "")
+	return err == nil, err
 }
 
 // end asks one of our own processes to exit, and insists.

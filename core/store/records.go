@@ -77,7 +77,8 @@ func NoAgent(name string) error {
 	return fmt.Errorf("%w named %q. See them all with: waterbear list", ErrNoAgent, core.Excerpt(name, 80))
 }
 
-func (s Store) record(name string) string { return s.Path("agents", name+".json") }
+// RecordPath is an agent's record.
+func (s Store) RecordPath(name string) string { return s.Path("agents", name+".json") }
 
 // LoadAll reads every record. One that is damaged does not hide the others.
 func (s Store) LoadAll() (all Records, err error) {
@@ -92,7 +93,7 @@ func (s Store) LoadAll() (all Records, err error) {
 		}
 		a, err := s.Load(name)
 		if twin := slices.IndexFunc(all.Agents, func(b core.Agent) bool { return b.ID == a.ID }); err == nil && twin >= 0 {
-			err = Damage{name, s.record(name), fmt.Errorf("it is a copy of the record of %s", all.Agents[twin].Name)}
+			err = Damage{name, s.RecordPath(name), fmt.Errorf("it is a copy of the record of %s", all.Agents[twin].Name)}
 		}
 		if damage, ok := errors.AsType[Damage](err); ok {
 			all.Damaged = append(all.Damaged, damage)
@@ -109,7 +110,7 @@ func (s Store) Load(name string) (core.Agent, error) {
 		return core.Agent{}, NoAgent(name)
 	}
 	var r record
-	data, err := os.ReadFile(s.record(name))
+	data, err := os.ReadFile(s.RecordPath(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return core.Agent{}, NoAgent(name)
 	}
@@ -123,7 +124,7 @@ func (s Store) Load(name string) (core.Agent, error) {
 		err = errors.New("required fields are missing")
 	}
 	if err != nil {
-		return core.Agent{}, Damage{name, s.record(name), err}
+		return core.Agent{}, Damage{name, s.RecordPath(name), err}
 	}
 	r.Name = name
 	return r.Agent, nil
@@ -135,15 +136,17 @@ func (s Store) Save(a core.Agent) error {
 	if err != nil {
 		return err
 	}
-	return home.Write(s.record(a.Name), append(data, '\n'))
+	return home.Write(s.RecordPath(a.Name), append(data, '\n'))
 }
 
 // Rename renames an agent in one step: its name is only its record's file name.
-func (s Store) Rename(old, name string) error { return os.Rename(s.record(old), s.record(name)) }
+func (s Store) Rename(old, name string) error {
+	return os.Rename(s.RecordPath(old), s.RecordPath(name))
+}
 
 // Forget removes a record and everything filed under its id, which a damaged record lacks.
 func (s Store) Forget(name, id string) error {
-	err := os.Remove(s.record(name))
+	err := os.Remove(s.RecordPath(name))
 	if err == nil && id != "" {
 		err = os.RemoveAll(s.Files(id))
 	}

@@ -1,0 +1,197 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"syscall"
+
+	"github.com/google/uuid"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/home"
+	"waterbear/core/install"
+	"waterbear/core/kind"
+	"waterbear/core/observe"
+	"waterbear/core/proc"
+	"waterbear/tmux"
+)
+
+// The hidden commands that a pane and a hook run. Each takes the state folder first.
+const (
+	LaunchCommand = "_launch"
+	HookCommand   = "_hook"
+)
+
+// apply carries out a step, and reports whether things must be looked at again.
+// If a launch has to wait, the step is changed to say why.
+func (k *keeper) apply(step *core.Step, o core.Observation) (again bool) {
+	a := &k.agent
+	if step.Do == core.Launch || step.State == core.Broken {
+		if restored, err := k.restoreTranscript(); err != nil {
+			*step = core.Step{State: core.Broken, Again: tick, Why: "its transcript has lost turns, and could not be restored: " + err.Error()}
+		} else if restored {
+			return true
+		}
+	}
+	switch step.Do {
+	case core.Launch:
+		// A body that died alone is revived at once, whoever else is starting.
+		if !a.Run.Last.InPlace && !k.g.gate.enter(k) {
+			step.Why = "waiting for its turn to start"
+			return false
+		}
+		k.launch(step.Start, o)
+		return true
+	case core.EndBody:
+		k.endBody(*step)
+		return true
+	case core.KillBody:
+		// The pane's process leads its own group, which takes a wrapper's child along.
+		if proc.Alive(a.Run.Body.Process) {
+			_ = syscall.Kill(-a.Run.Body.Process.PID, syscall.SIGKILL)
+		}
+	case core.EndCaller:
+		a.Todo.Handover.Ending = o.Now
+		k.note(fmt.Sprintf("handover: ending process %d, whose turn is over", a.Todo.Handover.Caller.PID))
+		_ = proc.Signal(a.Todo.Handover.Caller, syscall.SIGTERM) // if it is gone already, so much the better
+		return true
+	case core.KillCaller:
+		_ = proc.Signal(a.Todo.Handover.Caller, syscall.SIGKILL)
+	case core.Hold:
+		if step.State == core.Stopped && k.view.State != core.Stopped && !a.Run.Body.Exists() && a.Installed() {
+			k.closePane()
+		}
+	}
+	return false
+}
+
+func (k *keeper) closePane() {
+	if err := k.g.layoutOf(k.agent.Spec.Tmux).Close(k.g.ctx, k.id); err != nil {
+		slog.Warn("a pane was not closed", "agent", k.agent.Name, "err", err)
+	}
+}
+
+func (k *keeper) endBody(step core.Step) {
+	a := &k.agent
+	b := &a.Run.Body
+	// An orderly exit clears the footer, which is the only witness to Shift+Tab.
+	if program, err := k.g.Kind(*a); err == nil && program.Traits().Native && !b.Ready.IsZero() {
+		a.Run.Mode = core.ModeAtEnd(a.Run.Mode, k.g.Capture(k.g.ctx, *a, program).Mode, a.Run.Turn.Open)
+	}
+	if step.Repair {
+		a.Run.Link.Repairs++
+	}
+	b.Ending, b.EndWhy = k.g.Now(), step.Why
+	_ = k.save() // without it, a new guard would only count this as a crash
+	if proc.Alive(b.Process) {
+		target := b.PID()
+		if !k.seen.Traits.Native {
+			target = -target // it may be a script, which would leave its children running
+		}
+		_ = syscall.Kill(target, syscall.SIGTERM)
+	}
+}
+
+func (k *keeper) launch(start core.Start, o core.Observation) {
+	a, g := &k.agent, k.g
+	if start.Conversation == "" && o.Traits.Mints {
+		start.Conversation = uuid.NewString()
+	}
+	before, token := a.Clone(), uuid.NewString()
+	fail := func(err error) {
+		*a = before
+		k.record(a.FailedToLaunch(err.Error(), g.Now()))
+	}
+	exec, err := k.command(start, token)
+	if err != nil {
+		fail(err)
+		return
+	}
+	// A launch that has begun is finished, even if the guard is told to stop.
+	ctx, server := context.WithoutCancel(g.ctx), g.layoutOf(a.Spec.Tmux)
+	place := o.Vacant
+	if place == "" {
+		if place, err = server.Place(ctx, *a); err != nil {
+			fail(err)
+			return
+		}
+	}
+	_, size := k.ob.Transcript()
+	a.Launched(start, token, o, size)
+	a.Run.Body.Program, a.Run.Body.Pane = home.Stamp(a.Spec.Program), place
+	k.share()
+	_ = k.save() // on a full disk the mark on the pane still names the launch
+	k.exec.Store(&exec)
+	pane, err := server.Client.Respawn(ctx, place, observe.Mark(*a), tmux.Process{g.Self, LaunchCommand, g.Home.State, token})
+	if err != nil {
+		if k.exec.Swap(nil) != nil { // otherwise it did start, and the next look adopts it
+			fail(err)
+		}
+		return
+	}
+	a.Run.Body.Process = core.Process{PID: pane.PID, Boot: proc.Boot()}
+	if info, err := proc.Stat(pane.PID); err == nil {
+		a.Run.Body.Process = info.Process
+	}
+	k.record(a.Event(g.Now(), core.EventStarted, describeStart(start, pane.PID)))
+	server.Soon(g.ctx)
+}
+
+func describeStart(s core.Start, pid int) string {
+	text := fmt.Sprint("pid ", pid)
+	if s.Resume {
+		text += ", resuming " + s.Conversation
+	} else if s.Conversation != "" {
+		text += ", FRESH conversation " + s.Conversation
+	}
+	if s.Mode != "" {
+		text += ", " + string(s.Mode) + " mode"
+	}
+	if s.Continues {
+		text += ", asked to go on with its turn"
+	} else if s.Prompt != "" {
+		text += ", with a wake"
+	}
+	return text
+}
+
+func (k *keeper) command(start core.Start, token string) (api.Exec, error) {
+	a, g := k.agent, k.g
+	program, err := g.Kind(a)
+	if err != nil {
+		return api.Exec{}, err
+	}
+	args, err := program.Args(a, start, kind.Hooks{Command: []string{g.Self, HookCommand, g.Home.State}, File: g.Store.Files(a.ID, "settings.json")})
+	env := a.Spec.Environ().With(core.Var{Name: install.AgentVariable, Value: a.ID}, core.Var{Name: install.LaunchVariable, Value: token})
+	// The agent socket of a login does not outlive it. The guard's own may be newer.
+	const ssh = "SSH_AUTH_SOCK"
+	if _, gone := os.Stat(env.Get(ssh)); gone != nil && a.Spec.Env.Get(ssh) == "" {
+		if env = env.Without(ssh); home.Stamp(g.Options.Env.Get(ssh)) != "" {
+			env = env.With(core.Var{Name: ssh, Value: g.Options.Env.Get(ssh)})
+		}
+	}
+	return api.Exec{Dir: a.Spec.Dir, Argv: append([]string{a.Spec.Program}, args...), Env: env}, err
+}
+
+// claim hands a launcher its command. A pane that tmux-resurrect or a person runs again gets none.
+func (g *Guard) claim(_ context.Context, _ api.Peer, token api.Name) (api.Exec, error) {
+	if k := g.byToken(token.Name); k != nil {
+		if exec := k.exec.Swap(nil); exec != nil {
+			return *exec, nil
+		}
+	}
+	return api.Exec{}, errors.New("this launch is over; the guard starts the agent's next body itself")
+}
+
+// rootCause drops the path from an error, which for a temporary file differs each time.
+func rootCause(err error) error {
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		return path.Err
+	}
+	return err
+}

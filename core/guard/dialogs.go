@@ -1,0 +1,140 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/claude"
+	"waterbear/core/kind"
+	"waterbear/core/observe"
+)
+
+// dialog reads the prompt or question that a body is showing now.
+func (k *keeper) dialog() (core.Dialog, error) {
+	k.converge(noMore)
+	a, report := k.agent, k.seen.Report
+	if !k.seen.Traits.Native || k.view.State != core.Blocked {
+		return core.Dialog{}, fmt.Errorf("%s is not asking anything that can be answered from here", a.Name)
+	}
+	// The registry knows of a dialog just before it is drawn.
+	for wait := 5 * time.Millisecond; report.State == core.Blocked && !report.Menu && wait < time.Second/2; wait *= 2 {
+		if screens, _ := k.g.Tmux(a.Spec.Tmux).Capture(k.g.ctx, false, a.Run.Body.Pane); len(screens) == 1 && screens[0].Mark == observe.Mark(a) {
+			if d, ok := claude.ReadDialog(screens[0].Text, fmt.Sprint(a.Run.Body.Token, report.Since.UnixMilli())); ok {
+				return d, nil
+			}
+		}
+		time.Sleep(wait)
+	}
+	return core.Dialog{}, fmt.Errorf("this dialog can only be answered in the agent's own pane: waterbear attach %s", a.Name)
+}
+
+func (g *Guard) dialog(_ context.Context, _ api.Peer, n api.Name) (d core.Dialog, err error) {
+	k, err := g.named(n.Name)
+	if err == nil {
+		err = k.do(func() (err error) { d, err = k.dialog(); return err })
+	}
+	return d, err
+}
+
+func (g *Guard) answer(_ context.Context, peer api.Peer, c api.Choice) (api.Outcome, error) {
+	out := api.Outcome{Name: c.Name, OK: true}
+	if g.origin(peer).IsAgent() {
+		return out, errors.New("only a person can answer a dialog, and this request comes from an agent")
+	}
+	k, err := g.named(c.Name)
+	if err != nil {
+		return out, err
+	}
+	err = k.do(func() error {
+		d, err := k.dialog()
+		if err != nil || d.ID != c.Dialog {
+			return fmt.Errorf("that dialog is no longer on %s's screen, so nothing was sent", c.Name)
+		}
+		if c.Choice < 1 || c.Choice > len(d.Choices) {
+			return fmt.Errorf("choose from 1 to %d", len(d.Choices))
+		}
+		if err := g.Tmux(k.agent.Spec.Tmux).Type(g.ctx, k.agent.Run.Body.Pane, strconv.Itoa(c.Choice)); err != nil {
+			return err
+		}
+		out.Say(fmt.Sprintf("Answered %s: %s", c.Name, d.Choices[c.Choice-1]))
+		k.note("a person answered from the dashboard: " + d.Choices[c.Choice-1])
+		// Until the dialog has gone, a second dashboard must not be able to answer it too.
+		program, _ := g.Kind(k.agent)
+		shown := k.g.Capture(g.ctx, k.agent, program)
+		k.until(program, func(s core.Screen) bool { return s.Text != shown.Text || s.Composer != core.NoComposer })
+		return nil
+	})
+	return out, err
+}
+
+// self lets a body open and drive its own menus.
+func (g *Guard) self(_ context.Context, peer api.Peer, c api.SelfCommand) (reply api.Reply, err error) {
+	body := g.origin(peer).Body
+	k, err := g.named(body.Name)
+	if err != nil || body.Spec.Kind != core.KindClaude || !body.Run.Body.Exists() {
+		return reply, api.Fail(api.NotABody, "selfcmd works only from inside a Claude Code agent that waterbear keeps in tmux")
+	}
+	reply.Name = body.Name
+	if c.Where {
+		reply.Text = core.Text(body.Run.Body.Pane)
+		return reply, nil
+	}
+	err = k.do(func() error {
+		program, _ := g.Kind(k.agent)
+		if c.Text != "" {
+			if err := errors.Join(api.CheckText(c.Text), checkCommand(c.Text)); err != nil {
+				return err
+			}
+			if err := k.typeText(c.Text, true); err != nil {
+				return err
+			}
+		}
+		for _, key := range c.Keys {
+			if err := k.press(program, key, c.Force); err != nil {
+				return err
+			}
+		}
+		reply.State, reply.Text = k.view.State, core.Text(k.settled(program).Text)
+		return nil
+	})
+	return reply, err
+}
+
+// settled returns the screen once it has stopped changing. A spinner never does.
+func (k *keeper) settled(program kind.Kind) (s core.Screen) {
+	for range 10 {
+		time.Sleep(60 * time.Millisecond)
+		last := s
+		if s = k.g.Capture(k.g.ctx, k.agent, program); s == last {
+			break
+		}
+	}
+	return s
+}
+
+func (k *keeper) press(program kind.Kind, key string, force bool) error {
+	a := k.agent
+	if claude.Interrupts(key) && !force {
+		return api.Fail(api.Interrupt, key+" can interrupt your own turn. To close an open menu with it, add --force")
+	}
+	client := k.g.Tmux(a.Spec.Tmux)
+	if pane, err := client.Pane(k.g.ctx, a.Run.Body.Pane); err != nil || pane.Synchronized {
+		return errors.Join(err, errors.New("keys would reach other panes too, since synchronize-panes is on"))
+	}
+	s := k.settled(program)
+	switch report := program.Report(k.g.ctx, a, s); {
+	case report.State == core.Blocked && !report.Menu:
+		return api.Fail(api.Modal, "a permission prompt or question is open, and only a person can answer it")
+	case !report.Menu || s.Composer != core.NoComposer:
+		return errors.New("no menu is open, so there is nothing for keys to drive. Open one with: waterbear selfcmd /COMMAND")
+	}
+	if err := claude.CheckKey(key, s.Text); err != nil {
+		return err
+	}
+	return client.Press(k.g.ctx, a.Run.Body.Pane, key)
+}

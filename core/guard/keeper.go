@@ -1,0 +1,295 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/claude"
+	"waterbear/core/observe"
+	"waterbear/core/proc"
+)
+
+// keeper keeps one agent.
+type keeper struct {
+	g     *Guard
+	id    string
+	poke  signal
+	timer *time.Timer
+	// shared is a copy of the record for other goroutines, under g.mu.
+	shared core.Agent
+	// exec is what the next launcher runs. It can be claimed once, so a launch cannot be repeated.
+	exec atomic.Pointer[api.Exec]
+	// polled is the last screen that the poller read.
+	polled atomic.Pointer[polledScreen]
+	// senders counts messages that wait to be typed, and speaking is held by the one whose turn it is.
+	senders  atomic.Int32
+	speaking chan struct{}
+	copies   copies
+
+	mu    sync.Mutex
+	gone  bool
+	agent core.Agent
+	saved core.Agent
+	ob    observe.Observer
+	seen  core.Observation
+	view  core.AgentView
+	rings rings
+	// awaited ends the wait for each process whose exit would change the plan.
+	awaited map[core.Process]context.CancelFunc
+	// branched identifies the divergence that was last saved.
+	branched string
+}
+
+func newKeeper(g *Guard, a core.Agent) *keeper {
+	k := &keeper{
+		g: g, id: a.ID, poke: newSignal(), speaking: make(chan struct{}, 1), agent: a, saved: a.Clone(), shared: a.Clone(),
+		ob: observe.Observer{World: g.World}, awaited: map[core.Process]context.CancelFunc{},
+	}
+	k.timer = time.AfterFunc(time.Hour, k.poke.raise)
+	return k
+}
+
+// run converges once, calls looked, and then converges at every poke.
+func (k *keeper) run(looked func()) {
+	for looked = sync.OnceFunc(looked); k.do(func() error { k.converge(observe.Also{}); return nil }) == nil; {
+		looked()
+		select {
+		case <-k.poke:
+		case <-k.g.ctx.Done():
+			return
+		}
+	}
+	looked()
+}
+
+// do runs work with the agent to itself. A fault in it costs this agent one pass, and the others nothing.
+func (k *keeper) do(work func() error) (err error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.gone {
+		return fmt.Errorf("%s has been removed", k.agent.Name)
+	}
+	defer func() {
+		if fault := recover(); fault != nil {
+			slog.Error("a keeper failed", "agent", k.agent.Name, "fault", fault, "stack", string(debug.Stack()))
+			k.g.board.put(core.View(k.agent, core.Observation{}, core.Step{State: core.Unknown, Why: "the guard failed on it; see " + k.g.Home.GuardLog()}))
+		}
+	}()
+	return work()
+}
+
+// converge observes, plans and applies until there is nothing left to do for now.
+func (k *keeper) converge(also observe.Also) {
+	const mostSteps = 8
+	step := core.Step{State: core.Unknown, Why: "it keeps changing", Again: time.Second}
+	for range mostSteps {
+		o := k.look(also)
+		next := core.Plan(k.agent, o)
+		if also.Lineage = false; next.NeedsScreen && !also.Screen {
+			also.Screen = true
+		} else if !k.apply(&next, o) {
+			step = next
+			break
+		}
+	}
+	k.settle(step)
+}
+
+// look observes until the observation fits the record, learning as it goes.
+func (k *keeper) look(also observe.Also) core.Observation {
+	a, g := &k.agent, k.g
+	for {
+		basis := a.Basis()
+		if k.ob.Polled = (core.Screen{}); k.polled.Load() != nil && k.polled.Load().token == a.Run.Body.Token {
+			k.ob.Polled = k.polled.Load().screen
+		}
+		o := k.ob.Observe(g.ctx, *a, also)
+		o.Watched = g.layoutOf(a.Spec.Tmux).Viewed(a.Run.Body.Pane)
+		if g.ctx.Err() != nil { // a call that was cut short proves nothing
+			return core.Observation{Presence: core.Doubtful, Doubt: "the guard is stopping"}
+		}
+		k.confirmRings(o)
+
+		g.mu.Lock()
+		events := a.Learn(o, g.ownerLocked)
+		k.shared = a.Clone()
+		g.mu.Unlock()
+
+		k.record(events...)
+		k.noteTurns(o)
+		if k.seen = o; a.Basis() != basis {
+			continue
+		}
+		if o.Split == core.Diverged {
+			k.saveBranches()
+		}
+		return o
+	}
+}
+
+// settle shows and stores the outcome of a pass, and arranges to be poked for the next.
+func (k *keeper) settle(step core.Step) {
+	a, o := &k.agent, k.seen
+	v := core.View(*a, o, step)
+	again := k.deliverRings(&v)
+	k.publish(v)
+	if b := a.Run.Body; v.State != core.Starting || !b.Ready.IsZero() || !b.Exists() && step.Do != core.Launch {
+		k.g.gate.leave(k)
+	}
+	k.alert(v)
+	k.nudge(v)
+	_ = k.save() // the record is kept in memory, and tried again at the next pass
+	k.watch()
+	k.copyTranscript()
+
+	if step.Again > 0 && (again == 0 || step.Again < again) {
+		again = step.Again
+	}
+	if k.timer.Stop(); again > 0 {
+		k.timer.Reset(again)
+	}
+}
+
+func (k *keeper) publish(v core.AgentView) {
+	switch old := k.view; {
+	case old.State == v.State:
+		v.Since = old.Since
+	case old.State != "" || v.Since.IsZero():
+		v.Since = core.At(k.g.Now())
+	}
+	if !k.agent.Installed() {
+		k.g.board.remove(v.Name)
+		return
+	}
+	// The state goes out first, since the first card reads the whole transcript.
+	v.Twin = cmp.Or(k.view.Twin, core.TwinNone)
+	k.g.board.put(v)
+	v.Twin = k.ob.Card(k.agent, k.seen).Twin
+	k.view = v
+	k.g.board.put(v)
+}
+
+// save stores the record if it has changed.
+func (k *keeper) save() error {
+	if !reflect.DeepEqual(k.agent, k.saved) {
+		if err := k.g.Store.Save(k.agent); err != nil {
+			k.g.problem("disk", "Records cannot be saved, and are being kept in memory: "+rootCause(err).Error())
+			return err
+		}
+		k.g.problem("disk", "")
+		k.saved = k.agent.Clone()
+	}
+	k.share()
+	k.ob.Stored()
+	return nil
+}
+
+func (k *keeper) share() {
+	k.g.mu.Lock()
+	defer k.g.mu.Unlock()
+	k.shared = k.agent.Clone()
+}
+
+// edit applies a person's request to the record. One that cannot be stored changes nothing.
+func (k *keeper) edit(change func(*core.Agent)) error {
+	before := k.agent.Clone()
+	change(&k.agent)
+	if err := k.save(); err != nil {
+		k.agent = before
+		k.share()
+		return fmt.Errorf("nothing was changed, since the record of %s cannot be saved: %w", before.Name, err)
+	}
+	return nil
+}
+
+func (k *keeper) record(events ...core.Event) {
+	for _, e := range events {
+		if err := k.g.Store.Record(k.id, e); err != nil {
+			slog.Warn("an event was not logged", "agent", e.Agent, "event", e.Text, "err", err)
+		}
+		k.g.board.emit(e)
+	}
+}
+
+func (k *keeper) note(text string) { k.record(k.agent.Event(k.g.Now(), core.EventNote, text)) }
+
+// noteTurns passes on what a finished turn means for the rest of the guard.
+func (k *keeper) noteTurns(o core.Observation) {
+	for _, h := range o.Hooks {
+		if h.Event != core.HookStop {
+			continue
+		}
+		k.g.chores.turnEnded()
+		if k.g.NoteLogin(claude.Account(k.agent.Spec.Environ()), h.At) {
+			k.g.pokeWhere(func(a *core.Agent) bool { return a.Run.Turn.Trouble.State == core.NeedsLogin })
+		}
+	}
+}
+
+// watch subscribes to every event that could change the plan.
+func (k *keeper) watch() {
+	a, g := k.agent, k.g
+	var transcript string
+	if k.seen.Traits.Native {
+		transcript, _ = k.ob.Transcript()
+		g.watchRegistry(claude.DirOf(a.Spec.Environ()))
+	}
+	g.files.Set(k.id, func(string) { k.poke.raise() }, transcript, a.Spec.Doorbell)
+	if a.Run.Body.Exists() && k.seen.Presence == core.Alive {
+		g.layoutOf(a.Spec.Tmux).Watch(g.ctx)
+		if k.seen.Traits.Polled {
+			g.polls.raise()
+		}
+	}
+	wanted := map[core.Process]bool{a.Run.Body.Process: true, a.Todo.Handover.Caller: true}
+	for _, h := range k.seen.Holders {
+		wanted[h.Process] = true
+	}
+	k.await(wanted)
+}
+
+func (k *keeper) await(wanted map[core.Process]bool) {
+	for p, stop := range k.awaited {
+		if !wanted[p] {
+			stop()
+			delete(k.awaited, p)
+		}
+	}
+	for p := range wanted {
+		if p.PID == 0 || k.awaited[p] != nil {
+			continue
+		}
+		ctx, stop := context.WithCancel(k.g.ctx)
+		k.awaited[p] = stop
+		go func() {
+			// Where the kernel refuses a pidfd, as some sandboxes do, looking is all that is left.
+			for proc.Wait(ctx, p) != nil && ctx.Err() == nil && proc.Alive(p) {
+				time.Sleep(200 * time.Millisecond)
+			}
+			k.poke.raise()
+		}()
+	}
+}
+
+// retire ends the keeper of an agent that has been forgotten.
+func (k *keeper) retire() {
+	k.gone = true
+	k.timer.Stop()
+	k.await(nil)
+	k.rings.close()
+	k.g.files.Set(k.id, nil)
+	k.g.gate.leave(k)
+	k.g.mu.Lock()
+	delete(k.g.keepers, k.id)
+	k.g.mu.Unlock()
+	k.poke.raise()
+}

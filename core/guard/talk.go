@@ -1,0 +1,239 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/claude"
+	"waterbear/core/install"
+	"waterbear/core/screen"
+)
+
+func within(ctx context.Context, limit api.Seconds) (context.Context, context.CancelFunc) {
+	if limit <= 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, limit.Duration())
+}
+
+// timedOut words the end of a wait.
+func timedOut(err error, what string) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return api.Fail(api.TimedOut, "timed out: "+what)
+	}
+	return err
+}
+
+func (g *Guard) origin(peer api.Peer) install.Origin {
+	return install.OriginOf(peer, g.records().Agents, g.Options.Env)
+}
+
+// checkCommand keeps an agent from doing through a command what it could not do by itself.
+func checkCommand(text string) error {
+	word, _, _ := strings.Cut(core.Line(text), " ")
+	if strings.HasPrefix(word, "!") {
+		return errors.New("a ! command runs with no permission prompt, so only a person can send one")
+	}
+	if strings.HasPrefix(word, "/") && (!slices.Contains(claude.Harmless, word) || word == "/config" && word != core.Line(text)) {
+		return fmt.Errorf("%s can change permissions or the conversation, so only a person can send it. An agent may send: %s",
+			core.Excerpt(text, 40), strings.Join(claude.Harmless, " "))
+	}
+	return nil
+}
+
+func (g *Guard) send(ctx context.Context, peer api.Peer, m api.Message) (api.Reply, error) {
+	k, err := g.named(m.Name)
+	if err == nil {
+		err = api.CheckText(m.Text)
+	}
+	from := g.origin(peer)
+	if err == nil && from.IsAgent() && m.Command {
+		err = checkCommand(m.Text)
+	}
+	if err != nil {
+		return api.Reply{}, err
+	}
+	if from.Body.ID == k.id {
+		return api.Reply{}, fmt.Errorf("an agent cannot wait for its own turn to end. Use: waterbear ring %s TEXT", m.Name)
+	}
+	ctx, cancel := within(ctx, m.Timeout)
+	defer cancel()
+	before, err := k.speak(ctx, m, from.IsAgent())
+	if err != nil {
+		return api.Reply{}, err
+	}
+	// A command starts no turn, and a plain program reports none: for them, the emptied composer is the receipt.
+	v := before
+	isCommand := m.Command && strings.ContainsAny(strings.TrimSpace(m.Text)[:1], "/!")
+	if before.Kind == core.KindClaude && !isCommand {
+		receipt, stop := context.WithTimeout(ctx, 15*time.Second)
+		defer stop()
+		if v, err = g.board.await(receipt, m.Name, func(v core.AgentView) bool { return v.Prompts > before.Prompts }); err != nil {
+			return api.Reply{}, timedOut(err, "the text was typed, but "+m.Name+" did not confirm it")
+		}
+	}
+	if !m.Wait || isCommand || before.State == core.Unknown {
+		return api.Reply{Name: m.Name, State: v.State}, nil
+	}
+	return k.awaitAnswer(ctx, before)
+}
+
+// speak types a message when the agent is at an empty prompt, and returns the view from just before.
+// Without a timeout it waits only for what passes by itself.
+func (k *keeper) speak(ctx context.Context, m api.Message, byAgent bool) (before core.AgentView, err error) {
+	k.senders.Add(1)
+	defer func() { k.senders.Add(-1); k.poke.raise() }()
+	select {
+	case k.speaking <- struct{}{}:
+		defer func() { <-k.speaking }()
+	case <-ctx.Done():
+		return before, timedOut(ctx.Err(), "earlier messages to "+m.Name+" are still waiting; nothing was sent")
+	}
+	for {
+		var why string
+		err := k.do(func() error {
+			k.converge(noMore)
+			before = k.view
+			if byAgent && before.Kind == core.KindCommand {
+				return errors.New("a plain program may be a shell, so only a person can type into it. Use: waterbear ring")
+			}
+			// A person may retry a limit or a login by speaking.
+			troubled := before.Astray == "" && (before.State == core.Limited || before.State == core.NeedsLogin) && m.Timeout <= 0 && m.Command
+			if why = core.HoldsMail(before, false); why != "" && !typable(k.agent, before) && !troubled {
+				return nil
+			}
+			why = ""
+			return k.typeText(m.Text, m.Command)
+		})
+		if errors.Is(err, errDraft) || errors.Is(err, errDialog) {
+			why = err.Error()
+		} else if why == "" || err != nil {
+			return before, err
+		}
+		if passing := before.State == core.Working || before.State == core.Starting; m.Timeout <= 0 && !passing {
+			return before, fmt.Errorf("nothing was sent to %s, because %s. Add --timeout to wait, or queue it with: waterbear ring %[1]s TEXT", m.Name, why)
+		}
+		// A draft that is cleared raises no event.
+		pause, cancel := context.WithTimeout(ctx, time.Second)
+		_, _ = k.g.board.await(pause, m.Name, func(v core.AgentView) bool { return v.State != before.State })
+		if cancel(); ctx.Err() != nil {
+			return before, timedOut(ctx.Err(), fmt.Sprintf("nothing was sent to %s, because %s", m.Name, why))
+		}
+	}
+}
+
+func (k *keeper) awaitAnswer(ctx context.Context, before core.AgentView) (api.Reply, error) {
+	typed := time.Now()
+	over := func(v core.AgentView) bool {
+		ended := v.Prompts > before.Prompts && v.State != core.Working && v.State != core.Starting
+		// A turn can fall between two looks at a screen.
+		missed := v.Kind != core.KindClaude && v.State.AtPrompt() && time.Since(typed) > 3*pollEvery
+		return ended || missed || v.PID != before.PID
+	}
+	for {
+		pause, cancel := context.WithTimeout(ctx, time.Second)
+		v, err := k.g.board.await(pause, before.Name, over)
+		switch cancel(); {
+		case ctx.Err() != nil:
+			return api.Reply{}, timedOut(ctx.Err(), fmt.Sprintf("%s got the message, but is still %s", v.Name, v.State))
+		case errors.Is(err, context.DeadlineExceeded):
+			continue
+		case err != nil:
+			return api.Reply{}, err
+		case v.PID != before.PID:
+			return api.Reply{}, fmt.Errorf("%s got the message, but its body ended before it answered", v.Name)
+		case !v.State.AtPrompt():
+			return api.Reply{}, fmt.Errorf("%s got the message, but is now %s: %s", v.Name, v.State, v.Detail)
+		case v.Kind == core.KindClaude && v.Answers == before.Answers:
+			// The registry can say idle just before the hook that carries the answer is read.
+			if err := k.do(func() error { k.converge(noMore); v = k.view; return nil }); err != nil || v.Answers == before.Answers {
+				return api.Reply{}, errors.Join(err, fmt.Errorf("%s got the message, but its turn was interrupted", v.Name))
+			}
+		}
+		return k.g.read(ctx, nil, api.Reading{Name: v.Name})
+	}
+}
+
+func (g *Guard) read(ctx context.Context, _ api.Peer, r api.Reading) (reply api.Reply, err error) {
+	k, err := g.named(r.Name)
+	if err != nil {
+		return reply, err
+	}
+	var a core.Agent
+	var last core.Hook
+	if err := k.do(func() error {
+		a, last, reply = k.agent.Clone(), k.ob.Answer(), api.Reply{Name: r.Name, State: k.view.State}
+		return nil
+	}); err != nil {
+		return reply, err
+	}
+	// The transcript can lag behind the hook that ends a turn.
+	if last.Text != "" && last.Conversation == a.Pin.ID && !r.Screen {
+		reply.Text = core.Text(core.Clean(last.Text))
+		return reply, nil
+	}
+	text, err := g.Read(ctx, a, r.Screen)
+	reply.Text = core.Text(text)
+	return reply, err
+}
+
+func (g *Guard) wait(ctx context.Context, _ api.Peer, w api.Waiting) (core.AgentView, error) {
+	until := w.Until
+	if len(until) == 0 {
+		until = []core.State{core.Idle, core.Blocked}
+	}
+	for _, s := range until {
+		if s.Rank() < 0 {
+			return core.AgentView{}, api.Fail(api.BadRequest, fmt.Sprintf("%q is not a state; use one of %v", s, core.States))
+		}
+	}
+	ctx, cancel := within(ctx, w.Timeout)
+	defer cancel()
+	// done is idle that nobody has looked at.
+	v, err := g.board.await(ctx, w.Name, func(v core.AgentView) bool {
+		return slices.Contains(until, v.State) || v.State == core.Done && slices.Contains(until, core.Idle)
+	})
+	return v, timedOut(err, fmt.Sprintf("%s is still %s", w.Name, v.State))
+}
+
+func (g *Guard) markSeen(_ context.Context, _ api.Peer, n api.Name) (api.None, error) {
+	k, err := g.named(n.Name)
+	if err != nil {
+		return api.None{}, err
+	}
+	return api.None{}, k.do(func() error {
+		k.agent.Run.Turn.Unseen = false
+		k.converge(noMore)
+		return nil
+	})
+}
+
+// streamScreen sends a pane's screen, with its colours, whenever it changes.
+func (g *Guard) streamScreen(ctx context.Context, _ api.Peer, n api.Name, emit func(string) error) error {
+	k, err := g.named(n.Name)
+	if err != nil {
+		return err
+	}
+	g.mu.Lock()
+	a := k.shared
+	g.mu.Unlock()
+	if !a.Run.Body.Exists() {
+		return fmt.Errorf("%s has no body", a.Name)
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var last string
+	err = g.Tmux(a.Spec.Tmux).Follow(ctx, a.Run.Body.Pane, func(captured string) {
+		if captured != last && emit(screen.Parse(captured).Styled()) != nil {
+			stop()
+		}
+		last = captured
+	})
+	return errors.Join(err, errors.New("the pane has closed"))
+}

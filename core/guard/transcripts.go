@@ -1,0 +1,145 @@
+package guard
+
+import (
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"waterbear/core"
+	"waterbear/core/backup"
+	"waterbear/core/home"
+	"waterbear/transcript"
+)
+
+// copies keeps an agent's copy of its conversation current, off the keeper's own goroutine.
+type copies struct {
+	backup.Copier
+	busy sync.WaitGroup
+
+	mu sync.Mutex
+	// asked is the last transcript, with its size, that a copy was begun for.
+	asked   string
+	running bool
+	next    [][2]string
+}
+
+func (k *keeper) copyTranscript() {
+	path, size := k.ob.Transcript()
+	c, asked := &k.copies, fmt.Sprint(path, size)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if size == 0 || asked == c.asked || !k.g.Config().Backup.Enabled || transcript.ID(path) != k.agent.Pin.ID {
+		return
+	}
+	job := [2]string{path, backup.CopyPath(k.g.Store, k.id, k.agent.Pin.ID)}
+	if c.asked = asked; len(c.next) == 0 || c.next[len(c.next)-1] != job {
+		c.next = append(c.next, job)
+	}
+	if !c.running {
+		c.running = true
+		c.busy.Go(c.work)
+	}
+}
+
+func (c *copies) work() {
+	for {
+		c.mu.Lock()
+		jobs := c.next
+		c.next, c.running = nil, len(jobs) > 0
+		c.mu.Unlock()
+		if len(jobs) == 0 {
+			return
+		}
+		for _, job := range jobs {
+			if err := c.Update(job[0], job[1]); err != nil {
+				slog.Warn("a conversation was not copied", "path", job[0], "err", err)
+				c.mu.Lock()
+				c.asked = ""
+				c.mu.Unlock()
+			}
+		}
+	}
+}
+
+// restoreTranscript puts back what a transcript has lost. A running body recreates a deleted
+// one with only its newest rows, and would resume from that without a word.
+func (k *keeper) restoreTranscript() (restored bool, err error) {
+	a := k.agent
+	path, size := k.ob.Transcript()
+	kept := backup.CopyPath(k.g.Store, k.id, a.Pin.ID)
+	if !k.seen.Traits.Native || a.Pin.ID == "" || a.Run.Body.Exists() || k.seen.CallerAlive || !backup.Lacks(path, kept) {
+		return false, nil
+	}
+	if err := k.copies.Restore(path, kept); err != nil {
+		return false, err
+	}
+	if k.agent.Run.Sync = (core.Sync{}); size == 0 {
+		k.note("the transcript was missing, and was restored from waterbear's copy")
+	} else {
+		k.note("the transcript had lost earlier turns, and was merged with waterbear's copy")
+	}
+	return true, nil
+}
+
+// recoverTranscript is `restore` for one agent. A file is not swapped under a running body, which
+// still remembers everything: it is restarted once idle, and the launch does the rest.
+func (k *keeper) recoverTranscript(order) ([]string, bool, error) {
+	a := k.agent
+	if a.Run.Body.Exists() {
+		return []string{a.Name + "'s transcript is put back as it restarts."}, true, k.edit(func(a *core.Agent) {
+			a.Todo.Restart.Why = "its transcript is being restored"
+		})
+	}
+	_, err := k.restoreTranscript()
+	return []string{"Restored the transcript of " + a.Name + "."}, false, err
+}
+
+// saveBranches writes out both sides of a divergence: which one a resume will see is not certain.
+func (k *keeper) saveBranches() {
+	a := &k.agent
+	pair := [2]string{a.Run.Sync.Own, a.Run.Sync.Foreign}
+	path, size := k.ob.Transcript()
+	key := fmt.Sprint(pair, size)
+	if key == k.branched {
+		return
+	}
+	file, err := writeBranches(path, pair, k.g.Store.Files(k.id, "diverged"))
+	if err != nil {
+		slog.Warn("diverged turns were not saved", "agent", a.Name, "err", err)
+		return
+	}
+	if k.branched = key; a.Todo.Branches != file {
+		a.Todo.Branches = file
+		text := "diverged: the body and another process both added turns. Both branches are saved in " + file
+		k.note(text)
+		k.g.alert(core.Event{Agent: core.Text(a.Name), Text: core.Text(text)})
+	}
+}
+
+func writeBranches(path string, prompts [2]string, dir string) (string, error) {
+	f, err := transcript.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	parting, err := f.Part(prompts[0], prompts[1])
+	if err != nil {
+		return "", err
+	}
+	own, other, err := f.Branches(parting)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "# Conversation %s went on in two places\n", transcript.ID(path))
+	for i, branch := range [][]transcript.Message{other, own} {
+		fmt.Fprintf(&text, "\n## %s\n", []string{"In the other window", "In the agent's own body"}[i])
+		for _, m := range branch {
+			fmt.Fprintf(&text, "\n### %s, %s\n\n%s\n", m.From, core.Stamp(m.Time), core.Clean(m.Text))
+		}
+	}
+	file := filepath.Join(dir, fmt.Sprintf("%s-%d.md", transcript.ID(path), parting.Start))
+	return file, home.Refresh(file, []byte(text.String()))
+}

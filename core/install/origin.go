@@ -1,0 +1,131 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/claude"
+	"waterbear/core/proc"
+)
+
+// The variables that the guard gives every body.
+const (
+	AgentVariable  = "WATERBEAR_AGENT"
+	LaunchVariable = "WATERBEAR_LAUNCH"
+)
+
+// Origin says whether a request comes from a person or from an agent.
+type Origin struct {
+	// Body is the agent that the requester runs under. It has no ID if there is none.
+	Body core.Agent
+	// Session is the nearest Claude Code that it runs under, persisted or not.
+	Session core.Session
+}
+
+// IsAgent reports whether the requester is something that an agent started.
+func (o Origin) IsAgent() bool { return o.Body.ID != "" || o.Session.Process.PID != 0 }
+
+// OriginOf looks through a process's ancestors. One that has left its parents is still known
+// by the launch token that it inherited. env says where Claude Code's registry is.
+func OriginOf(peer api.Peer, agents []core.Agent, env core.Env) (o Origin) {
+	var inherited core.Env
+	if len(peer) > 0 {
+		_, pairs, _ := proc.Command(peer[0].PID)
+		inherited = core.ParseEnv(pairs)
+	}
+	if o.Session, _ = claude.DirOf(env).Caller(peer); o.Session.Process.PID == 0 && inherited.Get("HOME") != "" {
+		o.Session, _ = claude.DirOf(inherited).Caller(peer)
+	}
+	for _, a := range agents {
+		b := a.Run.Body
+		if b.Exists() && slices.Contains(peer, b.Process) {
+			o.Body = a
+			return o
+		}
+		if a.ID == inherited.Get(AgentVariable) {
+			o.Body = a
+		}
+	}
+	return o
+}
+
+// findCaller picks the session whose conversation the install may take.
+func (r *resolver) findCaller(context.Context) error {
+	env := r.req.Environ
+	named, id := r.req.Persist, env.Get("CLAUDE_CODE_SESSION_ID")
+	if named == 0 && r.req.Pin {
+		named, _ = strconv.Atoi(env.Get("CLAUDE_PID"))
+	}
+	var session core.Session
+	if info, err := proc.Stat(named); err == nil && named != 0 {
+		session, _ = claude.DirOf(env).Session(info.Process)
+	}
+	switch inBody := r.origin.Body.ID != "" && r.origin.Body.Installed(); {
+	case r.req.Pin && (r.req.NoPin || r.req.Session != ""):
+		return errors.New("--pin takes the calling conversation, so it cannot go with --no-pin or --session")
+	case r.req.Persist != 0 && r.origin.IsAgent():
+		return errors.New("only a person can persist another session")
+	case r.req.Persist != 0 && session.Conversation == "":
+		return fmt.Errorf("the session with pid %d has ended", named)
+	case r.req.Persist != 0:
+		r.Caller = session
+	case r.req.NoPin || r.req.Edit || inBody && !r.req.Pin:
+	case r.origin.Session.Conversation != "":
+		r.Caller = r.origin.Session
+	case session.Conversation != "":
+		r.Caller = session
+	case id != "" && (r.req.Pin || env.Get("CLAUDE_PID") == ""):
+		r.Caller.Conversation, r.Caller.Entrypoint = id, env.Get("CLAUDE_CODE_ENTRYPOINT")
+	case id != "":
+		// A tmux server that was started from a Bash call passes these on to every shell.
+		r.note("CLAUDE_CODE_SESSION_ID is set, but this command does not run under that session, so it was not pinned. Add --pin to take it.")
+	case r.req.Pin:
+		return errors.New("--pin needs a calling conversation: run it from inside Claude Code, or name one with --session ID")
+	}
+	return nil
+}
+
+// check holds an agent's request to the permissions that it has itself.
+func (r *resolver) check(context.Context) error {
+	if !r.origin.IsAgent() {
+		return nil
+	}
+	a, old := &r.Agent, r.Old.Spec
+	const advice = "an agent cannot grant that. Ask your person to run this in their own terminal"
+	if a.Spec.Kind != core.KindClaude {
+		if !slices.Equal(a.Spec.Args, old.Args) || a.Spec.Kind == core.KindCommand && a.Spec.Program != old.Program {
+			return fmt.Errorf("the command line of a %s agent runs outside every permission prompt, and %s", a.Spec.Kind, advice)
+		}
+		return nil
+	}
+	own := r.origin.Body
+	limit := own.Run.Mode
+	if own.ID == "" {
+		limit, own.Spec.Args = modeOf(claude.DirOf(r.req.Environ), r.origin.Session), r.callerArgs(r.origin.Session).Args
+	}
+	if limit == "" {
+		limit = core.Narrower(own.Spec.Mode, core.ModeManual)
+	}
+	if !r.isNew() {
+		limit, own.Spec.Args = core.Narrower(limit, r.Old.Run.Mode), old.Args
+	}
+	if a.Todo.Mode != r.Old.Todo.Mode && a.Todo.Mode.Wider(limit) {
+		return fmt.Errorf("the permission mode %s is wider than %s, and %s", a.Todo.Mode, limit, advice)
+	}
+	if flag := claude.Widens(a.Spec.Args, own.Spec.Args, r.isNew()); flag != "" {
+		return fmt.Errorf("%s widens what the agent may do, and %s", flag, advice)
+	}
+	// Left to itself, a new conversation starts in auto, and an old one in the mode it ended in.
+	if r.isNew() && a.Todo.Mode == "" && r.Caller.Conversation == "" {
+		if wanted := modeOf(claude.DirOf(a.Spec.Environ()), core.Session{Report: core.Report{Conversation: a.Pin.ID, Dir: a.Spec.Dir}}); wanted.Wider(limit) || wanted == "" && core.ModeAuto.Wider(limit) {
+			a.Todo.Mode = limit
+			r.note(fmt.Sprintf("It starts in %s mode, since the agent that installed it has no more.", limit))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,39 @@
+package observe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"waterbear/core"
+	"waterbear/core/claude"
+	"waterbear/transcript"
+)
+
+// OpenTranscript opens the transcript of an agent's pin.
+func OpenTranscript(a core.Agent) (transcript.File, error) {
+	path, _ := claude.DirOf(a.Spec.Environ()).Locate(a.Spec.Dir, a.Pin.ID)
+	return transcript.Open(path)
+}
+
+// Read returns an agent's last answer, or its screen. Other kinds have only a screen.
+func (w *World) Read(ctx context.Context, a core.Agent, screen bool) (string, error) {
+	if program, _ := w.Kind(a); screen || !program.Traits().Native {
+		if a.Run.Body.Exists() {
+			if s := w.Capture(ctx, a, program); s.Read {
+				return s.Text, nil
+			}
+		}
+		return "", fmt.Errorf("%s has no screen to read. See why with: waterbear show %[1]s", a.Name)
+	}
+	f, err := OpenTranscript(a)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	answer, err := f.LastAnswer()
+	return core.Clean(answer.Text), err
+}
