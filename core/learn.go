@@ -151,8 +151,9 @@ const maxHeard = 32
 
 func (l *learner) hook(h Hook) {
 	b, t := &l.Run.Body, &l.Run.Turn
-	if b.Hooked && h.PID != 0 && h.PID != b.PID() && h.Event != HookReport {
-		return // another Claude Code that was handed the body's settings
+	// Claude Code is not taken at a tool's word, nor at that of another Claude Code that was handed its settings.
+	if l.o.Traits.Native == (h.Event == HookReport) || b.Hooked && h.PID != 0 && h.PID != b.PID() {
+		return
 	}
 	l.Run.Mode, l.Run.Window = cmp.Or(h.Mode, l.Run.Mode), cmp.Or(h.Window, l.Run.Window)
 	switch h.Event {
@@ -176,8 +177,9 @@ func (l *learner) hook(h Hook) {
 	case HookReport:
 		l.follow(h.Conversation, "the program reported it")
 		if h.State != "" {
-			b.Said, t.Asking = h.State, Excerpt(h.Text, 400)
+			l.ready()
 			l.turn(Report{State: h.State})
+			b.Said, t.Asking = h.State, Excerpt(h.Text, 400)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package api
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"waterbear/core"
@@ -121,6 +122,30 @@ type Waiting struct {
 	Name    string       `json:"name"`
 	Until   []core.State `json:"until,omitempty"`
 	Timeout Seconds      `json:"timeout,omitempty"`
+}
+
+// Check refuses a state that does not exist.
+func (w Waiting) Check() error {
+	for _, s := range w.Until {
+		if s.Rank() < 0 {
+			return Fail(BadRequest, fmt.Sprintf("%q is not a state; use one of %v", s, core.States))
+		}
+	}
+	return nil
+}
+
+// Met reports whether the wait is over. By default it is for idle or blocked, and idle includes done.
+func (w Waiting) Met(v core.AgentView) bool {
+	until := w.Until
+	if len(until) == 0 {
+		until = []core.State{core.Idle, core.Blocked}
+	}
+	return slices.Contains(until, v.State) || v.State == core.Done && slices.Contains(until, core.Idle)
+}
+
+// TimedOut is the error for a wait that ended with the agent as it is.
+func (w Waiting) TimedOut(v core.AgentView) error {
+	return Fail(TimedOut, fmt.Sprintf("timed out: %s is still %s", w.Name, v.State))
 }
 
 // Renaming gives an agent a new name.

@@ -101,7 +101,7 @@ func (a *auditor) resolve() {
 const (
 	builtinAgents = `claude general-purpose Explore Plan statusline-setup output-style-setup claude-code-guide Bash fork`
 
-	builtinCommands = `add-dir advisor agents allowed-tools auto-mode-setup autocompact autofix-pr background bashes batch bg branch btw bug cd checkpoint
+	builtinCommands = `workflow-authoring plugin-authoring add-dir advisor agents allowed-tools auto-mode-setup autocompact autofix-pr background bashes batch bg branch btw bug cd checkpoint
 		chrome claude-api clear code-review color compact config context continue copy cost dataviz debug deep-research design design-sync desktop diff doctor effort
 		exit export extra-usage fast feedback fewer-permission-prompts focus fork goal heapdump help hooks ide import init insights
 		install-github-app install-slack-app keybindings keybindings-help list-agents login logout loop mcp memory mobile model new output-style passes

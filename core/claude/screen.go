@@ -107,11 +107,11 @@ func ReadDialog(captured, salt string) (core.Dialog, bool) {
 			cursor = cursor || m[1] != "" && !strings.HasPrefix(m[3], "Type something")
 		}
 	}
-	above := slices.Clone(lines[:first])
-	slices.Reverse(above)
-	start := 0
-	if i := slices.IndexFunc(above, isRule); i >= 0 {
-		start = first - i
+	start := first
+	for ; start == 0 || !isRule(lines[start-1]); start-- {
+		if start == 0 { // its top has scrolled away, so nobody could be shown all of it
+			return core.Dialog{}, false
+		}
 	}
 	d.Text = strings.TrimSpace(strings.NewReplacer("╌", "", "❯", " ").Replace(lines[start:first].Text()))
 	d.ID = home.Tag(salt + core.Line(d.Text) + strings.Join(d.Choices, "\n"))

@@ -6,13 +6,16 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 	"sync"
+	"time"
 
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/claude"
 	"waterbear/core/config"
 	"waterbear/core/home"
+	"waterbear/core/install"
 	"waterbear/core/observe"
 	"waterbear/core/proc"
 	"waterbear/core/service"
@@ -137,4 +140,17 @@ func (c *Control) Seen(ctx context.Context, name string) {
 // Screen follows an agent's pane until it closes or ctx ends.
 func (c *Control) Screen(ctx context.Context, name string, show func(string)) error {
 	return api.Screen.Stream(ctx, c.Guard(), api.Name{Name: name}, func(s string) bool { show(s); return true })
+}
+
+// Report leaves a program's own word about itself, as a hook does.
+func (c *Control) Report(h core.Hook) error {
+	token := c.Env.Get(install.LaunchVariable)
+	if token == "" {
+		return errors.New("report works only from inside a program that waterbear keeps alive")
+	}
+	if id := h.Conversation; len(id) > 200 || core.Line(id) != id || strings.HasPrefix(id, "-") {
+		return errors.New("an id must be one short line, and cannot start with -")
+	}
+	h.At = time.Now()
+	return c.PutHook(token, h)
 }

@@ -129,3 +129,14 @@ func (c *Control) Uninstall(ctx context.Context, r api.Removal) (api.Outcome, er
 	}
 	return out, err
 }
+
+// StartGuard starts the guard, or replaces the one that runs. Bodies are not touched.
+func (c *Control) StartGuard(ctx context.Context) (api.Outcome, error) {
+	advice, err := c.Service().Ensure(ctx, c.Version, true)
+	if err != nil {
+		return api.Outcome{}, err
+	}
+	health, err := api.Status.Call(ctx, c.Guard(), api.None{})
+	line := fmt.Sprintf("The guard is running (pid %d, %s) and keeps %s.", health.PID, health.Service, core.Count(health.Agents, "agent"))
+	return api.Outcome{OK: true, Lines: append([]string{line}, advice...)}, err
+}

@@ -10,6 +10,7 @@ import (
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/config"
+	"waterbear/core/observe"
 )
 
 // Snapshot is the state of everything, from the guard or else from a look of our own.
@@ -59,6 +60,38 @@ func (c *Control) Watch(ctx context.Context, show func(core.Snapshot)) {
 		select {
 		case <-ctx.Done():
 		case <-time.After(redial):
+		}
+	}
+}
+
+// View is one agent's state, from the guard or else from a look of our own.
+func (c *Control) View(ctx context.Context, name string) (core.AgentView, error) {
+	v, err := api.Wait.Call(ctx, c.Guard(), api.Waiting{Name: name, Until: core.States})
+	if errors.Is(err, api.ErrNoGuard) {
+		sight, err := c.Look(ctx, name, observe.Also{})
+		return sight.Unguarded(), err
+	}
+	return v, err
+}
+
+// Wait waits for one of some states. It outlasts a guard that is restarted, and works without one.
+func (c *Control) Wait(ctx context.Context, w api.Waiting) (core.AgentView, error) {
+	if err := w.Check(); err != nil {
+		return core.AgentView{}, err
+	}
+	for began, limit := time.Now(), w.Timeout; ; time.Sleep(250 * time.Millisecond) {
+		if limit > 0 {
+			w.Timeout = max(limit-api.Seconds(time.Since(began).Seconds()), 0.001)
+		}
+		v, err := api.Wait.Call(ctx, c.Guard(), w)
+		if !errors.Is(err, api.ErrNoGuard) && !errors.Is(err, api.ErrGuardLost) {
+			return v, err
+		}
+		if v, err = c.View(ctx, w.Name); err != nil || w.Met(v) {
+			return v, err
+		}
+		if limit > 0 && time.Since(began) > limit.Duration() {
+			return v, w.TimedOut(v)
 		}
 	}
 }

@@ -186,7 +186,10 @@ func (b *board) follow(ctx context.Context, each func(api.Update) bool) error {
 
 // await returns an agent's view once it passes a test, or the last one seen with ctx's error.
 func (b *board) await(ctx context.Context, name string, is func(core.AgentView) bool) (v core.AgentView, err error) {
-	exists := true
+	v, exists := b.view(name)
+	if exists && is(v) {
+		return v, nil
+	}
 	err = b.follow(ctx, func(api.Update) bool {
 		v, exists = b.view(name)
 		return exists && !is(v)

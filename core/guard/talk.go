@@ -184,22 +184,16 @@ func (g *Guard) read(ctx context.Context, _ api.Peer, r api.Reading) (reply api.
 }
 
 func (g *Guard) wait(ctx context.Context, _ api.Peer, w api.Waiting) (core.AgentView, error) {
-	until := w.Until
-	if len(until) == 0 {
-		until = []core.State{core.Idle, core.Blocked}
-	}
-	for _, s := range until {
-		if s.Rank() < 0 {
-			return core.AgentView{}, api.Fail(api.BadRequest, fmt.Sprintf("%q is not a state; use one of %v", s, core.States))
-		}
+	if err := w.Check(); err != nil {
+		return core.AgentView{}, err
 	}
 	ctx, cancel := within(ctx, w.Timeout)
 	defer cancel()
-	// done is idle that nobody has looked at.
-	v, err := g.board.await(ctx, w.Name, func(v core.AgentView) bool {
-		return slices.Contains(until, v.State) || v.State == core.Done && slices.Contains(until, core.Idle)
-	})
-	return v, timedOut(err, fmt.Sprintf("%s is still %s", w.Name, v.State))
+	v, err := g.board.await(ctx, w.Name, w.Met)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return v, w.TimedOut(v)
+	}
+	return v, err
 }
 
 func (g *Guard) markSeen(_ context.Context, _ api.Peer, n api.Name) (api.None, error) {

@@ -14,14 +14,17 @@ import (
 // MaxTextFile is the largest settings or Markdown file that is read.
 const MaxTextFile = 4 << 20
 
-// ReadText reads a file that a person saved, as UTF-8 without a byte order mark.
+// Text decodes what a person saved as UTF-8 without a byte order mark.
+func Text(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+// ReadText reads a file as Text.
 func ReadText(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), MaxTextFile+1))
+	text, err := io.ReadAll(io.LimitReader(Text(f), MaxTextFile+1))
 	if len(text) > MaxTextFile {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MB", path, MaxTextFile>>20)
 	}

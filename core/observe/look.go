@@ -42,6 +42,16 @@ func (w *World) Look(ctx context.Context, a core.Agent, owner core.Owner, also A
 	return s
 }
 
+// Unguarded is the view when no guard is there to carry out the step.
+func (s Sight) Unguarded() core.AgentView {
+	v := s.View
+	if s.Step.Do == core.Launch || s.Step.Retry && v.State == core.Starting {
+		v.State, v.Detail = core.Waiting, "the guard is not running; start it with: waterbear guard start"
+	}
+	v.RetryAt = core.Time{}
+	return v
+}
+
 // LookAll looks at several agents at once.
 func (w *World) LookAll(ctx context.Context, agents []core.Agent, all store.Records, also Also) []Sight {
 	sights := make([]Sight, len(agents))
@@ -54,11 +64,7 @@ func (w *World) Snapshot(ctx context.Context, all store.Records) core.Snapshot {
 	s := core.Snapshot{Agents: []core.AgentView{}}
 	var agents []core.Agent
 	for _, sight := range w.LookAll(ctx, all.Installed(), all, Also{}) {
-		v := sight.View
-		if sight.Step.Do == core.Launch || sight.Step.Retry && v.State == core.Starting {
-			v.State, v.Detail = core.Waiting, "the guard is not running; start it with: waterbear guard start"
-		}
-		s.Agents, agents = append(s.Agents, v), append(agents, sight.Agent)
+		s.Agents, agents = append(s.Agents, sight.Unguarded()), append(agents, sight.Agent)
 	}
 	for _, d := range all.Damaged {
 		s.Agents = append(s.Agents, core.Damaged(d.Name, d))

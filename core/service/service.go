@@ -87,8 +87,8 @@ func Executable() (string, error) {
 	return self, nil
 }
 
-// environ is what the guard, and so a tmux server that it starts, inherits. It holds no secret.
-func (s Service) environ(manager string) core.Env {
+// Environ is what the guard, and so a tmux server that it starts, inherits. It holds no secret.
+func (s Service) Environ(manager string) core.Env {
 	keep := slices.Concat(home.Variables, []string{"PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "CLAUDE_CONFIG_DIR", "TMUX_TMPDIR"})
 	if manager == core.ServiceEmbedded { // a service manager supplies these itself
 		keep = append(keep, "TMPDIR", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "SSH_AUTH_SOCK", "GORACE", "GOCOVERDIR")
@@ -128,7 +128,7 @@ func (s Service) Ensure(ctx context.Context, version string, replace bool) (advi
 		return nil, err
 	}
 	old, _ := proc.Holder(s.Home.GuardLock())
-	if advice, err = s.Manager(name).Install(ctx, []string{self, "guard", "run", "--service", name}, s.environ(name).Strings()); err != nil {
+	if advice, err = s.Manager(name).Install(ctx, []string{self, "guard", "run", "--service", name}, s.Environ(name).Strings()); err != nil {
 		return nil, err
 	}
 	end(ctx, old) // its manager then starts the new one

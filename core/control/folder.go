@@ -2,11 +2,15 @@ package control
 
 import (
 	"context"
+	"io/fs"
+	"os"
 
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/backup"
 	"waterbear/core/claude"
+	"waterbear/core/config"
+	"waterbear/core/journal"
 )
 
 // Repo is the history of the user's Claude Code folder.
@@ -32,4 +36,27 @@ func (c *Control) RestoreTranscripts(ctx context.Context, names []string) ([]api
 		return nil, nil
 	}
 	return Call(ctx, c, api.Recover, api.Names{Names: names})
+}
+
+// Journal writes the notes of some transcripts, or of all.
+func (c *Control) Journal(ctx context.Context, paths []string) ([]journal.Entry, error) {
+	settings, err := config.Load(c.Home)
+	if err != nil && settings.Journal.Folder == "" {
+		return nil, err
+	}
+	for _, path := range paths {
+		if _, err := os.Stat(path); err != nil {
+			return nil, err
+		}
+	}
+	if len(paths) == 0 {
+		all, _ := c.LoadAll() // they only add other Claude Code folders
+		for _, dir := range claude.DirsOf(c.Env, all.Agents) {
+			names, _ := fs.Glob(os.DirFS(dir.Projects()), "*/*.jsonl")
+			for _, name := range names {
+				paths = append(paths, dir.Path("projects", name))
+			}
+		}
+	}
+	return journal.Journal{Journal: settings.Journal, Home: c.Home, Env: c.Env}.Write(ctx, paths...)
 }

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"waterbear/core"
+	"waterbear/core/doctor"
+)
+
+func (c *cli) doctorCommand() *cobra.Command {
+	var twins bool
+	cmd := command("doctor [NAME...]", "Check the machine and every agent", "waterbear doctor\nwaterbear doctor max --twins", 0, anyNumber,
+		func(cmd *cobra.Command, names []string) error {
+			if twins {
+				return c.twins(cmd.Context(), names)
+			}
+			findings, err := busy("Checking", func() ([]doctor.Finding, error) { return c.Doctor(cmd.Context(), names) })
+			if err == nil {
+				err = show(&c.output, findings, func() error { return c.print(c.Findings(findings, c.width)...) })
+			}
+			if err == nil && slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Level == doctor.Problem }) {
+				return errReported
+			}
+			return err
+		})
+	cmd.Flags().BoolVar(&twins, "twins", false, "print the twin cards instead")
+	return c.named(c.reports(cmd), anyNumber)
+}
+
+func (c *cli) twins(ctx context.Context, names []string) error {
+	cards, err := busy("Reading transcripts", func() ([]core.TwinCard, error) { return c.Twins(ctx, names) })
+	if err != nil {
+		return err
+	}
+	return show(&c.output, cards, func() error {
+		if len(cards) == 0 {
+			return c.print("There are no Claude Code agents.")
+		}
+		var lines []string
+		for _, card := range cards {
+			lines = append(lines, "", c.Bold(card.Name))
+			for _, line := range c.Fields(card.Fields(), max(c.width-2, 0)) {
+				lines = append(lines, "  "+line)
+			}
+		}
+		return c.print(lines[1:]...)
+	})
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/guard"
+	"waterbear/core/service"
+)
+
+func (c *cli) guardCommand() *cobra.Command {
+	start := command("start", "Start the guard, or replace the one that runs", "waterbear guard start", 0, 0, func(cmd *cobra.Command, _ []string) error {
+		return c.outcome(busy("Starting the guard", func() (api.Outcome, error) { return c.StartGuard(cmd.Context()) }))
+	})
+	stop := command("stop", "Stop the guard until a command starts it again", "waterbear guard stop", 0, 0, func(cmd *cobra.Command, _ []string) error {
+		_, err := c.Service().StopIf(cmd.Context(), func() bool { return true })
+		return c.outcome(api.Outcome{OK: true, Lines: []string{"The guard is stopped. Bodies keep running, but nothing brings them back until: waterbear guard start"}}, err)
+	})
+	status := command("status", "Say whether the guard runs", "waterbear guard status --json", 0, 0, func(cmd *cobra.Command, _ []string) error {
+		return c.guardStatus(cmd.Context())
+	})
+	return family("guard start|stop|status|run", "Manage the background process that keeps agents alive", "waterbear guard status",
+		c.reports(start), c.reports(stop), c.reports(status), c.guardRunCommand())
+}
+
+func (c *cli) guardStatus(ctx context.Context) error {
+	h, err := api.Status.Call(ctx, c.Guard(), api.None{})
+	if err != nil {
+		h = api.Health{GuardView: core.GuardView{Service: c.Service().Current(), Problems: []string{}}, Socket: c.Socket()}
+		return errors.Join(errReported, show(&c.output, h, func() error { return c.print("The guard is not running. Start it with: waterbear guard start") }))
+	}
+	return show(&c.output, h, func() error {
+		fields := []core.Field{
+			{Label: "pid", Value: fmt.Sprintf("%d, version %s, %d MB, up %s", h.PID, h.Version, h.Memory>>20, core.Span(time.Since(h.Since.Time)))},
+			{Label: "service", Value: h.Service + map[bool]string{true: "; it survives a reboot", false: "; it does not survive a reboot"}[h.Reboot]},
+			{Label: "socket", Value: h.Socket}, {Label: "log", Value: c.GuardLog()},
+		}
+		for _, problem := range h.Problems {
+			fields = append(fields, core.Field{Label: "problem", Value: core.Line(problem)})
+		}
+		return c.print(append([]string{"The guard is running, and keeps " + core.Count(h.Agents, "agent") + "."}, c.Fields(fields, c.width)...)...)
+	})
+}
+
+func (c *cli) guardRunCommand() *cobra.Command {
+	var name string
+	cmd := command("run", "Run the guard in the foreground, as a service manager does", "waterbear guard run", 0, 0, func(cmd *cobra.Command, _ []string) error {
+		self, err := service.Executable()
+		if err != nil {
+			return err
+		}
+		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+		defer stop()
+		// It runs for months on a small heap, and is mostly asleep.
+		debug.SetGCPercent(50)
+		return guard.Run(ctx, guard.Options{Home: c.Home, Env: c.Service().Environ(core.ServiceEmbedded), Self: self, Version: c.Version, Service: name})
+	})
+	cmd.Flags().StringVar(&name, "service", core.ServiceEmbedded, "the manager that runs it")
+	_ = cmd.Flags().MarkHidden("service")
+	return cmd
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"strconv"
+	"syscall"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/claude"
+	"waterbear/core/control"
+	"waterbear/core/guard"
+	"waterbear/core/home"
+	"waterbear/core/install"
+	"waterbear/core/integration"
+	"waterbear/core/service"
+	"waterbear/core/store"
+)
+
+// runHidden runs the commands that only waterbear itself calls.
+func runHidden(ctx context.Context, args []string) (handled bool, err error) {
+	switch {
+	case len(args) == 2 && args[0] == guard.HookCommand:
+		hook(home.Home{State: args[1]})
+		return true, nil
+	case len(args) == 3 && args[0] == guard.LaunchCommand:
+		return true, launch(ctx, home.Home{State: args[1]}, args[2])
+	case len(args) == 1 && args[0] == integration.Command:
+		journalLater()
+		return true, nil
+	case len(args) == 1 && args[0] == service.ParentCommand:
+		return true, parent(ctx)
+	}
+	return false, nil
+}
+
+func hookPayload() []byte {
+	payload, _ := io.ReadAll(io.LimitReader(os.Stdin, claude.MaxHook))
+	_, _ = io.Copy(io.Discard, os.Stdin)
+	return payload
+}
+
+// hook never fails and never prints: Claude Code would take either as a decision.
+func hook(h home.Home) {
+	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
+	if token, event := os.Getenv(install.LaunchVariable), claude.ParseHook(hookPayload(), pid, time.Now()); token != "" {
+		_ = store.Store{Home: h}.PutHook(token, event)
+	}
+}
+
+// launch turns a pane's process into the body. Folder, environment and arguments come over
+// the socket, so they pass through neither tmux nor a shell, and need no room on the disk.
+func launch(ctx context.Context, h home.Home, token string) error {
+	body, err := api.Claim.Call(ctx, api.Socket(h.Socket()), api.Name{Name: token})
+	if err != nil {
+		return err
+	}
+	if err := os.Chdir(body.Dir); err != nil {
+		return err
+	}
+	terminal := core.ParseEnv(os.Environ()).Filter(func(name string) bool {
+		return slices.Contains([]string{"TERM", "TERMINFO", "TERMINFO_DIRS", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"}, name)
+	})
+	env := terminal.With(body.Env...).With(core.Var{Name: "PWD", Value: body.Dir})
+	return fmt.Errorf("%s cannot be run: %w", body.Argv[0], syscall.Exec(body.Argv[0], body.Argv, env.Strings()))
+}
+
+// journalLater leaves the note to a process of its own, so that Claude Code's exit is not delayed.
+func journalLater() {
+	path := claude.HookTranscript(hookPayload())
+	c, err := control.New(core.ParseEnv(os.Environ()), "")
+	self, selfErr := os.Executable()
+	if errors.Join(err, selfErr) == nil && path != "" && c.Settings().Journal.Folder != "" {
+		cmd := exec.Command(self, "journal", "--", path) //nolint:noctx // it outlives us
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		_ = cmd.Start()
+	}
+}
+
+func parent(ctx context.Context) error {
+	h, err := home.Find(core.ParseEnv(os.Environ()))
+	if err != nil {
+		return err
+	}
+	self, err := service.Executable()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
+	defer stop()
+	return service.Parent(ctx, h, self)
+}

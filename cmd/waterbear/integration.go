@@ -1,0 +1,55 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"waterbear/core/integration"
+	"waterbear/core/journal"
+	"waterbear/core/service"
+	"waterbear/tui/look"
+)
+
+// integrationReport is what `integration --json` prints.
+type integrationReport struct {
+	File    string             `json:"file"`
+	Status  integration.Status `json:"status"`
+	Changed bool               `json:"changed"`
+}
+
+func (c *cli) integrationCommand() *cobra.Command {
+	member := func(name, short string, wire *bool) *cobra.Command {
+		return c.reports(command(name, short, "waterbear integration "+name, 0, 0, func(*cobra.Command, []string) error { return c.integrate(wire) }))
+	}
+	return family("integration install|status|uninstall", "Wire the journal's hook for sessions that are not agents", "waterbear integration install",
+		member("install", "Add the hook to settings.json", new(true)),
+		member("status", "Say whether the hook is there", nil),
+		member("uninstall", "Remove the hook, and nothing else", new(false)))
+}
+
+// integrate only reports when wire is nil.
+func (c *cli) integrate(wire *bool) error {
+	self, err := service.Executable()
+	settings := integration.Settings{Path: c.Claude().Path("settings.json"), Self: self}
+	r := integrationReport{File: settings.Path}
+	if err == nil && wire != nil {
+		r.Changed, err = settings.Set(*wire)
+	}
+	if err == nil {
+		r.Status, err = settings.Status()
+	}
+	if err != nil {
+		return err
+	}
+	return show(&c.output, r, func() error {
+		lines := []string{fmt.Sprintf("The journal's hook is %s in %s.", r.Status, look.Path(r.File, c.User))}
+		if r.Status == integration.Outdated {
+			lines = append(lines, "It runs another copy of waterbear. Update it with: waterbear integration install")
+		}
+		if r.Status == integration.Current && c.Settings().Journal.Folder == "" {
+			lines = append(lines, "It does nothing yet, since "+journal.ErrOff.Error())
+		}
+		return c.print(lines...)
+	})
+}

@@ -1,0 +1,77 @@
+// Waterbear keeps coding agents alive, in tmux, in the same conversation.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"waterbear/core"
+	"waterbear/core/api"
+)
+
+// version is set by a release build.
+var version string
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	ctx := context.Background()
+	// Hooks and launchers are on an agent's hot path, and skip the command tree.
+	handled, err := runHidden(ctx, args)
+	if !handled {
+		root := newRoot(&cli{})
+		root.SetArgs(args)
+		err = root.ExecuteContext(ctx)
+	}
+	if err != nil && !errors.Is(err, errReported) {
+		fmt.Fprintln(os.Stderr, "waterbear:", core.Clean(err.Error()))
+	}
+	return exitStatus(err)
+}
+
+// errReported is a failure that the command has already described.
+var errReported = errors.New("a problem was found")
+
+// usageError is wrong usage, on which nothing was changed.
+type usageError struct{ error }
+
+// statusError carries one of selfcmd's own exit statuses.
+type statusError struct {
+	error
+	status int
+}
+
+func exitStatus(err error) int {
+	if own, ok := errors.AsType[statusError](err); ok {
+		return own.status
+	}
+	failed, fromGuard := errors.AsType[*api.Error](err)
+	switch _, misused := errors.AsType[usageError](err); {
+	case err == nil:
+		return 0
+	case misused || fromGuard && failed.Code == api.BadRequest:
+		return 2
+	}
+	return 1
+}
+
+// release is the version of this build. One that is no release says so, and never counts as higher.
+func release() string {
+	if version != "" {
+		return version
+	}
+	name := "dev"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, s := range info.Settings {
+			if s.Key == "vcs.revision" {
+				name += "-" + s.Value[:min(len(s.Value), 7)]
+			} else if s.Key == "vcs.modified" && s.Value == "true" {
+				name += "-modified"
+			}
+		}
+	}
+	return name
+}

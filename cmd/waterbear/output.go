@@ -1,0 +1,141 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/tui/look"
+)
+
+// output is coloured and fitted on a terminal, and plain in a pipe.
+type output struct {
+	look.Theme
+	json, terminal bool
+	// width is 0 in a pipe.
+	width int
+}
+
+func (o *output) open() {
+	o.Theme, o.terminal = look.None(), term.IsTerminal(int(os.Stdout.Fd()))
+	if o.terminal {
+		o.width, _, _ = term.GetSize(int(os.Stdout.Fd()))
+		if os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
+			o.Theme = look.Basic()
+		}
+	}
+}
+
+func (o *output) print(lines ...string) error {
+	out := bufio.NewWriter(os.Stdout)
+	for _, line := range lines {
+		_, _ = out.WriteString(line + "\n") // Flush has the first error
+	}
+	return out.Flush()
+}
+
+func (o *output) table(heads string, rows [][]string) error {
+	var first []string
+	for head := range strings.SplitSeq(heads, "|") {
+		first = append(first, o.Muted(head))
+	}
+	lines := look.Table(append([][]string{first}, rows...))
+	for i := range lines {
+		if o.width > 0 {
+			lines[i] = ansi.Truncate(lines[i], o.width, "…")
+		}
+	}
+	return o.print(lines...)
+}
+
+// show prints a value as JSON if that was asked for, and otherwise calls words.
+func show[T any](o *output, value T, words func() error) error {
+	if !o.json {
+		return words()
+	}
+	encoder := json.NewEncoder(os.Stdout)
+	if encoder.SetEscapeHTML(false); o.terminal {
+		encoder.SetIndent("", "  ")
+	}
+	return encoder.Encode(value)
+}
+
+// say prints what the core said, and fails if any outcome is not the one asked for.
+func (o *output) say(outcomes ...api.Outcome) (err error) {
+	for _, out := range outcomes {
+		if !out.OK {
+			err = errReported
+		}
+		for _, line := range out.Lines {
+			if line = core.Clean(line); !o.json {
+				err = errors.Join(err, o.print(strings.ReplaceAll(line, "FRESH", o.Warn("FRESH"))))
+			}
+		}
+	}
+	return err
+}
+
+func (o *output) outcome(out api.Outcome, err error) error {
+	if err != nil {
+		return err
+	}
+	return errors.Join(show(o, out, func() error { return nil }), o.say(out))
+}
+
+func (o *output) outcomes(all []api.Outcome, err error) error {
+	if err != nil {
+		return err
+	}
+	return errors.Join(show(o, all, func() error {
+		if len(all) == 0 {
+			return o.print("There are no agents.")
+		}
+		return nil
+	}), o.say(all...))
+}
+
+// busy shows a spinner on a terminal while work takes long enough to be noticed.
+func busy[T any](what string, work func() (T, error)) (T, error) {
+	if !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
+		return work()
+	}
+	done, cleared := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(cleared)
+		for frame, wait := 0, 300*time.Millisecond; ; frame, wait = frame+1, 120*time.Millisecond {
+			select {
+			case <-done:
+				if frame > 0 {
+					fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine)
+				}
+				return
+			case <-time.After(wait):
+				fmt.Fprintf(os.Stderr, "\r%c %s…", []rune("◐◓◑◒")[frame%4], what)
+			}
+		}
+	}()
+	defer func() { close(done); <-cleared }()
+	return work()
+}
+
+// confirm asks a person at a terminal.
+func confirm(question string) error {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return errors.New("nothing was changed, since there is no terminal to ask on. Add --yes to go ahead")
+	}
+	fmt.Fprint(os.Stderr, question+" [y/N] ")
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		return errors.New("nothing was changed")
+	}
+	return nil
+}

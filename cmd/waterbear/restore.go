@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/backup"
+)
+
+// restoreReport is what `restore --json` prints.
+type restoreReport struct {
+	backup.Plan
+	// Transcripts names the agents whose conversations are put back.
+	Transcripts []string      `json:"transcripts"`
+	Outcomes    []api.Outcome `json:"outcomes"`
+	Done        bool          `json:"done"`
+}
+
+// configured stands for the remote in config.toml.
+const configured = "configured"
+
+func (c *cli) restoreCommand() *cobra.Command {
+	var req backup.Request
+	var remote string
+	var yes, dryRun bool
+	cmd := command("restore [PATH]", "Bring back what was deleted from Claude Code's folder",
+		"waterbear restore\nwaterbear restore skills/deploy\nwaterbear restore CLAUDE.md --at 2h\nwaterbear restore --remote=git@example.com:me/claude.git", 0, 1,
+		func(cmd *cobra.Command, args []string) (err error) {
+			ctx, repo := cmd.Context(), c.Repo()
+			if req.Remote = remote != ""; req.Remote && remote != configured {
+				repo.Remote = remote
+				if _, err := os.Stat(remote); err == nil {
+					repo.Remote, _ = filepath.Abs(remote)
+				}
+			}
+			r := restoreReport{Transcripts: []string{}, Outcomes: []api.Outcome{}}
+			if req.Path, err = c.inClaude(args); err != nil {
+				return err
+			}
+			if r.Plan, err = busy("Comparing", func() (backup.Plan, error) { return repo.Plan(ctx, req) }); err != nil {
+				return err
+			}
+			if req.Path == "" {
+				r.Transcripts = append(r.Transcripts, c.Amnesiacs()...)
+			}
+			if !c.json {
+				err = c.print(c.planLines(r)...)
+			}
+			if err == nil && !dryRun && (!r.Empty() || len(r.Transcripts) > 0) {
+				err = c.restore(ctx, repo, &r, yes)
+			}
+			return errors.Join(err, show(&c.output, r, func() error { return nil }))
+		})
+	cmd.Long = "Show a plan, and then restore the last whole state of what you wrote, and your agents' transcripts.\n" +
+		"What is there is snapshotted first. A file that exists is replaced only when you give a PATH or --at."
+	f := cmd.Flags()
+	f.StringVar(&req.At, "at", "", "restore from this `snapshot`: its id, a time, or how long ago, such as 2h")
+	f.StringVar(&remote, "remote", "", "restore from the mirror in config.toml, or the one at =`URL`")
+	f.Lookup("remote").NoOptDefVal = configured
+	f.BoolVarP(&yes, "yes", "y", false, "do not ask")
+	f.BoolVar(&dryRun, "dry-run", false, "print the plan, and change nothing")
+	return c.reports(cmd)
+}
+
+func (c *cli) planLines(r restoreReport) (lines []string) {
+	if r.Empty() && len(r.Transcripts) == 0 {
+		return []string{"Nothing is missing. For an earlier version, give a PATH or --at; see: waterbear backup log"}
+	}
+	if !r.Empty() {
+		lines = append(lines, fmt.Sprintf("From snapshot %.8s of %s, into %s:", r.From.ID, core.Stamp(r.From.Time), core.Line(string(c.Claude()))))
+	}
+	add := func(verb, after string, paths []string) {
+		for _, path := range paths {
+			lines = append(lines, "  "+verb+" "+core.Line(path)+after)
+		}
+	}
+	add(c.Good("restore"), "", r.Missing)
+	add(c.Warn("replace"), "", r.Replaced)
+	add(c.Muted("keep   "), c.Muted(" (it is newer; name it to replace it)"), r.Kept)
+	add(c.Good("restore"), "'s transcript", r.Transcripts)
+	return lines
+}
+
+func (c *cli) restore(ctx context.Context, repo backup.Repo, r *restoreReport, yes bool) (err error) {
+	if !yes {
+		if err := confirm("Restore these?"); err != nil {
+			return err
+		}
+	}
+	if !r.Empty() {
+		if err := repo.Restore(ctx, r.Plan); err != nil {
+			return err
+		}
+		err = c.say(api.Outcome{OK: true, Lines: []string{"Restored " + core.Count(len(r.Missing)+len(r.Replaced), "file") + "."}})
+	}
+	outcomes, failed := busy("Restoring transcripts", func() ([]api.Outcome, error) { return c.RestoreTranscripts(ctx, r.Transcripts) })
+	r.Outcomes, r.Done = append(r.Outcomes, outcomes...), failed == nil
+	return errors.Join(err, failed, c.say(outcomes...))
+}

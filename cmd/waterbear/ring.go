@@ -1,0 +1,20 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"waterbear/core/api"
+	"waterbear/core/control"
+)
+
+func (c *cli) ringCommand() *cobra.Command {
+	cmd := command("ring NAME [TEXT]", "Queue a message that arrives even across crashes", "waterbear ring max \"the nightly build failed\"", 1, anyNumber,
+		func(cmd *cobra.Command, args []string) error {
+			name, text, err := addressed(cmd, args)
+			if err != nil {
+				return err
+			}
+			return c.reply(control.Call(cmd.Context(), c.Control, api.Ring, api.Message{Name: name, Text: text}, name))
+		})
+	return c.named(c.reports(cmd), 1)
+}

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"waterbear/core"
+	"waterbear/core/control"
+	"waterbear/tui"
+)
+
+// cli is what every command shares.
+type cli struct {
+	*control.Control
+	output
+}
+
+// action is a command's work, with its arguments.
+type action func(cmd *cobra.Command, args []string) error
+
+func (c *cli) open() (err error) {
+	c.output.open()
+	c.Control, err = control.New(core.ParseEnv(os.Environ()), release())
+	return err
+}
+
+func newRoot(c *cli) *cobra.Command {
+	cobra.EnableCommandSorting = false
+	var twins bool
+	root := &cobra.Command{
+		Use:   "waterbear",
+		Short: "Keep Claude Code agents alive, in the same conversation",
+		Long: "waterbear keeps Claude Code agents alive. One that crashes, is patched, is quit or meets a reboot\n" +
+			"comes back by itself in tmux, in the same conversation.\n\nWith no command it opens the dashboard, or prints the list if output is not a terminal.",
+		Example: "  waterbear install max --wake \"read NOTES.md\"\n  waterbear\n  waterbear --twins",
+		Version: release(), SilenceUsage: true, SilenceErrors: true, SuggestionsMinimumDistance: 2,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if like := cmd.SuggestionsFor(args[0]); len(like) > 0 {
+				return misuse(cmd, fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(like, " or "))) //nolint:staticcheck // it is a question
+			}
+			return misuse(cmd, fmt.Errorf("there is no command %q", args[0]))
+		},
+		PersistentPreRunE: func(*cobra.Command, []string) error { return c.open() },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			switch {
+			case twins:
+				return c.twins(cmd.Context(), nil)
+			case c.json || !c.terminal || !term.IsTerminal(int(os.Stdin.Fd())):
+				return c.list(cmd.Context(), false)
+			}
+			return tui.Run(cmd.Context(), c.Control)
+		},
+	}
+	root.Flags().BoolVar(&twins, "twins", false, "print the twin cards and exit")
+	c.reports(root)
+	root.SetFlagErrorFunc(misuse)
+	root.SetVersionTemplate("waterbear {{.Version}}\n")
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Agents:", []*cobra.Command{c.installCommand(), c.convergeCommand(), c.listCommand(), c.showCommand(), c.logsCommand(), c.attachCommand(),
+			c.startCommand(), c.stopCommand(), c.restartCommand(), c.renameCommand(), c.uninstallCommand(), c.doctorCommand(), c.conversationsCommand()}},
+		{"Talking to agents:", []*cobra.Command{c.sendCommand(), c.ringCommand(), c.readCommand(), c.waitCommand(), c.eventsCommand(), c.selfCommand(), c.reportCommand()}},
+		{"Claude Code's folder:", []*cobra.Command{c.backupCommand(), c.restoreCommand(), c.auditCommand(), c.journalCommand(), c.usageCommand()}},
+		{"Set-up:", []*cobra.Command{c.skillCommand(), c.integrationCommand(), c.guardCommand(), manualCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	root.SetHelpCommandGroupID("Set-up:")
+	root.SetCompletionCommandGroupID("Set-up:")
+	return root
+}
+
+func misuse(cmd *cobra.Command, err error) error {
+	return usageError{fmt.Errorf("%w\nSee: %s --help", err, cmd.CommandPath())}
+}
+
+// anyNumber is an upper bound on arguments that is no bound.
+const anyNumber = 1 << 20
+
+// command describes a command that takes between least and most arguments.
+func command(use, short, example string, least, most int, run action) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Example: "  " + strings.ReplaceAll(example, "\n", "\n  "), RunE: run,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) < least || len(args) > most {
+				return usageError{fmt.Errorf("usage: %s\nSee: %s --help", cmd.UseLine(), cmd.CommandPath())}
+			}
+			return nil
+		},
+	}
+}
+
+// family is a command that only holds others.
+func family(use, short, example string, members ...*cobra.Command) *cobra.Command {
+	cmd := command(use, short, example, 1, 0, func(*cobra.Command, []string) error { return nil })
+	cmd.AddCommand(members...)
+	return cmd
+}
+
+// reports gives a command --json.
+func (c *cli) reports(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&c.json, "json", false, "print JSON")
+	return cmd
+}
+
+// named completes a command's first arguments with the names of agents.
+func (c *cli) named(cmd *cobra.Command, count int) *cobra.Command {
+	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+		if len(args) < count && c.open() == nil {
+			agents, _, _ := c.Select(nil)
+			for _, a := range agents {
+				names = append(names, a.Name)
+			}
+		}
+		return names, cobra.ShellCompDirectiveNoFileComp
+	}
+	return cmd
+}

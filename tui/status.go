@@ -1,0 +1,100 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"waterbear/core/api"
+)
+
+// status shows the requests in flight, and then the core's own words about the last one.
+type status struct {
+	*app
+	jobs   []string
+	result resultMsg
+	until  time.Time
+}
+
+// resultMsg is the end of a request.
+type resultMsg struct {
+	job    string
+	lines  []string
+	failed bool
+	// name is an agent to select.
+	name string
+	// refused is set when nothing was done, and retry is then the form that asked.
+	refused bool
+	retry   overlay
+}
+
+func failure(err error) resultMsg {
+	if err == nil {
+		return resultMsg{}
+	}
+	return resultMsg{lines: []string{err.Error()}, failed: true, refused: true}
+}
+
+func resultOf(outcomes []api.Outcome, err error) resultMsg {
+	r := failure(err)
+	// What went wrong comes first, since there may not be room for everything.
+	for _, ok := range []bool{false, true} {
+		for _, out := range outcomes {
+			if out.OK == ok && err == nil {
+				r.lines, r.failed = append(r.lines, out.Lines...), r.failed || !ok
+			}
+		}
+	}
+	return r
+}
+
+// start runs a request off the main loop.
+func (s *status) start(job string, work func() resultMsg) tea.Cmd {
+	s.jobs = append(s.jobs, job)
+	return func() tea.Msg {
+		r := work()
+		r.job = job
+		return r
+	}
+}
+
+func (s *status) finish(r resultMsg) {
+	if i := slices.Index(s.jobs, r.job); i >= 0 {
+		s.jobs = slices.Delete(s.jobs, i, i+1)
+	}
+	s.result, s.until = r, s.now().Add(time.Duration(4+2*len(r.lines))*time.Second)
+}
+
+func (s *status) refuse(why string) { s.finish(resultMsg{lines: []string{why}, failed: true}) }
+
+func (s *status) clear() { s.result = resultMsg{} }
+
+// showing reports whether there is a result that will go by itself. A failure stays until a key is pressed.
+func (s *status) showing() bool { return len(s.result.lines) > 0 && !s.result.failed }
+
+func (s *status) expire() {
+	if s.showing() && s.now().After(s.until) {
+		s.clear()
+	}
+}
+
+func (s *status) view(width, most int) (lines []string) {
+	if len(s.jobs) > 0 {
+		lines = append(lines, " "+s.Busy("◐ ")+inked(s.Plain, strings.Join(s.jobs, ", ")+"…", width-4)[0])
+	}
+	mark := s.Good("✓ ")
+	if s.result.failed {
+		mark = s.Bad("✗ ")
+	}
+	for _, text := range s.result.lines {
+		for _, line := range inked(s.Plain, text, width-4) {
+			lines, mark = append(lines, " "+mark+line), "  "
+		}
+	}
+	if most = max(most, 2); len(lines) > most { // the last line says which conversation it is
+		return append(lines[:most-1:most-1], lines[len(lines)-1])
+	}
+	return lines
+}

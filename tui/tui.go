@@ -1,0 +1,82 @@
+// Package tui is the dashboard. It draws snapshots and turns keys into requests; every rule is the core's.
+package tui
+
+import (
+	"context"
+	"os/exec"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/control"
+	"waterbear/core/doctor"
+	"waterbear/core/usage"
+	"waterbear/tui/look"
+)
+
+// Core is what the dashboard asks for. Any call may be slow, so none is made while drawing.
+type Core interface {
+	Watch(ctx context.Context, show func(core.Snapshot))
+	Screen(ctx context.Context, name string, show func(string)) error
+	Welcome() control.Welcome
+	Details(ctx context.Context, name string) (control.Details, error)
+	Doctor(ctx context.Context, names []string) ([]doctor.Finding, error)
+	Conversations(query string) ([]core.Conversation, error)
+	Usage(since time.Time) ([]usage.Row, error)
+	Folders(typed string) []string
+	Dialog(ctx context.Context, name string) (core.Dialog, error)
+
+	Attach(ctx context.Context, name string) (*exec.Cmd, error)
+	Seen(ctx context.Context, name string)
+	Install(ctx context.Context, req api.Installation) (api.Outcome, error)
+	Order(ctx context.Context, m api.Method[api.Names, []api.Outcome], n api.Names) ([]api.Outcome, error)
+	Rename(ctx context.Context, r api.Renaming) (api.Outcome, error)
+	Uninstall(ctx context.Context, r api.Removal) (api.Outcome, error)
+	Send(ctx context.Context, m api.Message) (api.Reply, error)
+	Answer(ctx context.Context, choice api.Choice) (api.Outcome, error)
+	StartGuard(ctx context.Context) (api.Outcome, error)
+}
+
+// Run shows the dashboard until the user quits.
+func Run(ctx context.Context, c Core) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	m := newModel(ctx, c, time.Now)
+	go c.Watch(ctx, m.snapshots.put)
+	_, err := tea.NewProgram(m, tea.WithFPS(120)).Run()
+	return err
+}
+
+// latest passes on only the newest value, so that its producer never waits for the screen.
+type latest[T any] chan T
+
+func (l latest[T]) put(value T) {
+	select {
+	case <-l:
+	default:
+	}
+	l <- value
+}
+
+// next is the command that delivers the next value as a message.
+func (l latest[T]) next(ctx context.Context) tea.Cmd {
+	return func() tea.Msg {
+		select {
+		case value := <-l:
+			return value
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// app is what every part of the dashboard needs.
+type app struct {
+	ctx  context.Context //nolint:containedctx // it ends when the dashboard does
+	core Core
+	now  func() time.Time
+	look.Theme
+	home string
+}

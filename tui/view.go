@@ -1,0 +1,185 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"waterbear/core"
+	"waterbear/tui/look"
+)
+
+type rect struct{ x, y, w, h int }
+
+func (r rect) holds(at tea.Mouse) bool {
+	return at.X >= r.x && at.X < r.x+r.w && at.Y >= r.y && at.Y < r.y+r.h
+}
+
+// layout is where the panes are. One that is hidden has no height.
+type layout struct {
+	top, bottom  []string
+	list, detail rect
+}
+
+const (
+	sideBySide  = 200
+	leastDetail = 7
+)
+
+func (m *model) layout() layout {
+	l := layout{top: append([]string{m.header()}, m.banners()...), bottom: m.status.view(m.width, m.height/3)}
+	body := rect{0, len(l.top), m.width, max(m.height-len(l.top)-len(l.bottom)-1, 0)}
+	l.list, l.detail = body, body
+	switch listed := min(len(m.list.rows)+3, max(body.h*55/100, 6)); {
+	case len(m.list.rows) == 0:
+		l.detail.h = 0
+	case m.zoomed:
+		l.list.h = 0
+	case m.width >= sideBySide:
+		l.list.w = m.width * 54 / 100
+		l.detail.x, l.detail.w = l.list.w, m.width-l.list.w
+	case body.h-listed < leastDetail:
+		l.detail.h = 0
+	default:
+		l.list.h, l.detail.y, l.detail.h = listed, body.y+listed, body.h-listed
+	}
+	return l
+}
+
+func (m *model) View() tea.View {
+	v := tea.NewView(strings.Join(m.lines(), "\n"))
+	v.AltScreen, v.MouseMode, v.WindowTitle = true, tea.MouseModeCellMotion, "waterbear"
+	if n := m.snapshot.Tally(core.State.NeedsPerson); n > 0 {
+		v.WindowTitle = fmt.Sprintf("(%d) waterbear", n)
+	}
+	return v
+}
+
+func (m *model) lines() []string {
+	if !m.loaded || m.width == 0 {
+		return nil
+	}
+	l := m.layout()
+	var body []string
+	if len(m.list.rows) == 0 && m.list.filter() == "" && !m.list.filtering {
+		body = m.box("", m.firstRun(l.list.w-4), "", l.list, m.Faint)
+	} else if l.list.h > 0 {
+		body = m.list.view(l.list)
+	}
+	if l.detail.h > 0 {
+		for i, line := range m.detail.view(l.detail) {
+			if l.detail.x > 0 {
+				body[i] += line
+			} else {
+				body = append(body, line)
+			}
+		}
+	}
+	lines := slices.Concat(l.top, body, l.bottom, []string{m.footer()})
+	if m.overlay != nil {
+		m.cover(lines)
+	}
+	return lines[:min(len(lines), m.height)]
+}
+
+// box draws a frame of exactly r's size, with a title in its top edge and a hint in its bottom one.
+func (a *app) box(title string, content []string, hint string, r rect, edge look.Ink) []string {
+	if r.h < 2 || r.w < 8 {
+		return make([]string, r.h)
+	}
+	rule := func(left, text, right string) string {
+		if text != "" {
+			text = " " + ansi.Truncate(text, r.w-6, "…") + " "
+		}
+		return edge(left+"─") + text + edge(strings.Repeat("─", r.w-3-ansi.StringWidth(text))+right)
+	}
+	lines, side := append(make([]string, 0, r.h), rule("╭", title, "╮")), edge("│")
+	for i := range r.h - 2 {
+		line := ""
+		if i < len(content) {
+			line = content[i]
+		}
+		lines = append(lines, side+" "+look.Fit(line, r.w-4)+" "+side)
+	}
+	return append(lines, rule("╰", hint, "╯"))
+}
+
+// cover draws the overlay over the middle of the screen, and fades what is behind it.
+func (m *model) cover(lines []string) {
+	w := min(m.width-2, 96)
+	title, content, hint := m.overlay.view(w-4, max(len(lines)-4, 1))
+	r := rect{x: (m.width - w) / 2, w: w, h: min(len(content)+2, len(lines))}
+	r.y = (len(lines) - r.h) / 2
+	box := m.box(m.Bold(title), content, m.Muted(hint), r, m.Accent)
+	for i, line := range lines {
+		line = look.Fit(ansi.Strip(line), m.width)
+		if lines[i] = m.Faint(line); i >= r.y && i < r.y+r.h {
+			left, right := ansi.Truncate(line, r.x, ""), ansi.TruncateLeft(line, r.x+r.w, "")
+			lines[i] = m.Faint(look.Fit(left, r.x)) + box[i-r.y] + m.Faint(ansi.Truncate(right, m.width-r.x-r.w, ""))
+		}
+	}
+}
+
+func (m *model) header() string {
+	counts := map[core.State]int{}
+	for _, v := range m.snapshot.Agents {
+		counts[v.State]++
+	}
+	var long, short string
+	for _, s := range core.States {
+		if shape, ink := m.State(s); counts[s] > 0 {
+			long += "  " + ink(fmt.Sprintf("%s %d %s", shape, counts[s], s))
+			short += "  " + ink(fmt.Sprintf("%s%d", shape, counts[s]))
+		}
+	}
+	full, brief := m.health()
+	logo := m.Badge(" waterbear ")
+	for _, try := range [][2]string{{long, full}, {long, brief}, {short, full}, {short, brief}} {
+		if gap := m.width - ansi.StringWidth(logo+try[0]+try[1]) - 1; gap >= 2 {
+			return logo + try[0] + strings.Repeat(" ", gap) + try[1]
+		}
+	}
+	return look.Fit(logo+short, m.width)
+}
+
+func (m *model) health() (full, brief string) {
+	switch g := m.snapshot.Guard; {
+	case !g.Running && len(m.snapshot.Agents) == 0:
+		return "", ""
+	case !g.Running:
+		return m.Bad("✗ guard not running"), m.Bad("✗ guard")
+	case g.Reboot:
+		return m.Good("✓") + m.Muted(" guard on "+g.Service+" · survives a reboot"), m.Good("✓") + m.Muted(" guard")
+	}
+	return m.Good("✓") + m.Muted(" guard · ") + m.Warn("won't survive a reboot"), m.Good("✓") + m.Muted(" guard ") + m.Warn("no reboot")
+}
+
+func (m *model) banners() (lines []string) {
+	problems := m.snapshot.Guard.Problems
+	if !m.snapshot.Guard.Running && len(m.snapshot.Agents) > 0 {
+		problems = append([]string{"The guard is not running, so nothing is brought back. Press S to start it."}, problems...)
+	}
+	for _, problem := range problems {
+		for _, line := range look.Wrap("▲ "+core.Line(problem), m.width-2) {
+			lines = append(lines, " "+m.Bad(line))
+		}
+	}
+	return lines[:min(len(lines), max(m.height/4, 1))]
+}
+
+func (m *model) firstRun(width int) []string {
+	lines := []string{"", m.Bold("No agents yet.")}
+	lines = append(lines, look.Wrap("waterbear keeps Claude Code alive. After a crash, a quit or a reboot, an agent comes back in tmux, in the same conversation.", min(width, 76))...)
+	if len(m.welcome.Lacking) > 0 {
+		lines = append(append(lines, "", "First, this is missing:"), m.Findings(m.welcome.Lacking, width)...)
+	}
+	return append(lines, "",
+		m.Accent("n")+"  start an agent, new or from a past conversation",
+		m.Accent("d")+"  check this machine",
+		"",
+		m.Muted("Or run `waterbear skill` once, and tell any"),
+		m.Muted(`Claude Code session: "waterbear yourself".`))
+}
