@@ -121,7 +121,7 @@ func (l *learner) turn(r Report) {
 	open := r.State == Working || r.State == Blocked && !r.Menu
 	switch {
 	case l.o.Traits.Native && (l.Run.Body.Hooked || len(l.o.Hooks) > 0):
-		if l.Run.Body.Left == "" {
+		if l.Run.Body.Left == "" && lagging(*t, l.o) == 0 {
 			t.Open = open
 		}
 	case open && !t.Open:
@@ -194,7 +194,6 @@ func (l *learner) started(h Hook) {
 	if h.Reason != "compact" {
 		b.Said = Idle
 	}
-	l.ready()
 	if first && h.Reason == "startup" && h.Conversation != b.Holds && b.Reported == "" {
 		// It was told to load one conversation and began another, which must not take the pin.
 		b.Holds = h.Conversation
@@ -234,7 +233,8 @@ func (l *learner) transcript() {
 // life forgives old crashes once a body has stayed up.
 func (l *learner) life() {
 	b := &l.Run.Body
-	if !l.o.Traits.Native && !l.o.Traits.Polled && !within(b.Started, plainStart, l.o.Now) {
+	// The first hook comes before the prompt is drawn, so it counts only if no registry entry follows.
+	if b.Hooked && !within(b.Started, wakeDelay, l.o.Now) || !l.o.Traits.Native && !l.o.Traits.Polled && !within(b.Started, plainStart, l.o.Now) {
 		l.ready()
 	}
 	if !within(b.Started, loopWindow, l.o.Now) {

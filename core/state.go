@@ -75,6 +75,9 @@ func activity(a Agent, o Observation) (State, string) {
 	if !o.Traits.Native {
 		state = cmp.Or(b.Said, o.Report.State)
 	}
+	if lagging(t, o) > 0 {
+		return Working, ""
+	}
 	switch {
 	case state == "":
 		return Unknown, "it runs, but does not say what it is doing"
@@ -94,6 +97,15 @@ func activity(a Agent, o Observation) (State, string) {
 		return Done, o.Tail.Answer
 	}
 	return Idle, ""
+}
+
+// lagging is for how much longer an idle that dates from before the last prompt is not believed.
+// The prompt's hook comes before the registry says busy, which it never does if a hook blocks the prompt.
+func lagging(t Turn, o Observation) time.Duration {
+	if !t.Open || !o.Traits.Native || o.Report.State != Idle || o.Report.Since.After(t.Began) {
+		return 0
+	}
+	return remaining(t.Began, 2*time.Second, o.Now)
 }
 
 func (t Trouble) describe() string {

@@ -22,7 +22,7 @@ func (c Client) Capture(ctx context.Context, history bool, panes ...string) (scr
 	for _, pane := range panes {
 		capture := command{"capture-pane", "-p", "-e", "-t", pane}
 		if history {
-			capture = append(capture, "-J", "-S", "-10")
+			capture = append(capture, "-S", "-10")
 		}
 		commands = append(commands, command{"display-message", "-p", "-t", pane, start + "#{pane_id}\t#{" + markOption + "}\t#{pane_title}"}, capture)
 	}

@@ -51,7 +51,10 @@ func (k *keeper) typeText(text string, command bool) error {
 		}
 		text += " " // closes a pop-up of completions, and stops a final backslash from taking the Enter
 	}
-	before := k.g.Capture(k.g.ctx, a, program)
+	// A body that has just started may not have drawn its composer yet.
+	before, _ := k.until(program, func(s core.Screen) bool {
+		return s.Composer != core.NoComposer || k.g.Now().Sub(a.Run.Body.Ready) > drawTime || a.Spec.Kind == core.KindCommand || k.dialogOpen(program, s)
+	})
 	switch {
 	case !before.Read:
 		return errors.New("its screen cannot be read")

@@ -91,7 +91,7 @@ func Executable() (string, error) {
 func (s Service) Environ(manager string) core.Env {
 	keep := slices.Concat(home.Variables, []string{"PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "CLAUDE_CONFIG_DIR", "TMUX_TMPDIR"})
 	if manager == core.ServiceEmbedded { // a service manager supplies these itself
-		keep = append(keep, "TMPDIR", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "SSH_AUTH_SOCK", "GORACE", "GOCOVERDIR")
+		keep = append(keep, "TMPDIR", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "SSH_AUTH_SOCK", "GORACE")
 	}
 	return s.Env.Filter(func(name string) bool { return slices.Contains(keep, name) })
 }

@@ -1,0 +1,89 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"howett.net/plist"
+
+	"waterbear/core"
+	"waterbear/launchd"
+)
+
+var launchctlStandin = program("standin", "./e2e/launchctl", "-trimpath")
+
+// launchctl puts the stand-in on the PATH, and returns a reader of the calls made since the last read.
+func (m *machine) launchctl() func() string {
+	m.check(m.Link("launchctl", must(launchctlStandin())))
+	m.t.Cleanup(func() { _ = os.RemoveAll(m.Path("launchd")) })
+	return func() string {
+		defer m.write("launchd/calls", "")
+		return m.read("launchd/calls")
+	}
+}
+
+const guardPlist = "Library/LaunchAgents/local.waterbear.guard.plist"
+
+func (m *machine) chooseService() { m.write(m.State().Config, "notify.desktop = false\n") }
+
+func TestLaunchdKeepsTheGuard(t *testing.T) {
+	m := fake(t)
+	calls := m.launchctl()
+	m.chooseService()
+	m.write(fmt.Sprint("launchd/gui_", os.Getuid(), "_local.waterbear.guard.disabled"), "yes")
+	m.lacks(m.wb("install", "max", "--wake", "hello"), "NOT survive")
+	v := m.state("max", core.Done)
+	equal(m, "service", m.guard().Service, core.ServiceLaunchd)
+	var p launchd.Plist
+	must(plist.Unmarshal([]byte(m.read(guardPlist)), &p))
+	equal(m, "the link that a package manager keeps", p.ProgramArguments[0], m.Bin("waterbear"))
+	equal(m, "plist", fmt.Sprint(p.KeepAlive, p.AbandonProcessGroup, p.ProcessType, p.EnvironmentVariables["USER"]), "true trueInteractiveuser")
+	m.lacks(m.read(guardPlist), "sk-ant")
+	m.killGuard()
+
+	calls()
+	m.wb("guard", "start")
+	m.lacks(calls(), "bootout")
+	m.run("TZ=A & <B>", "waterbear", "guard", "start")
+	m.has(calls(), "bootout", "= 36", "= 113", "= 5\n", "kickstart")
+	equal(m, "body", m.ready("max").PID, v.PID)
+
+	m.wb("uninstall", "max")
+	equal(m, "the plist", m.exists(guardPlist), false)
+	m.until("the guard to end", func() bool { return !m.guard().Running })
+}
+
+func TestLaunchdOverSSHUsesTheUserDomain(t *testing.T) {
+	m := fake(t)
+	calls := m.launchctl()
+	m.chooseService()
+	m.write("launchd/nogui", "yes")
+	m.has(m.wb("install", "max"), "keychain")
+	m.has(calls(), fmt.Sprint("bootstrap user/", os.Getuid()))
+	m.check(os.Remove(m.Path("launchd/nogui")))
+	m.wb("guard", "start")
+	m.has(calls(), "bootout user/", "bootstrap gui/")
+	m.wb("guard", "stop")
+}
+
+// TestRealLaunchd loads a job into the real launchd, so it is only for disposable machines.
+func TestRealLaunchd(t *testing.T) {
+	if runtime.GOOS != "darwin" || os.Getenv("WATERBEAR_TEST_LAUNCHD") == "" {
+		t.Skip("it needs macOS and WATERBEAR_TEST_LAUNCHD=1")
+	}
+	m := fake(t)
+	m.Env = m.Env.With(core.Var{Name: "WATERBEAR_HOME", Value: m.Home + "/wb"}) // which gives the job a label of its own
+	m.chooseService()
+	t.Cleanup(func() { m.Run("waterbear", "guard", "stop") })
+	v := m.install("max", "PLUM")
+	equal(m, "service", m.guard().Service, core.ServiceLaunchd)
+	m.killGuard()
+	equal(m, "body", m.ready("max").PID, v.PID)
+	m.crash("max")
+	m.wb("uninstall", "max", "--stop")
+	equal(m, "plists", strings.Join(must(filepath.Glob(m.Path("Library/LaunchAgents/*"))), ""), "")
+}
