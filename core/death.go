@@ -53,7 +53,7 @@ func (l *learner) modeAtEnd() {
 	}
 	l.Run.Mode = ModeAtEnd(l.Run.Mode, parting, l.Run.Turn.Open)
 	if l.Run.Mode == "" {
-		l.Run.Mode = Narrower(l.Spec.Mode, ModeManual)
+		l.Run.Mode = Narrower(b.Mode, ModeManual)
 		l.tell(EventNote, "the body left no trace of its permission mode, so the next one starts in "+string(l.Run.Mode))
 	}
 }

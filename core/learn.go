@@ -111,7 +111,9 @@ func (l *learner) report() {
 func (l *learner) ready() {
 	if b := &l.Run.Body; b.Ready.IsZero() {
 		b.Ready = l.o.Now
-		l.Todo.Branches = ""
+		if l.Todo.Branches, l.Todo.Resume = "", l.Todo.Resume && b.Holds != l.Pin.ID; l.Todo.Mode == b.Mode {
+			l.Todo.Mode = ""
+		}
 	}
 }
 
@@ -121,7 +123,7 @@ func (l *learner) turn(r Report) {
 	open := r.State == Working || r.State == Blocked && !r.Menu
 	switch {
 	case l.o.Traits.Native && (l.Run.Body.Hooked || len(l.o.Hooks) > 0):
-		if l.Run.Body.Left == "" && lagging(*t, l.o) == 0 {
+		if l.Run.Body.Left == "" && lagging(l.Run, l.o) == 0 {
 			t.Open = open
 		}
 	case open && !t.Open:

@@ -241,8 +241,8 @@ func nextLook(a Agent, o Observation) time.Duration {
 	case b.Ready.IsZero():
 		// A start-up dialog raises no event. Look often at first, and seldom once it has sat there.
 		return min(max(o.Now.Sub(b.Started)/2, plainStart), time.Minute)
-	case lagging(a.Run.Turn, o) > 0:
-		return lagging(a.Run.Turn, o)
+	case lagging(a.Run, o) > 0:
+		return lagging(a.Run, o)
 	case b.Waking:
 		return remaining(b.Ready, wakeDelay, o.Now)
 	case within(b.Ready, Greeting, o.Now):

@@ -33,7 +33,7 @@ func (l *learner) link() {
 		k.URL, k.Up, k.Ended = o.Report.Link, o.Now, false
 	}
 	if o.Tail.DropAt.After(latest(k.Down, b.Started)) {
-		k.Down, k.Why = o.Tail.DropAt, Excerpt(o.Tail.Drop, 160)
+		k.Down, k.Why = o.Tail.DropAt, Excerpt(strings.TrimPrefix(o.Tail.Drop, "Remote Control disconnected — "), 160)
 		k.Ended = strings.Contains(o.Tail.Drop, "from another device")
 	}
 	if k.Up.After(latest(k.Down, b.Started)) && !within(k.Up, linkSteady, o.Now) {

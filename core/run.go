@@ -28,6 +28,7 @@ type Body struct {
 	Started time.Time `json:"started"`
 	Digest  string    `json:"digest"`
 	Dir     string    `json:"dir"`
+	Mode    Mode      `json:"mode,omitempty"`
 	// Program identifies the executable as it was at launch, so that an upgrade shows.
 	Program string  `json:"program,omitempty"`
 	Pane    string  `json:"pane,omitempty"`

@@ -87,7 +87,7 @@ func (a *Agent) Launched(s Start, token string, o Observation, size int64) {
 	}
 	a.MovePin(s.Conversation, why, o.Now)
 	a.Run.Body = Body{
-		Token: token, Started: o.Now, Digest: a.Spec.Digest(), Dir: a.Spec.Dir,
+		Token: token, Started: o.Now, Digest: a.Spec.Digest(), Dir: a.Spec.Dir, Mode: s.Mode,
 		Holds: s.Conversation, Fresh: !s.Resume, Waking: s.Prompt != "",
 	}
 	a.Run.Sync = Sync{}
@@ -102,5 +102,5 @@ func (a *Agent) Launched(s Start, token string, o Observation, size int64) {
 	}
 	a.Run.Turn.Continued = s.Continues
 	a.Run.Launches++
-	a.Todo = Todo{Branches: a.Todo.Branches}
+	a.Todo = Todo{Branches: a.Todo.Branches, Mode: a.Todo.Mode, Resume: a.Todo.Resume} // these hold until a body is ready
 }

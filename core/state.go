@@ -75,7 +75,7 @@ func activity(a Agent, o Observation) (State, string) {
 	if !o.Traits.Native {
 		state = cmp.Or(b.Said, o.Report.State)
 	}
-	if lagging(t, o) > 0 {
+	if lagging(a.Run, o) > 0 {
 		return Working, ""
 	}
 	switch {
@@ -99,13 +99,17 @@ func activity(a Agent, o Observation) (State, string) {
 	return Idle, ""
 }
 
-// lagging is for how much longer an idle that dates from before the last prompt is not believed.
-// The prompt's hook comes before the registry says busy, which it never does if a hook blocks the prompt.
-func lagging(t Turn, o Observation) time.Duration {
-	if !t.Open || !o.Traits.Native || o.Report.State != Idle || o.Report.Since.After(t.Began) {
+// lagging is for how much longer the registry's idle is not believed in a turn that no hook has
+// ended. A prompt's hook comes before the registry says busy, and a failure's after it says idle.
+// Neither may come at all: not for a prompt that a hook blocks, nor on Esc.
+func lagging(r Run, o Observation) time.Duration {
+	switch t := r.Turn; {
+	case !t.Open || !o.Traits.Native || o.Report.State != Idle || !r.Body.Hooked || r.Body.Said == Idle:
 		return 0
+	case o.Report.Since.After(t.Began):
+		return remaining(o.Report.Since, settle, o.Now)
 	}
-	return remaining(t.Began, 2*time.Second, o.Now)
+	return remaining(r.Turn.Began, 2*time.Second, o.Now)
 }
 
 func (t Trouble) describe() string {

@@ -25,7 +25,7 @@ func troubleOf(apiError string) State {
 // trouble adds what only the transcript or the screen knows, and clears what has passed.
 func (l *learner) trouble() {
 	t, tail := &l.Run.Turn, l.o.Tail
-	if state := troubleOf(tail.Error); state != "" && !tail.ErrorAt.Before(t.Began) {
+	if state := troubleOf(tail.Error); state != "" && !tail.ErrorAt.Before(t.Began) && l.Run.Sync.Foreign == "" {
 		if t.Trouble.State != state {
 			t.Trouble = Trouble{State: state, At: tail.ErrorAt}
 		}

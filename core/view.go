@@ -105,7 +105,7 @@ func View(a Agent, o Observation, step Step) AgentView {
 		State: state, Detail: Text(Excerpt(a.Spec.Environ().Redact(detail), 400)),
 		Since: At(latest(latest(o.Report.Since, b.Started), a.Run.Last.At)),
 		PID:   Number(b.PID()), Restarts: max(a.Run.Launches-1, 0), Remote: remote, RemoteDetail: Text(Line(link)),
-		Mode: Text(cmp.Or(a.Run.Mode, a.Spec.Mode)), Branch: Text(Line(o.Tail.Branch)), Model: Text(Line(o.Tail.Model)),
+		Mode: Text(cmp.Or(a.Run.Mode, b.Mode, a.Spec.Mode)), Branch: Text(Line(o.Tail.Branch)), Model: Text(Line(o.Tail.Model)),
 		Context: Number(o.Tail.Context), Window: Number(a.Run.Window), Version: Text(Line(o.Report.Version)),
 		Memory: Number(o.RSS &^ (1<<20 - 1)), Outdated: Older(o.Report.Version, o.Installed),
 		Twin: TwinNone, Behind: o.Split != InSync, Diverged: o.Split == Diverged, Crashes: len(a.Run.Deaths),

@@ -36,7 +36,7 @@ func TestAgentAndAuthoredFilesSurviveRmRf(t *testing.T) {
 	m.copied("max", "Reply to:")
 	m.until("a snapshot", func() bool { return strings.Contains(m.wb("backup", "log"), "CLAUDE.md") })
 
-	m.check(os.RemoveAll(m.Path(".claude")))
+	m.check(os.Rename(m.Path(".claude"), m.Path("deleted"))) // a removal would race with what it is writing
 	m.wb("send", "max", "and also FIG", "--wait")
 	m.written(string(v.SessionID), "Reply to: and also FIG")
 	m.until("an alert", func() bool { return len(alerts()) > 0 })

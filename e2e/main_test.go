@@ -19,6 +19,7 @@ import (
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/claude"
+	"waterbear/core/home"
 	"waterbear/core/store"
 	"waterbear/e2e/mock"
 	"waterbear/e2e/rig"
@@ -43,7 +44,7 @@ func program(name, pkg string, flags ...string) func() (string, error) {
 		if name != "standin" && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 			flags = append(flags, "-race")
 		}
-		out := filepath.Join(builds, fmt.Sprint(len(flags), strings.Join(flags, "")), name)
+		out := filepath.Join(builds, home.Tag(pkg+strings.Join(flags, "")), name)
 		return out, rig.Build(context.Background(), out, pkg, flags...)
 	})
 }
@@ -63,8 +64,14 @@ type machine struct {
 	t testing.TB
 }
 
+// open holds the rigs in use, whose processes a panic would leave running.
+var open sync.Map
+
 func must[T any](value T, err error) T {
 	if err != nil {
+		for r := range open.Range {
+			r.(*rig.Rig).PowerCut()
+		}
 		panic(err)
 	}
 	return value
@@ -84,7 +91,9 @@ func newMachine(t testing.TB, self, agent func() (string, error)) *machine {
 		t.Fatal(err)
 	}
 	m := &machine{must(rig.New(programs)), t}
+	open.Store(m.Rig, true)
 	t.Cleanup(func() {
+		defer open.Delete(m.Rig)
 		races, _ := filepath.Glob(m.Root + "/race.*")
 		for _, path := range races {
 			t.Errorf("a data race:\n%s", m.read(path))
@@ -195,7 +204,7 @@ func equal[T comparable](m *machine, what string, got, want T) {
 }
 
 // patience is only ever used up by a test that is failing.
-const patience = 90 * time.Second
+const patience = 25 * time.Second
 
 func (m *machine) until(what string, is func() bool) {
 	m.t.Helper()
@@ -325,7 +334,7 @@ func (m *machine) say(target, text string) {
 // session starts a Claude Code of the user's own, in a tmux session, and waits for it to register.
 func (m *machine) session(name string, words ...string) (s core.Session) {
 	m.t.Helper()
-	pid := must(strconv.Atoi(m.tmux(append([]string{"new-session", "-d", "-P", "-F", "#{pane_pid}", "-x", "150", "-y", "40", "-s", name, "-c", m.Proj, "env"}, words...)...)))
+	pid := must(strconv.Atoi(m.tmux(slices.Concat([]string{"new-session", "-d", "-P", "-F", "#{pane_pid}", "-x", "150", "-y", "40", "-s", name, "-c", m.Proj, "env"}, m.Env.Strings(), words)...)))
 	m.until("the session to register", func() bool {
 		sessions := m.claude().Sessions()
 		i := slices.IndexFunc(sessions, func(s core.Session) bool { return s.Process.PID == pid && s.State != "" })

@@ -24,6 +24,7 @@ func TestRingAndSendLeaveDialogsUnanswered(t *testing.T) {
 			m.install("max", "PLUM")
 			m.fails(1, "is now blocked", "send", "max", prompt, "--wait")
 			m.fails(1, "nothing was sent", "send", "max", "1")
+			m.shows("max", dialog)
 			m.has(m.wb("ring", "max", "yes"), "a dialog is waiting")
 			later := make(chan rig.Result)
 			go func() { later <- m.Run("waterbear", "send", "max", "1", "--timeout", "80s", "--wait") }()
@@ -43,13 +44,9 @@ func TestRingAndSendLeaveDialogsUnanswered(t *testing.T) {
 
 func TestDraftSurvivesAndGhostTextDoesNotBlock(t *testing.T) {
 	m := real(t)
-	m.install("max", "PLUM", "--env", "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=1")
-	for i := 0; !strings.Contains(m.screen("max"), "❯\u00a0run the tests"); i++ {
-		m.wb("send", "max", fmt.Sprint("warm up ", i), "--wait")
-		if i > 1 {
-			m.shows("max", "❯\u00a0run the tests")
-		}
-	}
+	m.install("max", "PLUM")
+	m.wb("send", "max", "ERR 500")
+	m.shows("max", "❯\u00a0Send a message to try again")
 	equal(m, "answer", m.wb("send", "max", "past the ghost", "--wait"), "Reply to: past the ghost\n")
 
 	m.tmux("send-keys", "-t", "max", "-l", "half a thought")
@@ -106,10 +103,10 @@ func TestFiftyRingsArriveInOrderAcrossKills(t *testing.T) {
 
 func TestTwoIdenticalLinesAreTwoRings(t *testing.T) {
 	m := real(t)
-	m.install("max", "PLUM", "--doorbell", "~/bell")
+	v := m.install("max", "PLUM", "--doorbell", "~/bell")
 	m.append("bell", "ding\r\n\r\nding\r\nnot whole yet")
 	m.until("both to be confirmed", func() bool { return m.read("bell.offset") == "14" })
-	equal(m, "rings", strings.Count(m.memory("max"), "[doorbell] "), 2)
+	equal(m, "rings", strings.Count(m.read(m.transcript(string(v.SessionID))), `"origin":{"kind":"peer"`), 2)
 }
 
 func TestOneAgentPromptsAnotherButCannotWidenIt(t *testing.T) {
@@ -159,7 +156,7 @@ func TestSelfcmdDrivesMenusButNotPermissions(t *testing.T) {
 	m.fails(1, "give TEXT", "selfcmd")
 	out := m.bash("max", `s() { waterbear selfcmd "$@"; echo "[$*]=$?"; }
 s --where; s /permissions; s '!ls'; s --keys Enter
-s /config; s /hooks; s --keys Escape; s --keys BTab; s --keys p e r m i s s i o n Down Enter
+s /config; s /hooks; s --keys Escape; s --keys BTab; s --keys p e r m i s s i o n Down Enter Enter
 s --force --keys Escape; s --force --keys Escape; s --force --keys Escape; true`)
 	m.has(out, "%0\n[--where]=0", "[/permissions]=1", "[!ls]=1", "[--keys Enter]=1", "[/config]=0", "[/hooks]=5", "[--keys Escape]=6", "[--keys BTab]=1",
 		"would change permissions", "[--force --keys Escape]=0")

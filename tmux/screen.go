@@ -41,16 +41,17 @@ func (c Client) Paste(ctx context.Context, pane, text string) error {
 	return c.deliver(ctx, pane, text, "-p")
 }
 
-// Type delivers text as if typed. Unlike keys, it gets through copy mode and is never
-// copied to synchronized panes.
+// Type delivers text as if typed. Unlike keys, it is never copied to synchronized panes.
 func (c Client) Type(ctx context.Context, pane, text string) error {
 	return c.deliver(ctx, pane, text, "-r")
 }
 
+// deliver leaves copy mode first, in which tmux would not bracket a paste, and each newline would submit.
 func (c Client) deliver(ctx context.Context, pane, text, how string) error {
 	buffer := "waterbear-" + rand.Text()
 	_, err := c.exec(ctx, text, c.argv(
 		command{"load-buffer", "-b", buffer, "-"},
+		command{"copy-mode", "-q", "-t", pane},
 		command{"paste-buffer", how, "-d", "-b", buffer, "-t", pane}))
 	return err
 }

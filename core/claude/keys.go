@@ -18,7 +18,8 @@ var (
 	// A digit is left out, since it picks a row that the cursor is not on.
 	choosingKeys = []string{"Enter", "Space", "Tab", "Left", "Right"}
 	// guarded words mark a setting that decides what the agent may do.
-	guarded = []string{"permission", "auto mode", "automode", "bypass", "sandbox", "trust", "allow", "approv", "accept edits", "don't ask"}
+	guarded = []string{"permission", "auto mode", "automode", "bypass", "sandbox", "trust", "allow", "approv", "accept edits", "don't ask",
+		"auto-continue", "dialog expiry", "messaging"}
 )
 
 // CheckKey refuses a key by which an agent could change its permissions in the menu on screen.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"waterbear/core"
@@ -21,10 +22,13 @@ func (k *keeper) dialog() (core.Dialog, error) {
 	if !k.seen.Traits.Native || k.view.State != core.Blocked {
 		return core.Dialog{}, fmt.Errorf("%s is not asking anything that can be answered from here", a.Name)
 	}
-	// The registry knows of a dialog just before it is drawn.
-	for wait := 5 * time.Millisecond; report.State == core.Blocked && !report.Menu && wait < time.Second/2; wait *= 2 {
+	// Claude Code holds a dialog back for a second or so after any typing.
+	for wait := 5 * time.Millisecond; report.State == core.Blocked && !report.Menu && wait < drawTime/3; wait = wait * 3 / 2 {
 		if screens, _ := k.g.Tmux(a.Spec.Tmux).Capture(k.g.ctx, false, a.Run.Body.Pane); len(screens) == 1 && screens[0].Mark == observe.Mark(a) {
 			if d, ok := claude.ReadDialog(screens[0].Text, fmt.Sprint(a.Run.Body.Token, report.Since.UnixMilli())); ok {
+				if d.ID != k.asked {
+					k.asked, k.askedAt = d.ID, time.Now()
+				}
 				return d, nil
 			}
 		}
@@ -51,6 +55,7 @@ func (g *Guard) answer(_ context.Context, peer api.Peer, c api.Choice) (api.Outc
 		return out, err
 	}
 	err = k.do(func() error {
+		time.Sleep(time.Until(k.askedAt.Add(time.Second))) // a dialog ignores keys while it is new
 		d, err := k.dialog()
 		if err != nil || d.ID != c.Dialog {
 			return fmt.Errorf("that dialog is no longer on %s's screen, so nothing was sent", c.Name)
@@ -58,15 +63,20 @@ func (g *Guard) answer(_ context.Context, peer api.Peer, c api.Choice) (api.Outc
 		if c.Choice < 1 || c.Choice > len(d.Choices) {
 			return fmt.Errorf("choose from 1 to %d", len(d.Choices))
 		}
+		program, _ := g.Kind(k.agent)
+		shown := g.Capture(g.ctx, k.agent, program)
 		if err := g.Tmux(k.agent.Spec.Tmux).Type(g.ctx, k.agent.Run.Body.Pane, strconv.Itoa(c.Choice)); err != nil {
 			return err
 		}
-		out.Say(fmt.Sprintf("Answered %s: %s", c.Name, d.Choices[c.Choice-1]))
 		k.note("a person answered from the dashboard: " + d.Choices[c.Choice-1])
-		// Until the dialog has gone, a second dashboard must not be able to answer it too.
-		program, _ := g.Kind(k.agent)
-		shown := k.g.Capture(g.ctx, k.agent, program)
-		k.until(program, func(s core.Screen) bool { return s.Text != shown.Text || s.Composer != core.NoComposer })
+		// The lock is held until the dialog has changed, so that a second dashboard cannot answer it too.
+		below := func(s core.Screen) string { return s.Text[max(strings.LastIndex(s.Text, "1. "), 0):] }
+		if _, taken := k.until(program, func(s core.Screen) bool {
+			return below(s) != below(shown) || program.Report(g.ctx, k.agent, s) != k.seen.Report
+		}); !taken {
+			return fmt.Errorf("%s did not take the answer. Give it in its own pane: waterbear attach %[1]s", c.Name)
+		}
+		out.Say(fmt.Sprintf("Answered %s: %s", c.Name, d.Choices[c.Choice-1]))
 		return nil
 	})
 	return out, err
@@ -130,7 +140,8 @@ func (k *keeper) press(program kind.Kind, key string, force bool) error {
 	switch report := program.Report(k.g.ctx, a, s); {
 	case report.State == core.Blocked && !report.Menu:
 		return api.Fail(api.Modal, "a permission prompt or question is open, and only a person can answer it")
-	case !report.Menu || s.Composer != core.NoComposer:
+	// A menu that is opened during a turn leaves the registry at busy.
+	case report.State == "" || !s.Read || s.Composer != core.NoComposer:
 		return errors.New("no menu is open, so there is nothing for keys to drive. Open one with: waterbear selfcmd /COMMAND")
 	}
 	if err := claude.CheckKey(key, s.Text); err != nil {

@@ -45,6 +45,9 @@ type keeper struct {
 	rings rings
 	// awaited ends the wait for each process whose exit would change the plan.
 	awaited map[core.Process]context.CancelFunc
+	// asked is the last dialog that was read, and askedAt when it was first seen.
+	asked   string
+	askedAt time.Time
 	// branched identifies the divergence that was last saved.
 	branched string
 }

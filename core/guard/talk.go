@@ -151,10 +151,7 @@ func (k *keeper) awaitAnswer(ctx context.Context, before core.AgentView) (api.Re
 		case !v.State.AtPrompt():
 			return api.Reply{}, fmt.Errorf("%s got the message, but is now %s: %s", v.Name, v.State, v.Detail)
 		case v.Kind == core.KindClaude && v.Answers == before.Answers:
-			// The registry can say idle just before the hook that carries the answer is read.
-			if err := k.do(func() error { k.converge(noMore); v = k.view; return nil }); err != nil || v.Answers == before.Answers {
-				return api.Reply{}, errors.Join(err, fmt.Errorf("%s got the message, but its turn was interrupted", v.Name))
-			}
+			return api.Reply{}, fmt.Errorf("%s got the message, but its turn was interrupted", v.Name)
 		}
 		return k.g.read(ctx, nil, api.Reading{Name: v.Name})
 	}

@@ -78,25 +78,25 @@ func (k *keeper) enter() error {
 	return k.g.Tmux(k.agent.Spec.Tmux).Type(k.g.ctx, k.agent.Run.Body.Pane, "\r")
 }
 
+// submit may press Enter again: Claude Code asks for that after it removes invisible
+// characters, and Codex ignores the key while it starts a conversation.
 func (k *keeper) submit(program kind.Kind) error {
 	const left = "the text was typed but not sent, and may be in its composer: "
-	// Claude Code asks for a second Enter after it has removed invisible characters.
-	const review = "enter to send"
 	typed := func(s core.Screen) bool { return s.Composer == core.Draft }
-	for range 2 {
-		if s, ok := k.until(program, typed); !ok || k.dialogOpen(program, s) {
+	s, _ := k.until(program, typed)
+	for range 3 {
+		if !typed(s) || k.dialogOpen(program, s) {
 			return errors.New(left + "a dialog came in between")
 		}
 		if err := k.enter(); err != nil {
 			return err
 		}
-		s, ok := k.until(program, func(s core.Screen) bool {
-			return !typed(s) || strings.Contains(s.Text, "review your prompt · "+review)
+		before := s.Text
+		s, _ = k.until(program, func(s core.Screen) bool {
+			return !typed(s) || s.Text != before && strings.Contains(s.Text, "review your prompt")
 		})
-		if ok && !typed(s) {
+		if !typed(s) {
 			return nil
-		} else if !ok {
-			break
 		}
 	}
 	return errors.New(left + "Enter had no effect")

@@ -13,8 +13,14 @@ import (
 // Layout is the remembered part of a server: each session that holds a body.
 type Layout struct {
 	Sessions []Session `json:"sessions"`
-	// Homes says where each agent was last seen, by agent id. It outlasts a stop.
-	Homes map[string]Home `json:"homes"`
+	// Seats says where each agent was last seen, by agent id. A seat outlasts its pane.
+	Seats map[string]Seat `json:"seats"`
+}
+
+// Seat is the window that an agent was last seen in, and that window's session.
+type Seat struct {
+	Home
+	Window Window `json:"window"`
 }
 
 // Home identifies a session. tmux reuses ids after a restart, so the server is part of it.
@@ -50,14 +56,9 @@ type Pane struct {
 	PID    int    `json:"pid,omitempty"`
 }
 
-// find returns an agent's window and its place in it.
-func (s Session) find(agent string) (w Window, at int, ok bool) {
-	for _, w := range s.Windows {
-		if at := slices.IndexFunc(w.Panes, func(p Pane) bool { return p.Agent == agent }); at >= 0 {
-			return w, at, true
-		}
-	}
-	return Window{}, 0, false
+// index is an agent's place in the window, or -1.
+func (w Window) index(agent string) int {
+	return slices.IndexFunc(w.Panes, func(p Pane) bool { return p.Agent == agent })
 }
 
 func (s Session) agents() (agents []string) {
@@ -71,28 +72,18 @@ func (s Session) agents() (agents []string) {
 	return agents
 }
 
-func (l Layout) sessionOf(agent string) Session {
-	for _, s := range l.Sessions {
-		if _, _, ok := s.find(agent); ok {
-			return s
-		}
-	}
-	return Session{}
-}
-
 // next is the layout after a look at a live server. A session of an earlier server is kept for
 // as long as one of its agents is wanted and has no pane in this one.
 func (l Layout) next(server core.Process, panes []tmux.Pane, wanted func(agent string) bool) Layout {
-	next := Layout{Homes: maps.Clone(l.Homes)}
-	if next.Homes == nil {
-		next.Homes = map[string]Home{}
-	}
+	next := Layout{Seats: map[string]Seat{}}
+	maps.Copy(next.Seats, l.Seats)
 	placed := map[string]bool{}
 	for _, s := range group(server, panes) {
 		// Grouped sessions show the same panes, and only the first is rebuilt.
 		agents := slices.DeleteFunc(s.agents(), func(agent string) bool { return placed[agent] || !wanted(agent) })
 		for _, agent := range agents {
-			placed[agent], next.Homes[agent] = true, s.Home
+			in := slices.IndexFunc(s.Windows, func(w Window) bool { return w.index(agent) >= 0 })
+			placed[agent], next.Seats[agent] = true, Seat{s.Home, s.Windows[in]}
 		}
 		if len(agents) > 0 {
 			next.Sessions = append(next.Sessions, s)

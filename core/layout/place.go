@@ -61,14 +61,15 @@ func (s *Server) Place(ctx context.Context, a core.Agent) (string, error) {
 		return p.ID, err
 	}
 
-	h := s.layout.Homes[a.ID]
+	h := s.layout.Seats[a.ID]
 	name := cmp.Or(h.Name, a.Name)
 	session := where(panes, func(p tmux.Pane) bool { return p.SessionID == h.ID && h.Server == s.process })
 	if namesake := named(panes, name); len(namesake) > 0 && h.Name != "" && s.resurrects(ctx) {
 		if p, ok := s.standIn(namesake, a); ok {
 			return p, nil
 		}
-		session = namesake
+		session, h.Window.ID = namesake, ""
+		s.layout.Seats[a.ID] = h
 	}
 	var pane tmux.Pane
 	if len(session) > 0 {
@@ -109,9 +110,9 @@ func (s *Server) resurrects(ctx context.Context) bool {
 
 // standIn finds the idle shell that tmux-resurrect put in a body's place.
 func (s *Server) standIn(session []tmux.Pane, a core.Agent) (string, bool) {
-	w, at, ok := s.layout.sessionOf(a.ID).find(a.ID)
-	now := where(session, func(p tmux.Pane) bool { return p.WindowIndex == w.Index })
-	if !ok || len(now) != len(w.Panes) {
+	w := s.layout.Seats[a.ID].Window
+	at, now := w.index(a.ID), where(session, func(p tmux.Pane) bool { return p.WindowIndex == w.Index })
+	if at < 0 || len(now) != len(w.Panes) {
 		return "", false
 	}
 	p := now[at]
@@ -120,9 +121,9 @@ func (s *Server) standIn(session []tmux.Pane, a core.Agent) (string, bool) {
 
 // rejoin makes a pane in a session that is still there: in its old place if its window is too.
 func (s *Server) rejoin(ctx context.Context, session []tmux.Pane, agent string) (tmux.Pane, error) {
-	old := s.layout.sessionOf(agent)
-	w, at, _ := old.find(agent)
-	if rest := where(session, func(p tmux.Pane) bool { return p.Window == w.ID && old.Server == s.process }); len(rest) > 0 {
+	w := s.layout.Seats[agent].Window
+	at := w.index(agent)
+	if rest := where(session, func(p tmux.Pane) bool { return p.Window == w.ID }); len(rest) > 0 {
 		if pane, err := s.Client.Split(ctx, rest[min(max(at-1, 0), len(rest)-1)].ID, at == 0, holder(agent)); err == nil {
 			if len(rest)+1 == len(w.Panes) {
 				_ = s.Client.Arrange(ctx, pane.Window, w.Splits) // it has a pane, which matters more than its size
@@ -131,7 +132,7 @@ func (s *Server) rejoin(ctx context.Context, session []tmux.Pane, agent string) 
 		}
 	}
 	pane, err := s.Client.NewWindow(ctx, session[0].Session, holder(agent))
-	if err == nil && w.ID != "" {
+	if err == nil && at >= 0 {
 		_ = s.label(ctx, pane, w) // its index may have been taken meanwhile
 	}
 	return pane, err
@@ -162,8 +163,11 @@ func (s *Server) rebuildAll(ctx context.Context, panes []tmux.Pane) (rebuilt boo
 		if info, err := proc.Stat(first.Server); err == nil && first.ID != "" {
 			panes, rebuilt = append(panes, first), true
 			s.layout.Sessions[i].Home = Home{first.Session, first.SessionID, info.Process}
-			for _, agent := range session.agents() {
-				s.layout.Homes[agent] = s.layout.Sessions[i].Home
+			for agent, seat := range s.layout.Seats {
+				if seat.ID == session.ID && seat.Server == session.Server {
+					seat.Home, seat.Window.ID = s.layout.Sessions[i].Home, "" // its windows have new ids
+					s.layout.Seats[agent] = seat
+				}
 			}
 		}
 	}

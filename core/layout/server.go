@@ -174,9 +174,9 @@ func (s *Server) Rename(ctx context.Context, a core.Agent, name string) error {
 	if in := named(panes, name); len(in) > 0 && in[0].SessionID != p.SessionID {
 		return fmt.Errorf("tmux already has a session named %s, which is not this agent's", name)
 	}
-	if h := s.layout.Homes[a.ID]; h.Name == a.Name {
+	if h := s.layout.Seats[a.ID]; h.Name == a.Name {
 		h.Name = name
-		s.layout.Homes[a.ID] = h
+		s.layout.Seats[a.ID] = h
 		s.save()
 	}
 	if placed && p.Session == a.Name {

@@ -132,7 +132,7 @@ func (s *session) begin(source string) {
 func (s *session) status(status string) {
 	rule := strings.Repeat("─", 60)
 	footer := map[string]string{"default": "⏸ manual", "auto": "⏵⏵ auto", "plan": "⏸ plan"}[s.mode]
-	fmt.Printf("\x1b[2J\x1b[H%s\n❯ \x1b7\n%[1]s\n  %s mode on\x1b8", rule, footer)
+	fmt.Printf("\x1b[2J\x1b[H%s\n❯ \x1b7\x1b[?7l\n%[1]s\n  %s mode on\x1b8", rule, footer)
 	self, _ := proc.Stat(os.Getpid())
 	_ = os.MkdirAll(s.dir.Registry(), 0o700)
 	_ = os.WriteFile(s.entry(), fmt.Appendf(nil,
@@ -179,12 +179,14 @@ func (s *session) turn(prompt string) {
 	if log("prompt", s.id, prompt); strings.Contains(prompt, "HOLD") {
 		return
 	}
-	answer := quote("Reply to: " + strings.TrimSpace(prompt))
+	event, answer := "Stop", quote("Reply to: "+strings.TrimSpace(prompt))
 	if _, row, ok := strings.Cut(strings.TrimSpace(prompt), "ROW {"); ok {
-		s.row(strings.TrimSuffix(row, "}"))
+		if s.row(strings.TrimSuffix(row, "}")); strings.Contains(row, `"error"`) {
+			event, about = "StopFailure", about+`,"error":`+gjson.Get("{"+row, "error").Raw
+		}
 	} else {
 		s.row(fmt.Sprintf(`"type":"assistant","message":{"id":%q,"model":"standin","content":[{"type":"text","text":%s}],"usage":{"input_tokens":100,"output_tokens":25}}`, id, answer))
 	}
-	s.hook("Stop", fmt.Sprintf(`%s,"last_assistant_message":%s`, about, answer))
+	s.hook(event, fmt.Sprintf(`%s,"last_assistant_message":%s`, about, answer))
 	s.status("idle")
 }

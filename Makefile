@@ -1,0 +1,73 @@
+# Each target installs what it is missing: see scripts/need.
+PREFIX ?= $(HOME)/.local
+TESTFLAGS ?=
+BENCH ?= .
+FAULTS ?= 1000
+# A tag such as v1.2.3 makes a release. Anything else is a development build, and says so.
+VERSION ?= $(shell git describe --tags --exact-match --dirty=-modified 2>/dev/null | sed 's/^v//')
+BUILD = CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags "-s -w -X main.version=$(VERSION)"
+
+.PHONY: build run install test test-kinds test-vm chaos fuzz bench lint demo screenshot docs dist
+
+build:
+	$(BUILD) -o bin/waterbear ./cmd/waterbear
+
+run: build
+	@scripts/need tmux
+	bin/waterbear
+
+install: build
+	@scripts/need tmux
+	mkdir -p "$(PREFIX)/bin"
+	cp bin/waterbear "$(PREFIX)/bin/.waterbear.new"
+	mv "$(PREFIX)/bin/.waterbear.new" "$(PREFIX)/bin/waterbear"
+
+test:
+	@scripts/need tmux git claude agents
+	go test -parallel 3 -timeout 14m $(TESTFLAGS) ./...
+
+test-kinds:
+	@scripts/need tmux claude kinds
+	go test -tags kinds -count 1 -run TestShippedKinds ./e2e
+
+test-vm:
+	@scripts/need qemu
+	go test -tags vm -count 1 -timeout 30m -v -run TestSystemd ./e2e
+
+chaos:
+	@scripts/need tmux
+	go test -count 1 -timeout 60m -v -run TestChaos ./e2e -args -faults $(FAULTS) -agents 20
+
+fuzz:
+	go test -run '^$$' -fuzz FuzzTranscript -fuzztime 20s ./transcript
+	go test -run '^$$' -fuzz FuzzScreen -fuzztime 20s ./core/claude
+	go test -run '^$$' -fuzz FuzzSocket -fuzztime 20s ./core/api
+	go test -run '^$$' -fuzz FuzzPlanner -fuzztime 20s ./core
+
+bench:
+	@scripts/need tmux git claude agents
+	go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./e2e
+
+lint:
+	@scripts/need lint actionlint
+	test -z "$$(gofmt -l $$(git ls-files '*.go'))"
+	go vet ./...
+	go vet -tags chaos,kinds,vm ./...
+	.tools/bin/golangci-lint run ./...
+	.tools/bin/actionlint
+
+demo:
+	@scripts/need tmux git claude
+	go run ./e2e/demo
+
+screenshot:
+	@scripts/need tmux git claude
+	go run ./e2e/demo -picture docs/dashboard.svg
+
+docs: build
+	bin/waterbear _manual commands >docs/commands.md
+	bin/waterbear _manual keys >docs/keys.md
+
+dist:
+	@scripts/need nfpm
+	scripts/dist "$(VERSION)"
