@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [kinds, vm]
+  build-tags: [kinds]
 linters:
   default: standard
   enable:

@@ -31,8 +31,8 @@ test-kinds:
 	go test -tags kinds -count 1 -run TestShippedKinds ./e2e
 
 test-vm:
-	@scripts/need qemu
-	go test -tags vm -count 1 -timeout 30m -v -run TestSystemd ./e2e
+	@scripts/need qemu claude
+	e2e/vm/run
 
 chaos:
 	@scripts/need tmux
@@ -52,7 +52,7 @@ lint:
 	@scripts/need lint actionlint
 	test -z "$$(gofmt -l $$(git ls-files '*.go'))"
 	go vet ./...
-	go vet -tags chaos,kinds,vm ./...
+	go vet -tags chaos,kinds ./...
 	.tools/bin/golangci-lint run ./...
 	.tools/bin/actionlint
 

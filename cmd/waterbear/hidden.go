@@ -69,7 +69,7 @@ func launch(ctx context.Context, h home.Home, token string) error {
 	terminal := core.ParseEnv(os.Environ()).Filter(func(name string) bool {
 		return slices.Contains([]string{"TERM", "TERMINFO", "TERMINFO_DIRS", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"}, name)
 	})
-	env := terminal.With(body.Env...).With(core.Var{Name: "PWD", Value: body.Dir})
+	env := terminal.With(body.Env...).With(core.Var{Name: "PWD", Value: body.Dir}, core.Var{Name: install.PIDVariable, Value: strconv.Itoa(os.Getpid())})
 	return fmt.Errorf("%s cannot be run: %w", body.Argv[0], syscall.Exec(body.Argv[0], body.Argv, env.Strings()))
 }
 

@@ -61,6 +61,9 @@ type Kind struct {
 	Wake    []string `toml:"wake"`
 	// Env names further variables that its bodies inherit.
 	Env []string `toml:"env"`
+	// Set gives its bodies variables, as NAME=VALUE. Helper is a script that {helper} is the path of.
+	Set    []string `toml:"set"`
+	Helper string   `toml:"helper"`
 
 	IDFrom    IDSource `toml:"id_from"`
 	IDPattern Pattern  `toml:"id_pattern"`

@@ -166,8 +166,9 @@ func (k *keeper) command(start core.Start, token string) (api.Exec, error) {
 	if err != nil {
 		return api.Exec{}, err
 	}
-	args, err := program.Args(a, start, kind.Hooks{Command: []string{g.Self, HookCommand, g.Home.State}, File: g.Store.Files(a.ID, "settings.json")})
-	env := a.Spec.Environ().With(core.Var{Name: install.AgentVariable, Value: a.ID}, core.Var{Name: install.LaunchVariable, Value: token})
+	args, own, err := program.Launch(a, start, kind.Hooks{Command: []string{g.Self, HookCommand, g.Home.State}, Dir: g.Store.Files(a.ID)})
+	env := a.Spec.Environ().With(own...).With(
+		core.Var{Name: install.AgentVariable, Value: a.ID}, core.Var{Name: install.LaunchVariable, Value: token}, core.Var{Name: install.ProgramVariable, Value: g.Self})
 	// The agent socket of a login does not outlive it. The guard's own may be newer.
 	const ssh = "SSH_AUTH_SOCK"
 	if _, gone := os.Stat(env.Get(ssh)); gone != nil && a.Spec.Env.Get(ssh) == "" {

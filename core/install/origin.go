@@ -17,6 +17,9 @@ import (
 const (
 	AgentVariable  = "WATERBEAR_AGENT"
 	LaunchVariable = "WATERBEAR_LAUNCH"
+	// ProgramVariable is waterbear's own path, and PIDVariable the body's pid.
+	ProgramVariable = "WATERBEAR_PROGRAM"
+	PIDVariable     = "WATERBEAR_PID"
 )
 
 // Origin says whether a request comes from a person or from an agent.

@@ -2,6 +2,7 @@ package kind
 
 import (
 	"context"
+	"path/filepath"
 
 	"waterbear/core"
 	"waterbear/core/claude"
@@ -21,12 +22,13 @@ func (claudeCode) Program() string { return "claude" }
 
 func (claudeCode) Inherits(variable string) bool { return claude.Configures(variable) }
 
-func (claudeCode) Args(a core.Agent, s core.Start, h Hooks) ([]string, error) {
+func (claudeCode) Launch(a core.Agent, s core.Start, h Hooks) ([]string, core.Env, error) {
 	settings, err := claude.BodySettings(a.Spec, claude.HookFor(h.Command...))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return claude.Args(a, s, h.File), home.Refresh(h.File, settings)
+	file := filepath.Join(h.Dir, "settings.json")
+	return claude.Args(a, s, file), nil, home.Refresh(file, settings)
 }
 
 func (claudeCode) Stored(a core.Agent) core.Stored {

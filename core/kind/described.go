@@ -14,6 +14,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/config"
+	"waterbear/core/home"
 	"waterbear/core/proc"
 	"waterbear/core/screen"
 	"waterbear/tmux"
@@ -39,22 +40,25 @@ func (k described) Inherits(variable string) bool {
 	})
 }
 
-func (k described) Args(a core.Agent, s core.Start, _ Hooks) ([]string, error) {
-	own := k.def.Launch
+func (k described) Launch(a core.Agent, s core.Start, h Hooks) (args []string, env core.Env, err error) {
+	own, helper := k.def.Launch, filepath.Join(h.Dir, "helper.js")
 	if s.Resume {
 		own = k.def.Resume
 	}
 	fill := func(words []string) (filled []string) {
 		for _, word := range words {
-			filled = append(filled, strings.NewReplacer("{id}", s.Conversation, "{title}", a.Spec.Title, "{wake}", s.Prompt).Replace(word))
+			filled = append(filled, strings.NewReplacer("{id}", s.Conversation, "{title}", a.Spec.Title, "{wake}", s.Prompt, "{helper}", helper).Replace(word))
 		}
 		return filled
 	}
-	args := append(fill(own), a.Spec.Args...)
+	args = append(fill(own), a.Spec.Args...)
 	if s.Prompt != "" {
 		args = append(args, fill(k.def.Wake)...)
 	}
-	return args, nil
+	if k.def.Helper != "" {
+		err = home.Refresh(helper, []byte(k.def.Helper))
+	}
+	return args, core.ParseEnv(fill(k.def.Set)), err
 }
 
 func (k described) Stored(a core.Agent) core.Stored {
@@ -76,7 +80,11 @@ func (k described) Report(ctx context.Context, a core.Agent, s core.Screen) core
 		r.Detail = "a dialog is open"
 	}
 	if k.def.IDFrom.Name == config.IDOpenFile && s.Read {
-		r.Conversation = k.openConversation(ctx, a.Run.Body.Process.PID)
+		// A conversation that is open but not yet stored could not be resumed.
+		pinned := a.Pin.ID
+		if a.Pin.ID = k.openConversation(ctx, a.Run.Body.Process.PID); a.Pin.ID == pinned || k.Stored(a) != core.NotStored {
+			r.Conversation = a.Pin.ID
+		}
 	}
 	return r
 }

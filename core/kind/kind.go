@@ -23,8 +23,8 @@ type Kind interface {
 	Program() string
 	// Inherits reports whether a variable configures it.
 	Inherits(variable string) bool
-	// Args is its command line after the program, for one launch.
-	Args(a core.Agent, s core.Start, h Hooks) ([]string, error)
+	// Launch gives the arguments after the program, and any variables of its own, for one launch.
+	Launch(a core.Agent, s core.Start, h Hooks) ([]string, core.Env, error)
 	// Stored says what the disk holds of the pinned conversation.
 	Stored(a core.Agent) core.Stored
 	// Report is what the body says of itself, given its screen if that has been read.
@@ -36,8 +36,8 @@ type Kind interface {
 // Hooks says how a body can call back.
 type Hooks struct {
 	Command []string
-	// File is where settings for the launch may be written.
-	File string
+	// Dir is where files for the launch may be written.
+	Dir string
 }
 
 //go:embed builtin.toml

@@ -23,7 +23,7 @@ func (a *API) messages(w http.ResponseWriter, r *http.Request, body gjson.Result
 		return
 	}
 	message := fmt.Sprintf(`"id":"msg_%s","type":"message","role":"assistant","model":%s,
-"usage":{"input_tokens":100,"cache_creation_input_tokens":200,"cache_read_input_tokens":%d,"output_tokens":1}`, rand.Text(), body.Get("model").Raw, cmp.Or(reply.Context, 3000))
+"usage":{"input_tokens":100,"cache_creation_input_tokens":200,"cache_creation":{"ephemeral_5m_input_tokens":200},"cache_read_input_tokens":%d,"output_tokens":1}`, rand.Text(), body.Get("model").Raw, cmp.Or(reply.Context, 3000))
 	if !body.Get("stream").Bool() {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = fmt.Fprintf(w, `{%s,"content":[{"type":"text","text":"ok"}],"stop_reason":"end_turn"}`, message)

@@ -124,6 +124,9 @@ func newest(messages gjson.Result) string {
 // turn logs a call and decides its reply. wait returns when a held reply may finish.
 func (a *API) turn(r *http.Request, session string, messages gjson.Result, side bool) (reply Reply, wait func()) {
 	prompt := strings.TrimSpace(newest(messages))
+	if _, after, stamped := strings.Cut(prompt, "</current_datetime>"); stamped { // as Copilot sends it
+		prompt, _, _ = strings.Cut(strings.TrimSpace(after), "\n\n<")
+	}
 	if side || strings.Contains(prompt, "SUGGESTION MODE") {
 		return Reply{Text: map[bool]string{true: `{"title":"Mock title"}`, false: "run the tests"}[side]}, func() {}
 	}

@@ -1,0 +1,51 @@
+//go:build kinds
+
+package e2e
+
+import (
+	"testing"
+
+	"waterbear/core"
+)
+
+// TestShippedKinds runs the kinds that are data against their real programs, which are too large for every run.
+func TestShippedKinds(t *testing.T) {
+	for kind, setUp := range map[string]func(m *machine) []string{
+		"gemini": func(m *machine) []string {
+			m.write(".gemini/settings.json", `{"security":{"auth":{"selectedType":"gemini-api-key"},"folderTrust":{"enabled":false}},"model":{"name":"gemini-2.5-flash"},
+"privacy":{"usageStatisticsEnabled":false},"general":{"enableAutoUpdate":false,"enableAutoUpdateNotification":false}}`)
+			return []string{"GEMINI_API_KEY=made-up", "GOOGLE_GEMINI_BASE_URL=" + m.API.URL}
+		},
+		"copilot": func(m *machine) []string {
+			m.write(".copilot/config.json", `{"trustedFolders":["`+m.Proj+`"]}`)
+			return []string{"COPILOT_PROVIDER_BASE_URL=" + m.API.URL + "/v1", "COPILOT_MODEL=mock", "COPILOT_OFFLINE=true"}
+		},
+		"opencode": func(m *machine) []string {
+			m.write(".config/opencode/opencode.json", `{"autoupdate":false,"model":"mock/mock","permission":{"bash":"ask"},
+"provider":{"mock":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":"`+m.API.URL+`/v1","apiKey":"made-up"},"models":{"mock":{}}}}}`)
+			return []string{"OPENCODE_DISABLE_MODELS_FETCH=1"}
+		},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			m := real(t)
+			m.tool("kinds", kind)
+			m.run(append(setUp(m), "waterbear", "install", "a", "--kind", kind, "--wake", "remember the word PLUM")...)
+			m.heard("PLUM")
+			m.shows("a", "Reply to:")
+			v := m.await("a", "to be pinned", func(v core.AgentView) bool { return v.SessionID != "" && v.State.AtPrompt() })
+			equal(m, "conversation", m.crash("a").SessionID, v.SessionID)
+			m.has(m.memory("a"), "PLUM")
+
+			m.wb("ring", "a", "ding")
+			m.heard("[doorbell] ding")
+			m.wb("send", "a", "HOLD on", "--timeout", "80s")
+			m.heard("HOLD on")
+			m.state("a", core.Working)
+			m.API.Release()
+			m.wb("send", "a", "BASH touch approved", "--timeout", "80s")
+			m.state("a", core.Blocked)
+			m.fails(1, "nothing was sent", "send", "a", "y")
+			equal(m, "the command ran", m.exists("proj/approved"), false)
+		})
+	}
+}
