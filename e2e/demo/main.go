@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -106,11 +107,13 @@ func photograph(r *rig.Rig, file string) error {
 		return r.Run(append([]string{"tmux", "-u", "-L", "picture"}, args...)...).Out
 	}
 	// tmux answers the dashboard's question about the background from the window's style.
-	tmux("new-session", "-d", "-x", "132", "-y", "33", "sh", ";", "set", "window-style", "bg="+background, ";",
+	tmux("new-session", "-d", "-x", "132", "-y", "38", "sh", ";", "set", "window-style", "bg="+background, ";",
 		"respawn-pane", "-k", "env", "-u", "TMUX", "TERM=xterm-direct", "COLORTERM=truecolor", r.Bin("waterbear"))
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
 		if screen := tmux("capture-pane", "-pe"); strings.Contains(screen, "proceed") {
-			return os.WriteFile(file, []byte(svg(screen)), 0o644)
+			// The throw-away home's name would change the picture at every run.
+			home := regexp.MustCompile(regexp.QuoteMeta(r.Home) + `(\S*)`)
+			return os.WriteFile(file, []byte(svg(home.ReplaceAllString(screen, "~$1"+strings.Repeat(" ", len(r.Home)-1)))), 0o644)
 		}
 	}
 	return errors.New("the dashboard did not appear")

@@ -1,0 +1,134 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/proc"
+)
+
+// glass is a dashboard on a pseudo-terminal, whose output is read as it is written.
+type glass struct {
+	*os.File
+	pid   int
+	close func()
+}
+
+func (b bench) open() glass {
+	cmd := b.Command("waterbear")
+	f := must(pty.StartWithSize(cmd, &pty.Winsize{Cols: 160, Rows: 50}))
+	return glass{f, cmd.Process.Pid, func() { _, _, _ = cmd.Process.Kill(), cmd.Wait(), f.Close() }}
+}
+
+func (g glass) until(text string) {
+	var seen []byte
+	for chunk := make([]byte, 1<<16); !bytes.Contains(seen, []byte(text)); {
+		seen = append(seen, chunk[:must(g.Read(chunk))]...)
+	}
+}
+
+func BenchmarkFleet(t *testing.B) {
+	for _, count := range []int{50, 500} {
+		t.Run(fmt.Sprint(count, "_agents"), func(t *testing.B) {
+			b := newBench(t, standin)
+			for i := range 100 {
+				b.write(fmt.Sprintf(".claude/skills/s%d/SKILL.md", i), prose(2000))
+			}
+			for i := range count {
+				id, _ := b.generate(b.Proj, 200<<10, false)
+				b.wb("install", fmt.Sprint("a", i), "--session", id, "--no-chain")
+			}
+			start := b.start()
+			b.line("start-up", fmt.Sprintf("%9.1f ms   floor %7.1f ms, which is /bin/true", ms(start), ms(b.time(21, "true"))))
+			b.report("one hook", b.time(21, "WATERBEAR_LAUNCH=none", "waterbear", "_hook", b.State().State), start)
+			b.commands(11, start, "list --json", "list", "list --summary", "show a1", "logs a1", "read a1", "read a1 --screen", "wait a1", "guard status",
+				"--twins", "doctor", "install a1", "converge a1", "start a1", "restart a1", "ring a1 hello")
+			b.commands(1, start, "converge", "rename a2 b2", "stop b2", "start b2", "uninstall b2", "install b2", "guard start")
+			b.report("socket list", median(21, func() time.Duration { return timed(func() { b.snapshot() }) }),
+				median(21, func() time.Duration {
+					return timed(func() { must(api.Seen.Call(t.Context(), b.Socket(), api.Name{Name: "a1"})) })
+				}))
+			b.report("SIGKILL to ready; floor is restart", timed(func() { b.crash("a3") }), b.time(3, "waterbear", "restart", "a4"))
+			b.dashboard(start)
+			b.PowerCut()
+			b.line("all back after a power cut", fmt.Sprintf("%9.1f ms", ms(timed(func() {
+				b.wb("guard", "start")
+				b.wb("start", "--all")
+			}))))
+		})
+	}
+}
+
+func (b bench) dashboard(start time.Duration) {
+	b.report("dashboard, first frame", median(9, func() time.Duration {
+		began, g := time.Now(), b.open()
+		defer g.close()
+		g.until("help")
+		return time.Since(began)
+	}), start)
+
+	g := b.open()
+	defer g.close()
+	g.until("mode on") // the live screen
+	const frame = time.Second / 60
+	entry := b.claude().Path("sessions", fmt.Sprint(b.view("a7").PID, ".json"))
+	idle, n := b.read(entry), 0
+	b.report("registry write to the screen", median(15, func() time.Duration {
+		n++
+		word := []string{"zyxwv", "KJHGF"}[n%2]
+		defer b.state("a7", core.Blocked)
+		time.Sleep(3 * frame)
+		return timed(func() {
+			b.check(os.WriteFile(entry, []byte(strings.Replace(idle, `"status":"idle"`, `"status":"waiting","waitingFor":"`+word+`"`, 1)), 0o600))
+			g.until(word)
+		})
+	}), frame)
+	b.check(os.WriteFile(entry, []byte(idle), 0o600))
+	b.report("a key to the screen", median(15, func() time.Duration {
+		time.Sleep(3 * frame)
+		defer func() { must(g.WriteString("q")); g.until("help") }()
+		return timed(func() { must(g.WriteString("?")); g.until("Keys") })
+	}), frame)
+	go func() { _, _ = io.Copy(io.Discard, g) }()
+	if runtime.GOOS == "linux" {
+		b.rest(g.pid)
+	}
+}
+
+// rest measures a minute in which nothing happens.
+func (b bench) rest(dashboard int) {
+	guard := int(b.guard().PID)
+	parent, _ := proc.Holder(b.State().Path("parent.lock"))
+	number := func(path, label string) (n int64) {
+		_, _ = fmt.Sscan(regexp.MustCompile(label + `\s*(\d+)`).FindStringSubmatch(b.read(path) + label + "0")[1], &n)
+		return n
+	}
+	cpu := func() (total time.Duration) {
+		for _, pid := range append(proc.Children(guard), guard, dashboard, parent.PID) {
+			for _, stat := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))) {
+				total += time.Duration(number(stat, ""))
+			}
+		}
+		return total
+	}
+	time.Sleep(15 * time.Second)
+	used, forks := cpu(), number("/proc/stat", "processes")
+	time.Sleep(time.Minute)
+	b.line("at rest: CPU", fmt.Sprintf("%9.3f %% of a core; %d new processes or threads on the machine", (cpu()-used).Seconds()/60*100, number("/proc/stat", "processes")-forks))
+	for name, pid := range map[string]int{"guard": guard, "dashboard": dashboard, "guard's parent": parent.PID} {
+		status := fmt.Sprintf("/proc/%d/status", pid)
+		b.line("at rest: memory of the "+name, fmt.Sprintf("%9.1f MB resident, of which %.1f MB is not the program's file", float64(number(status, "VmRSS:"))/1024, float64(number(status, "RssAnon:"))/1024))
+	}
+}
