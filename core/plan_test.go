@@ -1,0 +1,223 @@
+package core
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+var (
+	epoch  = time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
+	native = Traits{Resumes: true, Mints: true, Native: true, Wakes: true}
+)
+
+func nobody(string) string { return "" }
+
+func ago(d time.Duration) time.Time { return epoch.Add(-d) }
+
+// down is an agent with a conversation and no body.
+func down() (Agent, Observation) {
+	a := Agent{ID: "id", Name: "max", Want: WantRunning, Pin: Pin{ID: "pin", Spoken: true}, Spec: Spec{Dir: "/proj", Wake: "wake", ResumeWake: "resume"}}
+	a.Run.Mode = ModeManual
+	return a, Observation{Now: epoch, Traits: native, Stored: Resumable}
+}
+
+// up is an agent whose body has been idle for an hour.
+func up() (Agent, Observation) {
+	a, o := down()
+	a.Run.Body = Body{
+		Token: "token", Started: ago(time.Hour), Ready: ago(time.Hour), Digest: a.Spec.Digest(), Dir: "/proj",
+		Process: Process{PID: 7}, Holds: "pin", Reported: "pin", Hooked: true, Said: Idle,
+	}
+	o.Presence, o.Report = Alive, Report{State: Idle, Since: ago(time.Hour), Conversation: "pin", Dir: "/proj"}
+	o.Screen = Screen{Read: true, Composer: EmptyComposer}
+	return a, o
+}
+
+func holder(entrypoint string, state State) []Session {
+	return []Session{{Process: Process{PID: 9}, Entrypoint: entrypoint, Report: Report{State: state, Since: ago(time.Minute)}}}
+}
+
+func TestPlan(t *testing.T) {
+	restart := func(a *Agent) { a.Todo.Restart.Why = "asked" }
+	handover := func(a *Agent, o *Observation, state State) {
+		a.Todo.Handover.Caller, o.CallerAlive, o.Holders = Process{PID: 9}, true, holder("cli", state)
+	}
+	dropped := func(a *Agent, why string) {
+		a.Run.Link = Link{Up: ago(30 * time.Minute), Down: ago(time.Minute), Why: why}
+	}
+	for _, c := range []struct {
+		name   string
+		from   func() (Agent, Observation)
+		change func(*Agent, *Observation)
+		do     Action
+		state  State
+	}{
+		{"a dead agent is launched", down, func(*Agent, *Observation) {}, Launch, Starting},
+		{"a stop lasts", down, func(a *Agent, _ *Observation) { a.Want = WantStopped }, Hold, Stopped},
+		{"an error from tmux proves nothing", down, func(_ *Agent, o *Observation) { o.Presence = Doubtful }, Hold, Unknown},
+		{"a lost transcript is never replaced", down, func(_ *Agent, o *Observation) { o.Stored = NotStored }, Hold, Broken},
+		{"nor is an emptied one", down, func(_ *Agent, o *Observation) { o.Stored = Blank }, Hold, Broken},
+		{"offline", down, func(_ *Agent, o *Observation) { o.Offline = true }, Hold, Waiting},
+		{"a program that has just gone", down, func(_ *Agent, o *Observation) { o.Missing = Missing{"gone", true, ago(time.Second)} }, Hold, Waiting},
+		{"a program that stays gone", down, func(_ *Agent, o *Observation) { o.Missing = Missing{"gone", true, ago(time.Minute)} }, Hold, Broken},
+		{"an idle terminal holds it", down, func(_ *Agent, o *Observation) { o.Holders = holder("cli", Idle) }, Hold, Waiting},
+		{"Desktop is in a turn", down, func(_ *Agent, o *Observation) { o.Holders = holder("claude-desktop", Working) }, Hold, Waiting},
+		{"Desktop is idle", down, func(_ *Agent, o *Observation) { o.Holders = holder("claude-desktop", Idle) }, Launch, Starting},
+		{"the caller is in its turn", down, func(a *Agent, o *Observation) { handover(a, o, Working) }, Hold, Waiting},
+		{"the caller is asking", down, func(a *Agent, o *Observation) { handover(a, o, Blocked) }, Hold, Waiting},
+		{"the caller is done", down, func(a *Agent, o *Observation) { handover(a, o, Idle) }, EndCaller, Waiting},
+		{"the caller has a draft", down, func(a *Agent, o *Observation) { handover(a, o, Idle); o.CallerScreen.Composer = Draft }, Hold, Waiting},
+		{"all is right", up, func(*Agent, *Observation) {}, Hold, Idle},
+		{"no source is not idle", up, func(a *Agent, o *Observation) { o.Report, a.Run.Body.Said = Report{}, "" }, Hold, Unknown},
+		{"hooks stand in for a lost registry", up, func(a *Agent, o *Observation) { o.Report, a.Run.Body.Said = Report{}, Working }, Hold, Working},
+		{"a restart when idle", up, func(a *Agent, _ *Observation) { restart(a) }, EndBody, Idle},
+		{"not over a draft", up, func(a *Agent, o *Observation) { restart(a); o.Screen.Composer = Draft }, Hold, Idle},
+		{"not over a background shell", up, func(a *Agent, o *Observation) { restart(a); o.Report.Shell = true }, Hold, Idle},
+		{"not in a dialog", up, func(a *Agent, o *Observation) { restart(a); o.Report.State = Blocked }, Hold, Blocked},
+		{"not with another holder", up, func(a *Agent, o *Observation) {
+			a.Todo.Restart = Restart{"asked", true}
+			o.Holders = holder("cli", Idle)
+		}, Hold, Idle},
+		{"behind is mended", up, func(_ *Agent, o *Observation) { o.Split = Behind }, EndBody, Idle},
+		{"diverged is left to a person", up, func(_ *Agent, o *Observation) { o.Split = Diverged }, Hold, Idle},
+		{"a dropped link", up, func(a *Agent, _ *Observation) { dropped(a, "lost") }, EndBody, Idle},
+		{"a link that needs a login", up, func(a *Agent, _ *Observation) { dropped(a, "run /login") }, Hold, Idle},
+		{"a link that a person ended", up, func(a *Agent, _ *Observation) { dropped(a, "ended"); a.Run.Link.Ended = true }, Hold, Idle},
+		{"a link that keeps dropping", up, func(a *Agent, _ *Observation) {
+			dropped(a, "lost")
+			a.Run.Link.Repairs, a.Run.Body.Started = 7, ago(40*time.Minute)
+		}, Hold, Idle},
+		{"a link that cannot work", up, func(_ *Agent, o *Observation) { o.NoRemote, o.Gap = "key", epoch }, Hold, Idle},
+		{"a body that will not leave", up, func(a *Agent, _ *Observation) { a.Run.Body.Ending = ago(time.Minute) }, KillBody, Starting},
+	} {
+		a, o := c.from()
+		c.change(&a, &o)
+		step := Plan(a, o)
+		if state, _ := StateOf(a, o, step); step.Do != c.do || state != c.state {
+			t.Errorf("%s: got action %d and %s, want %d and %s", c.name, step.Do, state, c.do, c.state)
+		}
+	}
+}
+
+func TestBackoffDoublesUpToFiveMinutes(t *testing.T) {
+	var deaths []time.Time
+	for _, want := range []time.Duration{0, 1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300, 300} {
+		deaths = append(deaths, epoch)
+		if got := Backoff(deaths, epoch); got != want*time.Second {
+			t.Errorf("after %d deaths: got %v, want %v", len(deaths), got, want*time.Second)
+		}
+	}
+	if got := Backoff(deaths, ago(time.Hour)); got != 0 {
+		t.Errorf("a clock that was set back left a wait of %v", got)
+	}
+}
+
+func TestFourDeathsInTwoMinutesIsACrashLoop(t *testing.T) {
+	for _, c := range []struct {
+		deaths []time.Time
+		want   bool
+	}{
+		{[]time.Time{epoch, epoch, epoch}, false},
+		{[]time.Time{ago(2 * time.Minute), epoch, epoch, epoch}, true},
+		{[]time.Time{ago(121 * time.Second), epoch, epoch, epoch}, false},
+	} {
+		if got := IsCrashLoop(c.deaths); got != c.want {
+			t.Errorf("%v: got %t", c.deaths, got)
+		}
+	}
+}
+
+func TestWhatALaunchSays(t *testing.T) {
+	for _, c := range []struct {
+		name, want string
+		change     func(*Agent, *Observation)
+	}{
+		{"a resume", "resume", func(*Agent, *Observation) {}},
+		{"a new agent", "wake", func(a *Agent, o *Observation) { a.Pin, o.Stored = Pin{}, Unchecked }},
+		{"a cleared conversation", "resume", func(a *Agent, o *Observation) { a.Pin, o.Stored = Pin{ID: "x", Why: "/clear"}, Blank }},
+		{"a cut turn", goOn + "\n\nresume", func(a *Agent, _ *Observation) { a.Run.Turn.Cut = ago(time.Minute) }},
+		{"a turn cut long ago", "resume", func(a *Agent, _ *Observation) { a.Run.Turn.Cut = ago(61 * time.Minute) }},
+		{"a crash loop", "", func(a *Agent, _ *Observation) { a.Run.Looping = true }},
+		{"a seventh wake in an hour", "", func(a *Agent, _ *Observation) { a.Run.Wakes = []time.Time{epoch, epoch, epoch, epoch, epoch, epoch} }},
+		{"a seventh that a person asked for", "resume", func(a *Agent, _ *Observation) {
+			a.Run.Wakes = []time.Time{epoch, epoch, epoch, epoch, epoch, epoch}
+			a.Ask()
+		}},
+	} {
+		a, o := down()
+		if c.change(&a, &o); Plan(a, o).Start.Prompt != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, Plan(a, o).Start.Prompt, c.want)
+		}
+	}
+}
+
+func TestModeAtEnd(t *testing.T) {
+	for _, c := range []struct {
+		seen, parting Mode
+		inTurn        bool
+		want          Mode
+	}{
+		{ModeAuto, ModeManual, false, ModeManual},
+		{ModeManual, ModeAcceptEdits, false, ModeAcceptEdits},
+		{ModeManual, ModeAcceptEdits, true, ModeManual},
+		{ModePlan, "", false, ModePlan},
+		{ModeManual, ModeBypass, false, ModeManual},
+		{"", ModeBypass, false, ""},
+		{ModeBypass, ModeBypass, false, ModeBypass},
+	} {
+		if got := ModeAtEnd(c.seen, c.parting, c.inTurn); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestOnlyCrashesCount(t *testing.T) {
+	for cause, change := range map[string]func(*Agent, *Observation){
+		"it was quit":           func(a *Agent, _ *Observation) { a.Run.Body.Left = "prompt_input_exit" },
+		"restarted":             func(a *Agent, _ *Observation) { a.Run.Body.EndWhy = "restarted" },
+		"the machine restarted": func(_ *Agent, o *Observation) { o.Exit.Rebooted = true },
+		"crash: signal 9":       func(_ *Agent, o *Observation) { o.Exit = Exit{Pane: true, Signal: 9} },
+		"crash: exit status 0":  func(a *Agent, o *Observation) { o.Exit.Pane, a.Run.Body.Started = true, epoch },
+	} {
+		a, o := up()
+		o.Presence = Dead
+		change(&a, &o)
+		a.Learn(o, nobody)
+		if want, crash := strings.CutPrefix(cause, "crash: "); !strings.HasPrefix(a.Run.Last.Cause, want) || crash != (len(a.Run.Deaths) == 1) {
+			t.Errorf("%s: got %+v", cause, a.Run)
+		}
+	}
+}
+
+func TestThePinMovesOnlyOnProof(t *testing.T) {
+	start := func(reason string, pid int) []Hook {
+		return []Hook{{Event: HookStart, Reason: reason, PID: pid, Conversation: "other"}}
+	}
+	for _, c := range []struct {
+		name, want string
+		change     func(*Agent, *Observation)
+	}{
+		{"/clear, while the registry lags", "other", func(_ *Agent, o *Observation) { o.Hooks = start("clear", 7) }},
+		{"the registry alone", "other", func(_ *Agent, o *Observation) { o.Report.Conversation = "other" }},
+		{"another process's hook", "pin", func(_ *Agent, o *Observation) { o.Hooks = start("startup", 8) }},
+		{"a tool's report", "pin", func(_ *Agent, o *Observation) { o.Hooks = []Hook{{Event: HookReport, Conversation: "other"}} }},
+		{"a resume that came up blank", "pin", func(a *Agent, o *Observation) {
+			a.Run.Body.Hooked, a.Run.Body.Reported, o.Report.Conversation, o.Hooks = false, "", "other", start("startup", 7)
+		}},
+	} {
+		a, o := up()
+		c.change(&a, &o)
+		a.Learn(o, nobody)
+		o.Hooks = nil
+		if a.Learn(o, nobody); a.Pin.ID != c.want || c.want != "pin" && a.Earlier[0].ID != "pin" {
+			t.Errorf("%s: pinned %s after %v", c.name, a.Pin.ID, a.Earlier)
+		}
+	}
+}
+
+func TestCleanLeavesNothingThatDrivesATerminal(t *testing.T) {
+	if got := Clean("a\x1b]0;title\x07b\x1b[2Jc\u009b\r\x00\u202e日本\xff\n"); got != "abc日本\uFFFD\n" {
+		t.Errorf("got %q", got)
+	}
+}

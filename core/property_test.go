@@ -1,0 +1,134 @@
+package core
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+// world is a model of a machine, against which the planner is played.
+type world struct {
+	t       *rapid.T
+	a       Agent
+	o       Observation
+	bodies  int
+	serial  int
+	stored  map[string]bool
+	pins    []string
+	holding bool
+}
+
+// converge runs the guard's loop, and returns what it did.
+func (w *world) converge() (did []Action) {
+	for range 10 {
+		if w.o.Stored = NotStored; w.stored[w.a.Pin.ID] {
+			w.o.Stored = Resumable
+		}
+		basis := w.a.Basis()
+		w.a.Learn(w.o, nobody)
+		if w.o.Hooks = nil; w.o.Presence == Dead {
+			w.o.Presence, w.o.Report = Absent, Report{}
+		}
+		if w.a.Basis() != basis {
+			continue
+		}
+		step := Plan(w.a, w.o)
+		if step.Do == Hold {
+			return did
+		}
+		did = append(did, step.Do)
+		w.apply(step)
+	}
+	w.t.Fatalf("converging does not end: %v", did)
+	return nil
+}
+
+func (w *world) apply(step Step) {
+	if step.Do != Launch {
+		w.a.Run.Body.EndWhy = step.Why
+		w.die()
+		return
+	}
+	s := step.Start
+	switch w.bodies++; {
+	case w.bodies > 1 || w.holding:
+		w.t.Fatal("two processes hold one conversation")
+	case w.a.Pin.Spoken && (!s.Resume || s.Conversation != w.a.Pin.ID):
+		w.t.Fatal("a conversation was swapped")
+	case w.a.Run.Mode != "" && s.Mode.Wider(w.a.Run.Mode):
+		w.t.Fatal("the mode was widened")
+	}
+	if w.serial++; s.Conversation == "" {
+		s.Conversation = fmt.Sprint("minted", w.serial)
+	}
+	w.a.Launched(s, fmt.Sprint(w.serial), w.o, 0)
+	w.a.Run.Body.Process.PID = w.serial
+	w.o.Presence, w.o.Report = Alive, Report{State: Idle, Conversation: s.Conversation}
+}
+
+func (w *world) die() {
+	if w.o.Presence == Alive {
+		w.bodies, w.o.Presence, w.o.Exit = w.bodies-1, Dead, Exit{Pane: true, Signal: 9}
+	}
+}
+
+func (w *world) happen(what int) {
+	switch alive := w.o.Presence == Alive; what {
+	case 0:
+		w.die()
+	case 1:
+		w.o.Now = w.o.Now.Add(time.Duration(rapid.IntRange(-600, 600).Draw(w.t, "seconds")) * time.Second)
+	case 2:
+		w.a.Want = WantStopped
+	case 3:
+		w.a.Ask()
+	case 4:
+		if alive {
+			w.a.Todo.Restart = Restart{"asked", rapid.Bool().Draw(w.t, "now")}
+		}
+	case 5:
+		if w.serial++; alive {
+			w.o.Report.Conversation = fmt.Sprint("cleared", w.serial)
+		}
+	case 6:
+		if alive {
+			w.stored[w.o.Report.Conversation], w.o.Tail.LastPrompt = true, "prompt"
+			w.o.Hooks = []Hook{{Event: HookStop, Mode: rapid.SampledFrom(Modes).Draw(w.t, "mode")}}
+		}
+	case 7:
+		w.stored[w.a.Pin.ID] = false
+	case 8:
+		if w.holding, w.o.Holders = !w.holding, nil; w.holding {
+			w.o.Holders = holder("cli", Idle)
+		}
+	case 9:
+		w.o.Offline = !w.o.Offline
+	}
+}
+
+func playThePlanner(t *rapid.T) {
+	w := &world{t: t, stored: map[string]bool{}, a: Agent{Want: WantRunning}}
+	w.o = Observation{Now: epoch, Traits: native, NoRemote: "key", Screen: Screen{Read: true, Composer: EmptyComposer}}
+	for _, what := range rapid.SliceOfN(rapid.IntRange(0, 9), 1, 60).Draw(t, "events") {
+		w.happen(what)
+		w.converge()
+		before := w.a.Clone()
+		if did := w.converge(); len(did) > 0 || !reflect.DeepEqual(before, w.a.Clone()) {
+			t.Fatalf("converging twice did something: %v\n%+v\n%+v", did, before, w.a)
+		}
+		w.pins = append(w.pins, w.a.Pin.ID)
+		for _, id := range w.pins {
+			if id != "" && id != w.a.Pin.ID && !slices.ContainsFunc(w.a.Earlier, func(p Pin) bool { return p.ID == id }) {
+				t.Fatalf("the pin %s was not kept", id)
+			}
+		}
+	}
+}
+
+func TestPlannerKeepsItsPromises(t *testing.T) { rapid.Check(t, playThePlanner) }
+
+func FuzzPlanner(f *testing.F) { f.Fuzz(rapid.MakeFuzz(playThePlanner)) }
