@@ -40,6 +40,8 @@ type Relative struct {
 	Entrypoint string
 	// Born and Spoke are the times of its first row and its last message.
 	Born, Spoke time.Time
+	// Whole means that it holds its parent's last message.
+	Whole bool
 	Evidence
 }
 
@@ -156,14 +158,11 @@ func TipOf(from string, all []Relative, family Family) Tip {
 	}
 }
 
-// outlived reports whether the parent went on after the child began. A child that opens
-// with copied rows carries their old times, so only its last message can be compared.
+// outlived reports whether the parent went on after the child began, so that following the
+// child would lose turns. A child that opens with copied rows carries their old times.
 func (r Relative) outlived(child Relative) bool {
 	const slack = 2 * time.Second // the parent's last rows are written as the child starts
-	if child.HandedFrom == r.ID && !child.Shared {
-		return r.Spoke.After(child.Born.Add(slack))
-	}
-	return r.Spoke.After(child.Spoke.Add(slack))
+	return r.ContinuedIn != child.ID && !child.Whole && (child.Root == r.Root && r.Root != "" || r.Spoke.After(child.Born.Add(slack)))
 }
 
 // Conversation is one line of `waterbear conversations`.

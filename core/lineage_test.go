@@ -13,6 +13,8 @@ func TestTip(t *testing.T) {
 	}
 	a := talk("a", 0, Evidence{Root: "r"})
 	copied := talk("b", 1, Evidence{Root: "r", CopiedFrom: "a", Shared: true})
+	whole := copied
+	whole.Whole = true
 	for _, c := range []struct {
 		name, want string
 		all        []Relative
@@ -30,7 +32,8 @@ func TestTip(t *testing.T) {
 		{"two continuations", " [b c]", []Relative{a, talk("b", 1, Evidence{HandedFrom: "a"}), talk("c", 2, Evidence{HandedFrom: "a"})}, nil},
 		{"a parent that went on", " [b]", []Relative{talk("a", 5, Evidence{}), talk("b", 1, Evidence{HandedFrom: "a"})}, nil},
 		{"a Desktop copy, unexplained", " [b]", []Relative{a, copied}, nil},
-		{"a Desktop copy, reopened", "b []", []Relative{a, copied}, []DesktopChat{{Conversation: "b", Prior: []string{"a"}}}},
+		{"a Desktop copy that lacks the last turn", " [b]", []Relative{a, copied}, []DesktopChat{{Conversation: "b", Prior: []string{"a"}}}},
+		{"a Desktop copy, reopened", "b []", []Relative{a, whole}, []DesktopChat{{Conversation: "b", Prior: []string{"a"}}}},
 		{"a Desktop copy, forked", " []", []Relative{a, copied}, []DesktopChat{{Conversation: "b", ForkedFrom: "local_a"}}},
 	} {
 		tip := TipOf("a", c.all, FamilyOf(c.all, c.chats))

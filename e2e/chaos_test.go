@@ -99,7 +99,7 @@ func (c *chaos) calm() api.Health {
 }
 
 func TestChaos(t *testing.T) {
-	c := &chaos{machine: fake(t), random: rand.New(rand.NewPCG(*seed, 0)), pins: map[string]core.Text{}, counts: map[string]int{}}
+	c := &chaos{machine: withStandin(t), random: rand.New(rand.NewPCG(*seed, 0)), pins: map[string]core.Text{}, counts: map[string]int{}}
 	for i := range *agents {
 		name := fmt.Sprint("a", i)
 		c.pins[name] = c.install(name, name).SessionID

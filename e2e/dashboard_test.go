@@ -53,7 +53,7 @@ func (t terminal) click(x, y int) {
 }
 
 func TestDashboardShowsAttachesAndAnswers(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	v := m.install("max", "PLUM")
 	d := m.dashboard()
 	d.sees("✓ done")
@@ -81,7 +81,7 @@ func TestDashboardShowsAttachesAndAnswers(t *testing.T) {
 }
 
 func TestDashboardPersistsASession(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	s := m.chat("mine", "PLUM", nil, "--name", "Fruit Talk")
 	d := m.dashboard()
 	d.sees("Not kept alive")
@@ -93,7 +93,7 @@ func TestDashboardPersistsASession(t *testing.T) {
 }
 
 func TestDashboardRunsAnAgentsWholeLife(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	past := m.install("old", "PLUM").SessionID
 	m.wb("uninstall", "old", "--stop", "--forget")
 	m.check(os.Mkdir(m.Path("somewhere"), 0o700))
@@ -146,7 +146,7 @@ func TestDashboardRunsAnAgentsWholeLife(t *testing.T) {
 }
 
 func TestDashboardsTakeTheMouseAndOutliveTheGuard(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.install("one", "PLUM")
 	m.wb("install", "two")
 	d := m.dashboard()
@@ -170,12 +170,12 @@ func TestDashboardsTakeTheMouseAndOutliveTheGuard(t *testing.T) {
 
 func TestAttachFromInsideTmux(t *testing.T) {
 	t.Run("another server", func(t *testing.T) {
-		m := fake(t)
+		m := withStandin(t)
 		m.install("max", "PLUM")
 		m.terminal("waterbear", "attach", "max").sees("[max]")
 	})
 	t.Run("the same server", func(t *testing.T) {
-		m := fake(t)
+		m := withStandin(t)
 		m.install("max", "PLUM")
 		d := m.terminal("-u", "TMUX", "tmux", "new-session", "-s", "mine", "waterbear")
 		d.sees("? help")

@@ -23,7 +23,7 @@ func (m *machine) copied(name, text string) {
 }
 
 func TestAgentAndAuthoredFilesSurviveRmRf(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	alerts := m.alerts("")
 	authored := map[string]string{
 		"CLAUDE.md": "\ufeff# Rules\r\nBe brief.\r\n", "commands/ship.md": "Ship it.", "agents/日本語.md": "---\nname: n\ndescription: d\n---\n",
@@ -53,7 +53,7 @@ func TestAgentAndAuthoredFilesSurviveRmRf(t *testing.T) {
 }
 
 func TestStoppedAgentSurvivesTheSweep(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	id := string(m.install("max", "PLUM").SessionID)
 	m.wb("stop", "max")
 	m.copied("max", "Reply to:")
@@ -67,7 +67,7 @@ func TestStoppedAgentSurvivesTheSweep(t *testing.T) {
 }
 
 func TestJournalCoversBodiesAndOtherSessions(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.write("notes/index.md", "# Mine\n")
 	m.check(m.Configure(`journal.folder = "~/notes"`))
 	m.wb("integration", "install")
@@ -89,7 +89,7 @@ func TestJournalCoversBodiesAndOtherSessions(t *testing.T) {
 }
 
 func TestUsageAgreesWithCcusageAndABudgetAlertsOnce(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.tool("agents", "ccusage")
 	alerts := m.alerts("budget.agents.max = 5000")
 	id := string(m.install("max", "PLUM").SessionID)

@@ -29,7 +29,7 @@ func (m *machine) killGuard() {
 }
 
 func TestGuardAndParentRestartEachOther(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	v := m.install("max", "PLUM")
 	for range 2 {
 		m.killGuard()
@@ -42,7 +42,7 @@ func TestGuardAndParentRestartEachOther(t *testing.T) {
 }
 
 func TestGuardStopLastsUntilACommandNeedsIt(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	v := m.install("max", "PLUM")
 	m.wb("guard", "stop")
 	for _, reading := range [][]string{{"list"}, {"show", "max"}, {"logs", "max"}, {"--twins"}, {"read", "max"}, {"wait", "max"}, {"conversations"}} {
@@ -57,7 +57,7 @@ func TestGuardStopLastsUntilACommandNeedsIt(t *testing.T) {
 }
 
 func TestStopLastsUntilStart(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	v := m.install("max", "PLUM")
 	m.has(m.wb("stop", "max"), "is stopped")
 	m.killGuard()
@@ -69,7 +69,7 @@ func TestStopLastsUntilStart(t *testing.T) {
 }
 
 func TestCrashLoopBacksOffAndKeepsTheCause(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	alerts := m.alerts("")
 	m.write("flaky", "#!/bin/sh\n[ -e ~/fixed ] && exec sleep 600\necho no database here\nexit 7\n")
 	m.check(os.Chmod(m.Path("flaky"), 0o700))
@@ -84,7 +84,7 @@ func TestCrashLoopBacksOffAndKeepsTheCause(t *testing.T) {
 }
 
 func TestRenameAndUninstallKeepThePin(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	v := m.install("max", "PLUM")
 	m.wb("rename", "max", "maxine")
 	equal(m, "session", m.tmux("list-sessions", "-F", "#S"), "maxine")
@@ -105,7 +105,7 @@ func TestRenameAndUninstallKeepThePin(t *testing.T) {
 }
 
 func TestChangedSettingsRestartOnlyAnIdleBodyWithNoDraft(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	v := m.install("max", "PLUM")
 	m.wb("send", "max", "HOLD on")
 	m.heard("HOLD on")
@@ -120,7 +120,7 @@ func TestChangedSettingsRestartOnlyAnIdleBodyWithNoDraft(t *testing.T) {
 }
 
 func TestNoResumeStartsFreshAndKeepsEarlierPins(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	v := m.install("max", "PLUM", "--no-resume")
 	if next := m.crash("max"); next.SessionID == v.SessionID {
 		t.Fatal("it resumed")
@@ -129,7 +129,7 @@ func TestNoResumeStartsFreshAndKeepsEarlierPins(t *testing.T) {
 }
 
 func TestDamagedRecordHarmsNoOtherAgent(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.install("max", "PLUM")
 	bad := m.install("bad", "FIG")
 	m.wb("guard", "stop")
@@ -146,7 +146,7 @@ func TestDamagedRecordHarmsNoOtherAgent(t *testing.T) {
 }
 
 func TestLostFolderIsBrokenAndNeverElsewhere(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.write("work/file", "")
 	v := m.install("max", "PLUM", "--dir", "~/work")
 	m.check(os.Rename(m.Path("work"), m.Path("renamed")))
@@ -159,7 +159,7 @@ func TestLostFolderIsBrokenAndNeverElsewhere(t *testing.T) {
 }
 
 func TestOfTenInstallsOnOneConversationOneWins(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	id := string(m.install("first", "PLUM").SessionID)
 	m.wb("uninstall", "first", "--stop", "--forget")
 	results := make([]rig.Result, 10)
@@ -175,7 +175,7 @@ func TestOfTenInstallsOnOneConversationOneWins(t *testing.T) {
 }
 
 func TestRespawnedPaneMakesNoSecondBody(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	v := m.install("max", "PLUM")
 	m.tmux("respawn-pane", "-k", "-t", string(v.Pane))
 	m.reborn(v)
@@ -183,7 +183,7 @@ func TestRespawnedPaneMakesNoSecondBody(t *testing.T) {
 }
 
 func TestForeignSessionIsLeftAloneAndTheAgentStillReturns(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.install("max", "PLUM")
 	m.PowerCut()
 	m.tmux("new-session", "-d", "-s", "max", "sleep", "600")
@@ -193,7 +193,7 @@ func TestForeignSessionIsLeftAloneAndTheAgentStillReturns(t *testing.T) {
 }
 
 func TestLongHomeAndDeletedSocket(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	long := m.Home + "/" + strings.Repeat("long folder's name ", 8)
 	m.write(long+"/config.toml", m.read(m.State().Config))
 	m.Env = m.Env.With(core.Var{Name: "WATERBEAR_HOME", Value: long})
@@ -210,10 +210,9 @@ func TestOnlyAHigherReleaseReplacesTheGuardAndNothingIsLost(t *testing.T) {
 	}
 	old, next := release("1.9.0"), release("1.10.0")
 	m := newMachine(t, old, standin)
-	v := m.install("max", "PLUM")
+	m.install("max", "PLUM")
 	m.check(m.Link("waterbear", must(next())))
-	m.crash("max") // the old guard launches through the new program
-	v = m.view("max")
+	v := m.crash("max") // the old guard launches through the new program
 	m.wb("converge")
 	equal(m, "version", m.guard().Version, "1.10.0")
 	upgraded := m.guard().PID
@@ -224,7 +223,7 @@ func TestOnlyAHigherReleaseReplacesTheGuardAndNothingIsLost(t *testing.T) {
 }
 
 func TestFullDiskLosesNoRecordAndStopsNoRevival(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	v := m.install("max", "PLUM")
 	m.wb("guard", "stop")
 	record := m.read(m.State().Path("agents", "max.json"))

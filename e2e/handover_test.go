@@ -32,7 +32,7 @@ func (m *machine) card(name string) core.TwinCard {
 }
 
 func TestWaterbearYourself(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	caller := m.chat("mine", "PLUM", nil, "--name", "Max at work", "--effort", "low")
 	out := m.bash("mine", "waterbear install max")
 	m.has(out, "status 0", caller.Conversation, "When the present turn is over", "waterbear attach max")
@@ -58,7 +58,7 @@ func TestWaterbearYourself(t *testing.T) {
 }
 
 func TestDeferLeavesTheCallerAloneAndAHolderIsNamed(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	caller := m.chat("mine", "PLUM", nil)
 	m.has(m.bash("mine", "waterbear install max --dir ~"), "never moved", m.Proj, "status 1")
 	m.has(m.bash("mine", "waterbear install max --defer"), "left alone", "status 0")
@@ -70,7 +70,7 @@ func TestDeferLeavesTheCallerAloneAndAHolderIsNamed(t *testing.T) {
 }
 
 func TestAnotherWindowRepairsButNeverSwaps(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	v := m.install("max", "PLUM")
 	other := m.chat("mine", "FIG", nil)
 	m.has(m.bash("mine", "waterbear install max"), "keeps its own conversation", "status 0")
@@ -84,7 +84,7 @@ func TestAnotherWindowRepairsButNeverSwaps(t *testing.T) {
 }
 
 func TestDesktopCallerIsATwinAndTheBodyCatchesUp(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	twin := m.chat("app", "PLUM", []string{desktop})
 	m.write("Library/Application Support/Claude/claude-code-sessions/a/o/local_1.json",
 		`{"sessionId":"local_1","cliSessionId":"`+twin.Conversation+`","title":"Fruit talk","worktreePath":"`+m.Proj+`"}`)
@@ -103,7 +103,7 @@ func TestDesktopCallerIsATwinAndTheBodyCatchesUp(t *testing.T) {
 }
 
 func TestDivergenceLosesNothingSilently(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	v := m.install("max", "PLUM")
 	id := string(v.SessionID)
 	m.session("app", desktop, "claude", "--resume", id)
@@ -120,7 +120,7 @@ func TestDivergenceLosesNothingSilently(t *testing.T) {
 }
 
 func TestSecondTerminalMakesItBehindButIsNoTwin(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	v := m.install("max", "PLUM")
 	second := m.session("second", "claude", "--resume", string(v.SessionID))
 	m.tell("second", second.Conversation, "and also FIG")
@@ -134,7 +134,7 @@ func TestSecondTerminalMakesItBehindButIsNoTwin(t *testing.T) {
 }
 
 func TestForkAndMentionNeverMoveThePin(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	v := m.install("max", "PLUM")
 	id := string(v.SessionID)
 	m.wb("send", "max", "/compact", "--command")
@@ -152,7 +152,7 @@ func TestForkAndMentionNeverMoveThePin(t *testing.T) {
 }
 
 func TestContinuationIsFollowedUnlessToldNot(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	old := m.install("old", "PLUM").SessionID
 	next := m.install("next", "FIG").SessionID
 	m.wb("uninstall", "next", "--stop", "--forget")
@@ -165,7 +165,7 @@ func TestContinuationIsFollowedUnlessToldNot(t *testing.T) {
 }
 
 func TestBashWaterbearAgentIsTakenOver(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	launchctl := m.launchctl()
 	body := m.session("max", "claude", "--remote-control", "Old Max", "--permission-mode", "manual")
 	m.tell("max", body.Conversation, "remember the word PLUM")

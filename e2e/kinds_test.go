@@ -33,7 +33,7 @@ trust_level = "trusted"
 }
 
 func TestCodexIsKeptLikeClaudeCode(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.codex()
 	m.wb("install", "cx", "--kind", "codex", "--wake", "remember the word PLUM")
 	id := core.Text(m.heard("PLUM").Session)
@@ -70,7 +70,7 @@ func TestCodexIsKeptLikeClaudeCode(t *testing.T) {
 }
 
 func TestCommandIsKeptAliveAndCanReport(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.has(m.wb("install", "job", "--kind", "command", "--", "sh", "-c", `while read line; do waterbear report $line; done`), "cannot resume")
 	equal(m, "state before any report", m.view("job").State, core.Unknown)
 	m.wb("send", "job", "--", "--id 42 --state working --detail indexing")
@@ -82,7 +82,7 @@ func TestCommandIsKeptAliveAndCanReport(t *testing.T) {
 }
 
 func TestKindFromConfigResumesAndNoMatchIsUnknown(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.write("toy", "#!/bin/sh\necho \"$@\" >>~/launches\necho READY\nwhile read line; do clear; echo \"$line\"; done\n")
 	m.check(os.Chmod(m.Path("toy"), 0o700))
 	m.check(m.Configure(fmt.Sprintf(`[kinds.toy]

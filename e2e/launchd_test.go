@@ -31,7 +31,7 @@ const guardPlist = "Library/LaunchAgents/local.waterbear.guard.plist"
 func (m *machine) chooseService() { m.write(m.State().Config, "notify.desktop = false\n") }
 
 func TestLaunchdKeepsTheGuard(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	calls := m.launchctl()
 	m.chooseService()
 	m.write(fmt.Sprint("launchd/gui_", os.Getuid(), "_local.waterbear.guard.disabled"), "yes")
@@ -58,7 +58,7 @@ func TestLaunchdKeepsTheGuard(t *testing.T) {
 }
 
 func TestLaunchdOverSSHUsesTheUserDomain(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	calls := m.launchctl()
 	m.chooseService()
 	m.write("launchd/nogui", "yes")
@@ -75,7 +75,7 @@ func TestRealLaunchd(t *testing.T) {
 	if runtime.GOOS != "darwin" || os.Getenv("WATERBEAR_TEST_LAUNCHD") == "" {
 		t.Skip("it needs macOS and WATERBEAR_TEST_LAUNCHD=1")
 	}
-	m := fake(t)
+	m := withStandin(t)
 	m.Env = m.Env.With(core.Var{Name: "WATERBEAR_HOME", Value: m.Home + "/wb"}) // which gives the job a label of its own
 	m.chooseService()
 	t.Cleanup(func() { m.Run("waterbear", "guard", "stop") })

@@ -51,7 +51,7 @@ func (m *machine) geometry() string {
 }
 
 func TestLayoutAndConversationsSurviveAReboot(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.codex()
 	odd := m.Home + "/a #(touch pwned) 日本語;"
 	m.check(os.Mkdir(odd, 0o700))
@@ -80,7 +80,7 @@ func TestLayoutAndConversationsSurviveAReboot(t *testing.T) {
 }
 
 func TestMovedBodyComesBackWhereItWasPut(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	v := m.install("max", "PLUM")
 	m.tmux("new-session", "-d", "-s", "mine", "-x", "150", "-y", "40", "-c", m.Home, ";", "set-hook", "-g", "window-linked", "set -g @mine 1")
 	m.tmux("join-pane", "-d", "-b", "-h", "-l", "90", "-s", string(v.Pane), "-t", "mine")
@@ -98,7 +98,7 @@ func TestMovedBodyComesBackWhereItWasPut(t *testing.T) {
 }
 
 func TestOurHooksSitBesideTheUsers(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.write(".tmux.conf", "set-hook -g window-linked 'set -g @mine 1'\n")
 	m.install("max", "PLUM")
 	m.until("our hooks", func() bool { return strings.Contains(m.tmux("show-hooks", "-g", "window-linked"), "wait-for") })
@@ -106,7 +106,7 @@ func TestOurHooksSitBesideTheUsers(t *testing.T) {
 }
 
 func TestHereKeepsTheAgentInItsPane(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.chat("mine", "PLUM", nil)
 	pane := m.tmux("display-message", "-p", "-t", "mine", "#{pane_id}")
 	m.tmux("split-window", "-d", "-h", "-l", "20", "-t", "mine")
@@ -118,7 +118,7 @@ func TestHereKeepsTheAgentInItsPane(t *testing.T) {
 }
 
 func TestResurrectedSessionIsNotDoubled(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	v := m.install("max", "PLUM")
 	m.settled()
 	m.PowerCut()

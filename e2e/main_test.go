@@ -109,9 +109,8 @@ func newMachine(t testing.TB, self, agent func() (string, error)) *machine {
 	return m
 }
 
-// real has the real Claude Code, and fake the stand-in.
-func real(t testing.TB) *machine { t.Helper(); return newMachine(t, waterbear, realClaude) } //nolint:predeclared // it reads best
-func fake(t testing.TB) *machine { t.Helper(); return newMachine(t, jumpy, standin) }
+func withClaude(t testing.TB) *machine  { t.Helper(); return newMachine(t, waterbear, realClaude) }
+func withStandin(t testing.TB) *machine { t.Helper(); return newMachine(t, jumpy, standin) }
 
 func (m *machine) dump() {
 	m.t.Log("\n", m.Run("waterbear", "list"), m.read(m.State().GuardLog()))

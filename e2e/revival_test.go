@@ -17,7 +17,7 @@ func (m *machine) args(v core.AgentView) []string {
 }
 
 func TestKilledAgentComesBackAsItself(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.has(m.wb("install", "max", "--title", "Max", "--wake", "remember the word PLUM", "--", "--permission-mode", "manual", "--effort", "low"),
 		"FRESH", "does NOT survive a reboot", "Saved ANTHROPIC_API_KEY", "metered billing")
 	before := m.state("max", core.Done)
@@ -35,7 +35,7 @@ func TestKilledAgentComesBackAsItself(t *testing.T) {
 }
 
 func TestSecondKillBeforeReadyKeepsThePin(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	first := m.install("max", "PLUM")
 	m.kill(first.PID)
 	second := m.await("max", "to be launched", func(v core.AgentView) bool { return v.PID != 0 && v.PID != first.PID })
@@ -45,7 +45,7 @@ func TestSecondKillBeforeReadyKeepsThePin(t *testing.T) {
 }
 
 func TestEveryEndingIsRevived(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	v := m.install("max", "PLUM")
 	m.say("max", "/exit")
 	v = m.reborn(v)
@@ -65,7 +65,7 @@ func TestEveryEndingIsRevived(t *testing.T) {
 }
 
 func TestAgentWithNoPromptYetRevives(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.wb("install", "max")
 	m.crash("max")
 	m.has(m.wb("send", "max", "hello", "--wait"), "Reply to: hello")
@@ -73,7 +73,7 @@ func TestAgentWithNoPromptYetRevives(t *testing.T) {
 }
 
 func TestPinFollowsClear(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	old := m.install("max", "PLUM")
 	m.say("max", "/clear")
 	cleared := m.await("max", "to move", func(v core.AgentView) bool { return v.SessionID != old.SessionID })
@@ -90,7 +90,7 @@ func TestPinFollowsClear(t *testing.T) {
 }
 
 func TestKillAtOnceAfterClear(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	old := m.install("max", "PLUM")
 	m.say("max", "/clear")
 	m.await("max", "to move", func(v core.AgentView) bool { return v.SessionID != old.SessionID })
@@ -100,7 +100,7 @@ func TestKillAtOnceAfterClear(t *testing.T) {
 }
 
 func TestClearWhileTheGuardIsDownIsNotLost(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	old := m.install("max", "PLUM")
 	m.wb("guard", "stop")
 	m.say("max", "/clear")
@@ -117,7 +117,7 @@ func TestClearWhileTheGuardIsDownIsNotLost(t *testing.T) {
 }
 
 func TestPinFollowsBranchResumeAndCd(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.check(os.Mkdir(m.Proj+"/sub", 0o700))
 	first := m.install("max", "PLUM")
 	m.say("max", "/branch")
@@ -136,7 +136,7 @@ func TestPinFollowsBranchResumeAndCd(t *testing.T) {
 }
 
 func TestResumeIntoAnotherAgentIsFlaggedAndUndone(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	own, other := m.install("max", "PLUM"), m.install("max2", "FIG")
 	m.wb("stop", "max2")
 	m.say("=max:", "/resume "+string(other.SessionID))
@@ -151,7 +151,7 @@ func TestResumeIntoAnotherAgentIsFlaggedAndUndone(t *testing.T) {
 }
 
 func TestShiftTabSurvivesAKill(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.install("max", "PLUM")
 	for _, want := range []struct{ footer, mode string }{{"accept edits on", "acceptEdits"}, {"plan mode on", "plan"}} {
 		m.tmux("send-keys", "-t", "max", "BTab")
@@ -163,7 +163,7 @@ func TestShiftTabSurvivesAKill(t *testing.T) {
 }
 
 func TestNarrowerModeSurvivesAQuit(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.wb("install", "max", "--wake", "hello there", "--", "--permission-mode", "auto")
 	v := m.state("max", core.Done)
 	m.tmux("send-keys", "-t", "max", "BTab")
@@ -173,7 +173,7 @@ func TestNarrowerModeSurvivesAQuit(t *testing.T) {
 }
 
 func TestNestedPrintModeLeavesThePinAlone(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.wb(append([]string{"install", "max", "--wake", "remember the word PLUM", "--"}, allowed...)...)
 	before := m.state("max", core.Done)
 	m.has(m.bash("max", "claude -p nested"), "Reply to: nested")
@@ -183,7 +183,7 @@ func TestNestedPrintModeLeavesThePinAlone(t *testing.T) {
 }
 
 func TestPromptRaisedByTheWakeStaysUnanswered(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	alerts := m.alerts("")
 	m.wb("install", "max", "--wake", "BASH touch approved", "--", "--permission-mode", "manual")
 	m.await("max", "to ask", func(v core.AgentView) bool { return v.State == core.Blocked && v.Detail == "Bash: touch approved" })
@@ -197,7 +197,7 @@ func TestPromptRaisedByTheWakeStaysUnanswered(t *testing.T) {
 }
 
 func TestCutTurnIsContinuedOnce(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	v := m.install("max", "PLUM", "--resume-wake", "welcome back")
 	m.wb("send", "max", "HOLD on")
 	m.heard("HOLD on")
@@ -210,7 +210,7 @@ func TestCutTurnIsContinuedOnce(t *testing.T) {
 }
 
 func TestUntrustedFolderIsBlockedAndNotSuccess(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.write("new/file", "")
 	m.fails(1, "the folder is not trusted", "install", "max", "--dir", "~/new", "--wake", "hello there")
 	equal(m, "state", m.view("max").State, core.Blocked)
@@ -222,7 +222,7 @@ func TestUntrustedFolderIsBlockedAndNotSuccess(t *testing.T) {
 }
 
 func TestTextStaysText(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	folder := m.Home + "/a b_日本語 #(touch pwned) $x;"
 	m.check(m.Trust(folder))
 	m.check(os.Symlink(folder, m.Home+"/link"))
@@ -244,7 +244,7 @@ func TestTextStaysText(t *testing.T) {
 }
 
 func TestFailedResumeNeverTurnsIntoABlankAgent(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	alerts := m.alerts("backup.enabled = false")
 	v := m.install("max", "PLUM")
 	m.wb("stop", "max")
@@ -259,7 +259,7 @@ func TestFailedResumeNeverTurnsIntoABlankAgent(t *testing.T) {
 }
 
 func TestSecretsStayOutOfSight(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	const secret = "hunter2-hunter2"
 	m.run("MY_TOKEN="+secret, "LEAKED=1", "CLAUDE_CODE_CHILD_SESSION=1", "waterbear", "install", "max", "--env", "MY_TOKEN",
 		"--", "--settings", `{"env":{"OTHER_TOKEN":"`+secret+`"},"hooks":{"Stop":[{"hooks":[{"type":"command","command":"echo $OTHER_TOKEN >~/own-hook"}]}]}}`)
@@ -277,7 +277,7 @@ func TestSecretsStayOutOfSight(t *testing.T) {
 
 // TestContract checks the facts that the stand-in imitates, on it and on the real Claude Code.
 func TestContract(t *testing.T) {
-	for name, start := range map[string]func(testing.TB) *machine{"real": real, "standin": fake} {
+	for name, start := range map[string]func(testing.TB) *machine{"real": withClaude, "standin": withStandin} {
 		t.Run(name, func(t *testing.T) {
 			m := start(t)
 			v := m.install("max", "PLUM")

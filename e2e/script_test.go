@@ -44,7 +44,7 @@ func TestScripts(t *testing.T) {
 type rigKey struct{}
 
 func TestGeneratedDocsAreCurrent(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	for _, page := range []string{"commands", "keys"} {
 		if text, _ := os.ReadFile(filepath.Join(rig.Source(), "docs", page+".md")); strings.TrimSpace(string(text)) != strings.TrimSpace(m.wb("_manual", page)) {
 			t.Errorf("docs/%s.md is out of date; run: make docs", page)

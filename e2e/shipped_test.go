@@ -27,7 +27,7 @@ func TestShippedKinds(t *testing.T) {
 		},
 	} {
 		t.Run(kind, func(t *testing.T) {
-			m := real(t)
+			m := withClaude(t)
 			m.tool("kinds", kind)
 			m.run(append(setUp(m), "waterbear", "install", "a", "--kind", kind, "--wake", "remember the word PLUM")...)
 			m.heard("PLUM")

@@ -20,7 +20,7 @@ import (
 func TestRingAndSendLeaveDialogsUnanswered(t *testing.T) {
 	for prompt, dialog := range map[string]string{"BASH touch approved": "Do you want to proceed?", "ASK": "Which database"} {
 		t.Run(prompt[:3], func(t *testing.T) {
-			m := real(t)
+			m := withClaude(t)
 			m.install("max", "PLUM")
 			m.fails(1, "is now blocked", "send", "max", prompt, "--wait")
 			m.fails(1, "nothing was sent", "send", "max", "1")
@@ -43,7 +43,7 @@ func TestRingAndSendLeaveDialogsUnanswered(t *testing.T) {
 }
 
 func TestDraftSurvivesAndGhostTextDoesNotBlock(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.install("max", "PLUM")
 	m.wb("send", "max", "ERR 500")
 	m.shows("max", "❯\u00a0Send a message to try again")
@@ -59,7 +59,7 @@ func TestDraftSurvivesAndGhostTextDoesNotBlock(t *testing.T) {
 }
 
 func TestSentTextStaysText(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	v := m.install("max", "PLUM")
 	m.tmux("copy-mode", "-t", "max")
 	for text, arrives := range map[string]string{
@@ -79,7 +79,7 @@ func TestSentTextStaysText(t *testing.T) {
 }
 
 func TestFiftyRingsArriveInOrderAcrossKills(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.install("max", "PLUM", "--doorbell", "~/bell")
 	var want []string
 	for i := range 50 {
@@ -102,7 +102,7 @@ func TestFiftyRingsArriveInOrderAcrossKills(t *testing.T) {
 }
 
 func TestTwoIdenticalLinesAreTwoRings(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	v := m.install("max", "PLUM", "--doorbell", "~/bell")
 	m.append("bell", "ding\r\n\r\nding\r\nnot whole yet")
 	m.until("both to be confirmed", func() bool { return m.read("bell.offset") == "14" })
@@ -110,7 +110,7 @@ func TestTwoIdenticalLinesAreTwoRings(t *testing.T) {
 }
 
 func TestOneAgentPromptsAnotherButCannotWidenIt(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.wb(append([]string{"install", "boss", "--"}, allowed...)...)
 	m.install("helper", "FIG")
 	m.has(m.bash("boss", "waterbear send helper ping --wait && waterbear wait helper && waterbear read helper"), "Reply to: ping\ndone\nReply to: ping\nstatus 0")
@@ -129,7 +129,7 @@ func TestOneAgentPromptsAnotherButCannotWidenIt(t *testing.T) {
 }
 
 func TestDialogIsAnsweredOnlyByAPersonAndOnlyWhileItShows(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	ctx := context.Background()
 	ask := func() core.Dialog {
 		m.Run("waterbear", "send", "max", "BASH touch approved", "--wait")
@@ -149,7 +149,7 @@ func TestDialogIsAnsweredOnlyByAPersonAndOnlyWhileItShows(t *testing.T) {
 }
 
 func TestSelfcmdDrivesMenusButNotPermissions(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	m.fails(3, "inside tmux", "selfcmd", "/hooks")
 	m.wb(append([]string{"install", "max", "--"}, allowed...)...)
 	m.fails(3, "only from inside", "selfcmd", "/hooks")
@@ -166,7 +166,7 @@ s --force --keys Escape; s --force --keys Escape; s --force --keys Escape; true`
 }
 
 func TestSocketSpeaksJSONLinesAndSurvivesAbuse(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.install("max", "PLUM")
 	talk := func(lines string) string {
 		conn := must((&net.Dialer{}).DialContext(t.Context(), "unix", string(m.Socket())))
@@ -191,7 +191,7 @@ func TestSocketSpeaksJSONLinesAndSurvivesAbuse(t *testing.T) {
 }
 
 func TestEventsStreamAndAnUnreadStreamHoldsNothingUp(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.install("max", "PLUM")
 	unread := must((&net.Dialer{}).DialContext(t.Context(), "unix", string(m.Socket())))
 	defer unread.Close()

@@ -55,7 +55,7 @@ func (m *machine) connected(name string) core.AgentView {
 func (m *machine) jump(by time.Duration) { m.write(m.State().Path("clock"), by.String()) }
 
 func TestNoLaunchIntoADeadNetwork(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	n := newNetwork(t)
 	m.subscriber(n)
 	n.down.Store(true)
@@ -66,7 +66,7 @@ func TestNoLaunchIntoADeadNetwork(t *testing.T) {
 }
 
 func TestProbeGoesThroughTheBodysProxy(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	proxy := newNetwork(t)
 	m.run("ANTHROPIC_BASE_URL=http://api.invalid", "HTTP_PROXY="+proxy.URL, "waterbear", "install", "max")
 	m.ready("max")
@@ -74,7 +74,7 @@ func TestProbeGoesThroughTheBodysProxy(t *testing.T) {
 }
 
 func TestDroppedLinkIsRestoredButOneThatWasEndedIsNot(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.subscriber(newNetwork(t))
 	v := m.connected("max")
 	equal(m, "link", v.RemoteDetail, link)
@@ -92,7 +92,7 @@ func TestDroppedLinkIsRestoredButOneThatWasEndedIsNot(t *testing.T) {
 }
 
 func TestLongSleepRestartsOnlyWhereRemoteControlCanWork(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	metered := m.install("metered", "FIG")
 	m.has(string(metered.RemoteDetail), "ANTHROPIC_API_KEY")
 	m.subscriber(newNetwork(t))
@@ -104,7 +104,7 @@ func TestLongSleepRestartsOnlyWhereRemoteControlCanWork(t *testing.T) {
 }
 
 func TestLongOutageRestartsOnceTheNetworkIsBack(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	n := newNetwork(t)
 	m.subscriber(n)
 	m.Env = m.Env.With(core.Var{Name: "CLAUDE_RC_OUTAGE_RESPAWN_SECS", Value: "1"})
@@ -119,7 +119,7 @@ func TestLongOutageRestartsOnceTheNetworkIsBack(t *testing.T) {
 }
 
 func TestExpiredLoginAlertsOnceAndClearsByItself(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	alerts := m.alerts("")
 	one, two := m.install("one", "PLUM"), m.install("two", "FIG")
 	for _, name := range []string{"one", "two"} {
@@ -135,7 +135,7 @@ func TestExpiredLoginAlertsOnceAndClearsByItself(t *testing.T) {
 }
 
 func TestLimitIsShownAndNeverRestartedFor(t *testing.T) {
-	m := real(t)
+	m := withClaude(t)
 	v := m.install("max", "PLUM")
 	m.fails(1, "limited", "send", "max", "ERR 429", "--wait")
 	m.has(m.wb("ring", "max", "later"), "it is limited")
@@ -143,7 +143,7 @@ func TestLimitIsShownAndNeverRestartedFor(t *testing.T) {
 }
 
 func TestLimitedAgentGetsOneNudgeAfterItsReset(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.check(m.Configure("nudge_after_limit = true"))
 	m.install("max", "PLUM")
 	reset := time.Now().Add(time.Hour).Truncate(time.Second)
@@ -160,7 +160,7 @@ func TestLimitedAgentGetsOneNudgeAfterItsReset(t *testing.T) {
 }
 
 func TestUpgradeIsShownRolledAndWaitedOut(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	v := m.install("max", "PLUM")
 	newer := must(program("standin", "./e2e/standin", "-ldflags=-X main.version=2.1.400")())
 	m.check(m.Link("claude", newer))
@@ -177,7 +177,7 @@ func TestUpgradeIsShownRolledAndWaitedOut(t *testing.T) {
 }
 
 func TestMistakeInConfigNamesItsLineAndKeepsTheLastGoodSettings(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.install("max", "PLUM")
 	alerts := m.alerts("")
 	m.until("the settings to be taken up", func() bool { return strings.Contains(m.read(m.State().Path("config.last-good.toml")), "alerts") })
@@ -190,7 +190,7 @@ func TestMistakeInConfigNamesItsLineAndKeepsTheLastGoodSettings(t *testing.T) {
 }
 
 func TestHangingNotifierHarmsNothing(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	m.check(m.Configure(`notify.command = ["sh", "-c", "touch ~/notified; sleep 20"]`))
 	v := m.install("max", "PLUM")
 	m.wb("send", "max", `ROW {"type":"assistant","error":"authentication_failed","message":{"content":"no"}}`)
@@ -201,7 +201,7 @@ func TestHangingNotifierHarmsNothing(t *testing.T) {
 }
 
 func TestStartsAreStaggeredAfterAReboot(t *testing.T) {
-	m := fake(t)
+	m := withStandin(t)
 	// Each body notes how many others are between their launch and their first hook.
 	m.write("slow", "#!/bin/sh\nmkdir ~/starting 2>/dev/null || touch ~/overlap\nsleep 0.1\nrmdir ~/starting\nexec "+must(standin())+" \"$@\"\n")
 	m.check(os.Chmod(m.Path("slow"), 0o700))

@@ -16,6 +16,8 @@ type Fingerprint struct {
 	FirstMessage   string
 	// Spoke is the time of the last message, and is zero when there is none.
 	Born, Spoke time.Time
+	// LastMessage is the uuid of that message.
+	LastMessage string
 	Messages    bool
 	Sidechain   bool
 	// Understood is false for a file that has lines but no row of a known shape.
@@ -66,16 +68,16 @@ func (p *Fingerprint) head(r *Row) {
 	first(&p.Entrypoint, r.Entrypoint)
 	first(&p.Dir, r.Cwd)
 	if r.Type == "custom-title" {
-		p.Title = keep(r.Value, excerpt)
+		p.Title = keep(r.Value)
 	}
 	if r.UUID == "" {
 		return
 	}
 	e := &p.Evidence
 	if e.Root == "" {
-		e.Root, e.ForkedFrom, p.Sidechain = keep(r.UUID, excerpt), keep(r.ForkedFrom, excerpt), r.Sidechain
+		e.Root, e.ForkedFrom, p.Sidechain = keep(r.UUID), keep(r.ForkedFrom), r.Sidechain
 		if r.Sidechain {
-			p.ID = keep(r.SessionID, excerpt)
+			p.ID = keep(r.SessionID)
 		} else if r.SessionID != p.ID {
 			first(&e.CopiedFrom, r.SessionID)
 		}
@@ -89,7 +91,7 @@ func (p *Fingerprint) head(r *Row) {
 		}
 	}
 	if p.FirstMessage == "" {
-		p.FirstMessage = keep(r.Typed(), excerpt)
+		p.FirstMessage = keep(r.Typed())
 	}
 	p.Messages = p.Messages || r.IsMessage() && !r.Meta && !strings.HasPrefix(r.Text(), "[Request interrupted")
 }
@@ -131,11 +133,11 @@ func (p *Fingerprint) tail(f File) error {
 		case r.Type == "continued-in" && p.Spoke.IsZero():
 			first(&p.Evidence.ContinuedIn, r.Value) // void once a real message follows it
 		case r.IsMessage() && !spoke:
-			p.Spoke, last, spoke = r.Time(), strings.Clone(r.Cwd), true
+			p.Spoke, p.LastMessage, last, spoke = r.Time(), keep(r.UUID), strings.Clone(r.Cwd), true
 		}
 		return !spoke || named == "" && generated == "" && f.Size-r.Start < titleReach
 	})
-	p.Title, p.Dir = keep(cmp.Or(named, p.Title, generated), excerpt), cmp.Or(moved, p.Dir)
+	p.Title, p.Dir = keep(cmp.Or(named, p.Title, generated)), cmp.Or(moved, p.Dir)
 	// A row's cwd follows the agent's own `cd`, which stays inside the folder. One outside it
 	// means that the conversation was resumed from elsewhere.
 	if moved == "" && last != "" && !strings.HasPrefix(last+"/", strings.TrimSuffix(p.Dir, "/")+"/") {

@@ -228,10 +228,10 @@ func (t Tool) String() string {
 	return t.Name + ": " + t.Subject
 }
 
-// keep copies at most n bytes of s, so that the line it came from can be freed.
-func keep(s string, n int) string {
-	if len(s) > n {
-		s = strings.ToValidUTF8(s[:n], "")
+// keep copies the start of s, so that the line it came from can be freed.
+func keep(s string) string {
+	if len(s) > excerpt {
+		s = strings.ToValidUTF8(s[:excerpt], "")
 	}
 	return strings.Clone(s)
 }

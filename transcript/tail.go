@@ -38,16 +38,16 @@ func (t *Tail) Add(r *Row) {
 		return
 	}
 	if r.Mode != "" {
-		t.Mode = keep(r.Mode, excerpt)
+		t.Mode = keep(r.Mode)
 	}
 	if r.IsMessage() {
 		t.Updated, t.PartingMode = r.Time(), ""
-		if t.Branch = keep(r.Branch, excerpt); t.Branch == "HEAD" {
+		if t.Branch = keep(r.Branch); t.Branch == "HEAD" {
 			t.Branch = ""
 		}
 	}
 	if text, ok := r.Prompt(); ok {
-		t.LastPrompt, t.Activity, t.Answer, t.Error = keep(r.UUID, excerpt), keep(text, excerpt), "", ""
+		t.LastPrompt, t.Activity, t.Answer, t.Error = keep(r.UUID), keep(text), "", ""
 	}
 	switch {
 	case r.Type == "permission-mode":
@@ -55,16 +55,16 @@ func (t *Tail) Add(r *Row) {
 	case r.Type == "assistant":
 		t.reply(r)
 	case r.Subtype == "bridge_status":
-		t.Link, t.LinkAt = keep(r.Value, excerpt), r.Time()
+		t.Link, t.LinkAt = keep(r.Value), r.Time()
 	case r.Subtype == "informational" && strings.HasPrefix(r.notes.Str, "Remote Control disconnected"):
-		t.Drop, t.DropAt = keep(r.notes.Str, excerpt), r.Time()
+		t.Drop, t.DropAt = keep(r.notes.Str), r.Time()
 	}
 }
 
 func (t *Tail) reply(r *Row) {
 	text, model := r.Text(), r.message.Get("model").Str
 	if r.Error != "" {
-		t.Error, t.ErrorAt, t.Answer = keep(r.Error, excerpt), r.Time(), keep(text, excerpt)
+		t.Error, t.ErrorAt, t.Answer = keep(r.Error), r.Time(), keep(text)
 		if t.Reset = ResetTime(text, t.ErrorAt); r.resetsAt > 0 {
 			t.Reset = time.Unix(r.resetsAt, 0)
 		}
@@ -74,12 +74,12 @@ func (t *Tail) reply(r *Row) {
 		return
 	}
 	used := tokensOf(r.message.Get("usage"))
-	t.Error, t.Model, t.Context = "", keep(model, excerpt), used.Total()
+	t.Error, t.Model, t.Context = "", keep(model), used.Total()
 	if text != "" {
-		t.Answer = keep(text, excerpt)
+		t.Answer = keep(text)
 	}
 	for _, tool := range r.Tools() {
-		t.Activity = keep(tool.String(), excerpt)
+		t.Activity = keep(tool.String())
 	}
 }
 

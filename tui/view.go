@@ -109,7 +109,7 @@ func (a *app) box(title string, content []string, hint string, r rect, edge look
 
 // cover draws the overlay over the middle of the screen, and fades what is behind it.
 func (m *model) cover(lines []string) {
-	w := min(m.width-2, 96)
+	w := min(m.width, 96)
 	title, content, hint := m.overlay.view(w-4, max(len(lines)-4, 1))
 	r := rect{x: (m.width - w) / 2, w: w, h: min(len(content)+2, len(lines))}
 	r.y = (len(lines) - r.h) / 2
@@ -152,7 +152,7 @@ func (m *model) health() (full, brief string) {
 	case !g.Running:
 		return m.Bad("✗ guard not running"), m.Bad("✗ guard")
 	case g.Reboot:
-		return m.Good("✓") + m.Muted(" guard on "+g.Service+" · survives a reboot"), m.Good("✓") + m.Muted(" guard")
+		return m.Good("✓") + m.Muted(" guard on "+g.Service+" · survives a reboot"), m.Good("✓") + m.Muted(" guard, at boot too")
 	}
 	return m.Good("✓") + m.Muted(" guard · ") + m.Warn("won't survive a reboot"), m.Good("✓") + m.Muted(" guard ") + m.Warn("no reboot")
 }

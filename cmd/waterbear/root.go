@@ -43,7 +43,7 @@ func newRoot(c *cli) *cobra.Command {
 				return nil
 			}
 			if like := cmd.SuggestionsFor(args[0]); len(like) > 0 {
-				return misuse(cmd, fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(like, " or "))) //nolint:staticcheck // it is a question
+				return misuse(cmd, fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(like, " or ")))
 			}
 			return misuse(cmd, fmt.Errorf("there is no command %q", args[0]))
 		},

@@ -97,10 +97,17 @@ func (c Catalog) read(e *Entry) {
 		return
 	}
 	// A copy and a hand-over both name another transcript. Only the copy's first row is in it.
-	if parent, err := transcript.Open(filepath.Join(e.folder, filepath.Base(source)+".jsonl")); err == nil {
-		defer parent.Close()
-		e.Evidence.Shared, _ = parent.Contains(e.Evidence.Root)
+	e.Evidence.Shared = contains(filepath.Join(e.folder, filepath.Base(source)+".jsonl"), e.Evidence.Root)
+}
+
+func contains(path, uuid string) bool {
+	f, err := transcript.Open(path)
+	if err != nil {
+		return false
 	}
+	defer f.Close()
+	found, _ := f.Contains(uuid)
+	return found && uuid != ""
 }
 
 // All lists every conversation that changed after since, the newest first.
@@ -158,8 +165,16 @@ func (c Catalog) Tip(path string, pin core.Pin, chats []core.DesktopChat) core.T
 	entries := slices.DeleteFunc(c.folder(filepath.Dir(path), own.Spoke.Add(-skew)), func(e Entry) bool {
 		return e.ID == pin.ID || pin.Chosen && e.Spoke.Before(pin.Since)
 	})
-	all := relatives(append(entries, Entry{Fingerprint: own}))
-	return core.TipOf(pin.ID, all, core.FamilyOf(all, chats))
+	entries = append(entries, Entry{Fingerprint: own})
+	all := relatives(entries)
+	family := core.FamilyOf(all, chats)
+	for i, child := range entries {
+		if d := family[child.ID]; d.Relation == core.Continuation && child.ID != pin.ID {
+			parent := slices.IndexFunc(entries, func(e Entry) bool { return e.ID == d.Parent })
+			all[i].Whole = parent >= 0 && contains(child.Path(), entries[parent].LastMessage)
+		}
+	}
+	return core.TipOf(pin.ID, all, family)
 }
 
 // Writers says which other surfaces have written to a transcript, reading only what is new.

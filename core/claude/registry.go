@@ -99,10 +99,17 @@ func (e entry) report() core.Report {
 }
 
 // Sessions lists the running Claude Code processes.
-func (d Dir) Sessions() (sessions []core.Session) {
+func (d Dir) Sessions() []core.Session { return d.SessionsExcept(nil) }
+
+// SessionsExcept is Sessions without some processes, whose files are not opened.
+func (d Dir) SessionsExcept(pids map[int]bool) (sessions []core.Session) {
 	entries, _ := os.ReadDir(d.Registry())
 	for _, file := range entries {
-		if info, err := proc.Stat(RegistryPID(file.Name())); err == nil && info.PID > 0 {
+		pid := RegistryPID(file.Name())
+		if pid <= 0 || pids[pid] {
+			continue
+		}
+		if info, err := proc.Stat(pid); err == nil {
 			if s, err := d.Session(info.Process); err == nil {
 				sessions = append(sessions, s)
 			}

@@ -117,14 +117,14 @@ func (d Details) Lineage() (fields []core.Field) {
 func (c *Control) Folders(typed string) (folders []string) {
 	dir, start := filepath.Split(typed)
 	cwd, _ := os.Getwd()
-	real := cmp.Or(c.Expand(dir, cwd), cwd)
-	entries, _ := os.ReadDir(real)
+	resolved := cmp.Or(c.Expand(dir, cwd), cwd)
+	entries, _ := os.ReadDir(resolved)
 	for _, entry := range entries {
 		name := entry.Name()
 		if !strings.HasPrefix(name, start) || strings.HasPrefix(name, ".") && start == "" || core.Line(name) != name {
 			continue
 		}
-		if entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && observe.CheckFolder(filepath.Join(real, name)) == nil {
+		if entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && observe.CheckFolder(filepath.Join(resolved, name)) == nil {
 			folders = append(folders, dir+name+"/")
 		}
 	}

@@ -50,13 +50,13 @@ func (p Patient) transcript(c *chart, s observe.Sight) {
 	if !a.Pin.Spoken {
 		return // a young conversation has no file
 	}
-	print, err := catalog.Fingerprint(s.Transcript)
+	found, err := catalog.Fingerprint(s.Transcript)
 	switch copies := claude.DirOf(a.Spec.Environ()).Copies(a.Pin.ID); {
 	case backup.Lacks(s.Transcript, backup.CopyPath(p.World.Store, a.ID, a.Pin.ID)):
 		c.add(Problem, "transcript", "its transcript is missing or has lost turns; waterbear has a whole copy", "waterbear restore")
-	case err == nil && !print.Understood:
+	case err == nil && !found.Understood:
 		c.add(Problem, "format", "its transcript is in a format that waterbear does not understand", "upgrade waterbear")
-	case err != nil || !print.Messages:
+	case err != nil || !found.Messages:
 		c.add(Problem, "transcript", "its transcript is gone or empty: "+s.Transcript, "put it back, or start afresh with: waterbear install "+a.Name+" --session new")
 	case len(copies) > 1:
 		c.add(Problem, "transcript", "its conversation has more than one transcript, which can make a resume fail: "+strings.Join(copies, ", "), "move all but "+s.Transcript+" away")

@@ -90,7 +90,7 @@ func (c *chores) backUp() {
 		if b.changed.taken() || time.Now().After(b.next) {
 			began := time.Now()
 			tree := backup.Scan(dir)
-			b.next = began.Add(time.Since(began) * 3000) // scanning a large folder stays under 0.04% of a core
+			b.next = began.Add(time.Since(began) * 10000) // so scanning a large folder takes 0.01% of a core
 			g.files.Set(key, func(string) { b.changed.raise(); c.backups.raise() }, append(tree.Folders[:min(len(tree.Folders), mostWatched)], repo.Dir())...)
 			c.snapshot(repo, b, tree)
 		}

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -133,7 +134,7 @@ func newGuard(ctx context.Context, o Options) (*Guard, error) {
 		Options: o, World: observe.NewWorld(o.Home, o.Env, config.Default()), ctx: ctx, started: time.Now(), files: files,
 		strays: newSignal(), polls: newSignal(), keepers: map[string]*keeper{}, servers: map[string]*layout.Server{},
 	}
-	g.Now = clock(o.Home)
+	g.Now, g.AtHome = clock(o.Home), g.atHome
 	g.Net = &netprobe.Monitor{Now: g.Now, Changed: g.pokeAll}
 	g.chores = newChores(g)
 	g.board.setGuard(func(v *core.GuardView) {
@@ -210,6 +211,7 @@ func (g *Guard) serve(listener net.Listener, lockStamp string) error {
 
 // tick catches what events missed. It starts no process.
 func (g *Guard) tick() {
+	debug.FreeOSMemory() // a quiet guard would otherwise keep the memory of its busiest moment
 	g.files.Rearm()
 	g.RefreshChats()
 	g.retryDamaged()

@@ -149,7 +149,7 @@ func (k *keeper) repair(order) (lines []string, report bool, err error) {
 	}
 	pin := a.Pin.ID
 	k.g.RefreshChats()
-	o := k.look(observe.Also{Lineage: true, Screen: true})
+	o := k.look(observe.Also{Lineage: true})
 	if a.Pin.ID != pin && pin != "" {
 		lines = append(lines, fmt.Sprintf("Conversation %s was continued as %s, so the pin moved there.", pin, a.Pin.ID))
 	}

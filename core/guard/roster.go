@@ -82,6 +82,18 @@ func (g *Guard) ownerLocked(conversation string) string {
 	return ""
 }
 
+func (g *Guard) atHome() map[int]bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	pids := make(map[int]bool, len(g.keepers))
+	for _, k := range g.keepers {
+		if a := &k.shared; a.Installed() && a.Run.Body.Holds == a.Pin.ID {
+			pids[a.Run.Body.PID()] = true
+		}
+	}
+	return pids
+}
+
 func (g *Guard) setDamaged(damaged []store.Damage) {
 	g.mu.Lock()
 	before := g.damaged

@@ -127,17 +127,17 @@ func (r *resolver) stored() (folder string, err error) {
 		a.MovePin(tip.ID, "it continues the conversation", r.world.Now())
 		path = filepath.Join(filepath.Dir(path), tip.ID+".jsonl")
 	}
-	print, err := catalog.Fingerprint(path)
+	about, err := catalog.Fingerprint(path)
 	switch {
 	case os.IsNotExist(err):
 		return "", fmt.Errorf("there is no conversation %s in %s. Find it with: waterbear conversations", a.Pin.ID, r.claudeDir().Projects())
 	case err != nil:
 		return "", err
-	case !print.Messages || print.Sidechain:
+	case !about.Messages || about.Sidechain:
 		return "", fmt.Errorf("conversation %s has no messages, so it cannot be resumed", a.Pin.ID)
 	}
 	a.Pin.Spoken = true
-	return print.Dir, nil
+	return about.Dir, nil
 }
 
 func (r *resolver) pinOther(id, why string) error {
@@ -187,21 +187,21 @@ func (r *resolver) folder(home string) error {
 	} else if err != nil {
 		return err
 	}
-	real, err := filepath.EvalSymlinks(dir)
+	resolved, err := filepath.EvalSymlinks(dir)
 	if err != nil {
 		return err
 	}
-	if realHome, _ := filepath.EvalSymlinks(home); home != "" && real != realHome {
+	if realHome, _ := filepath.EvalSymlinks(home); home != "" && resolved != realHome {
 		err := fmt.Errorf("conversation %s runs in %s, and an agent is never moved. Leave out --dir, or give that folder", r.Agent.Pin.ID, home)
 		if r.isNew() && r.Caller.Conversation != "" && r.req.Session == "" {
 			err = fmt.Errorf("%w. For a new agent in another folder, add --no-pin", err)
 		}
 		return err
 	}
-	if strings.ToValidUTF8(real, "") != real {
-		return fmt.Errorf("the name of the folder %q is not valid UTF-8", real)
+	if strings.ToValidUTF8(resolved, "") != resolved {
+		return fmt.Errorf("the name of the folder %q is not valid UTF-8", resolved)
 	}
-	if s.Dir = real; real != r.Old.Spec.Dir && r.world.Protected(real) {
+	if s.Dir = resolved; resolved != r.Old.Spec.Dir && r.world.Protected(resolved) {
 		r.note("macOS protects this folder, and may ask for permission on the Mac's screen, again after each upgrade. A folder outside Documents, Desktop and Downloads avoids that.")
 	}
 	return nil

@@ -23,8 +23,8 @@ func (r *resolver) socket() (err error) {
 	}
 	if t.Socket == "" {
 		dir := cmp.Or(env.Get("TMUX_TMPDIR"), "/tmp")
-		if real, err := filepath.EvalSymlinks(dir); err == nil { // as tmux does
-			dir = real
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil { // as tmux does
+			dir = resolved
 		}
 		t.Socket = cmp.Or(r.world.Config().TmuxSocket, filepath.Join(dir, fmt.Sprint("tmux-", os.Getuid()), "default"))
 	}

@@ -146,13 +146,13 @@ func (v *vault) saveIndex() error {
 }
 
 func save(path, text string) error {
-	real, err := filepath.EvalSymlinks(path)
+	resolved, err := filepath.EvalSymlinks(path)
 	if errors.Is(err, os.ErrNotExist) {
 		return home.WriteQuickly(path, []byte(text)) // there is nothing yet that a power cut could take
 	} else if err != nil {
 		return err
 	}
-	return renameio.WriteFile(real, []byte(text), 0o600, renameio.WithTempDir(filepath.Dir(real)))
+	return renameio.WriteFile(resolved, []byte(text), 0o600, renameio.WithTempDir(filepath.Dir(resolved)))
 }
 
 // slug keeps the letters and digits of any script, in a length that every file system takes.

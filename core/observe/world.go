@@ -29,6 +29,8 @@ type World struct {
 	Env core.Env
 	// Net is nil where the network is not probed.
 	Net *netprobe.Monitor
+	// AtHome lists the bodies that are known to hold their own conversation, and so nobody else's.
+	AtHome func() map[int]bool
 
 	config  atomic.Pointer[config.Config]
 	desktop claude.Desktop
@@ -46,7 +48,7 @@ type World struct {
 // NewWorld takes a first look at the machine.
 func NewWorld(h home.Home, env core.Env, c config.Config) *World {
 	w := &World{
-		Store: store.Store{Home: h}, Env: env, Now: func() time.Time { return time.Now().Round(0) },
+		Store: store.Store{Home: h}, Env: env, AtHome: func() map[int]bool { return nil }, Now: func() time.Time { return time.Now().Round(0) },
 		sessions: map[claude.Dir][]core.Session{}, logins: map[string]time.Time{}, versions: map[string]string{},
 	}
 	w.desktop.Home = h.User
@@ -87,7 +89,7 @@ func (w *World) Sessions(dir claude.Dir, fresh bool) []core.Session {
 	sessions, known := w.sessions[dir]
 	w.mu.Unlock()
 	if fresh || !known {
-		sessions = dir.Sessions()
+		sessions = dir.SessionsExcept(w.AtHome())
 		w.mu.Lock()
 		w.sessions[dir] = sessions
 		w.mu.Unlock()

@@ -111,9 +111,15 @@ func (w *Watcher) disarm(s *subscription) {
 func (w *Watcher) Rearm() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	live := map[string]bool{}
+	for _, path := range w.fs.WatchList() {
+		live[path] = true
+	}
 	for _, subscriptions := range w.owners {
 		for _, s := range subscriptions {
-			w.arm(s)
+			if !live[s.path] || s.at != s.path {
+				w.arm(s)
+			}
 		}
 	}
 }

@@ -46,7 +46,8 @@ func svg(captured string) string {
 		for x := 0; x < size.Dx(); {
 			// A run is one word, one stretch of a frame or one other character, in one style.
 			first, run := cells.CellAt(x, y), 1
-			for ; x+run < size.Dx() && joins(first, cells.CellAt(x+run, y)); run++ {
+			for x+run < size.Dx() && joins(first, cells.CellAt(x+run, y)) {
+				run++
 			}
 			text := ""
 			for i := range run {

@@ -194,9 +194,10 @@ func (t Theme) Fields(fields []core.Field, width int) (lines []string) {
 func (t Theme) Findings(findings []doctor.Finding, width int) (lines []string) {
 	for _, f := range findings {
 		shape, subject := t.Good("✓"), f.Check
-		if f.Level == doctor.Problem {
+		switch f.Level {
+		case doctor.Problem:
 			shape = t.Bad("✗")
-		} else if f.Level == doctor.Note {
+		case doctor.Note:
 			shape = t.Warn("!")
 		}
 		if f.Agent != "" {
