@@ -228,7 +228,9 @@ func (l *learner) transcript() {
 	if b.Exists() && !b.Hooked && len(l.o.Prompts) > 0 { // the user has switched all hooks off
 		l.Run.Mode = cmp.Or(ParseMode(l.o.Tail.Mode), l.Run.Mode)
 	}
-	s.Own = cmp.Or(s.Own, l.o.Tail.LastPrompt)
+	if s.Own == "" && s.Foreign == "" && l.o.Tail.LastPrompt != "" { // a conversation that was loaded whole
+		s.Own, s.Read = l.o.Tail.LastPrompt, l.o.Read
+	}
 	s.Heard = s.Heard[max(len(s.Heard)-maxHeard, 0):]
 }
 

@@ -13,7 +13,7 @@ type Observation struct {
 	Doubt string
 	// Found is a live pane that is marked as this agent's but is not on its record.
 	Found Body
-	// Vacant is a dead pane of this agent's, in which the next body can start.
+	// Vacant is a pane of this agent's, dead or reserved, in which the next body can start.
 	Vacant string
 	Exit   Exit
 	RSS    int64
@@ -23,8 +23,10 @@ type Observation struct {
 	Screen  Screen
 	Watched bool
 
-	Stored  Stored
-	Tail    Tail
+	Stored Stored
+	Tail   Tail
+	// Read is how far the transcript has been read.
+	Read    int64
 	Prompts []Prompt
 	Split   Split
 	// Tip is the newest continuation of the pin, where it was looked for.

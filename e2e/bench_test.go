@@ -5,12 +5,12 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/core/proc"
 )
 
 // released is built as `make build` builds it.
@@ -53,19 +53,31 @@ func (b bench) report(what string, took, floor time.Duration) {
 	b.line(what, fmt.Sprintf("%9.1f ms   floor %7.1f ms   × %.2f", ms(took), ms(floor), ms(took)/ms(floor)))
 }
 
-// quietly runs a program to its end with its output thrown away, and gives its time and peak memory.
-func (b bench) quietly(words ...string) (took time.Duration, memory int64) {
+// quietly times a program, with its output thrown away.
+func (b bench) quietly(words ...string) time.Duration {
 	cmd := b.Command(words...)
 	cmd.Stdin = strings.NewReader(`{"hook_event_name":"PostToolUse","session_id":"s"}`)
-	took = timed(func() { _ = cmd.Run() })
+	took := timed(func() { _ = cmd.Run() })
 	if status := cmd.ProcessState.ExitCode(); status != 0 {
 		b.b.Fatalf("%q: status %d: %s", words[:min(len(words), 5)], status, b.Run(words...))
 	}
-	return took, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10
+	return took
+}
+
+// peak watches a program's memory. The kernel's own figure for a child includes its parent's.
+func (b bench) peak(words ...string) (most int64) {
+	cmd := b.Command(words...)
+	b.check(cmd.Start())
+	for info, err := proc.Stat(cmd.Process.Pid); err == nil; info, err = proc.Stat(cmd.Process.Pid) {
+		most = max(most, info.RSS)
+		time.Sleep(time.Millisecond)
+	}
+	b.check(cmd.Wait())
+	return most
 }
 
 func (b bench) time(runs int, words ...string) time.Duration {
-	return median(runs, func() time.Duration { took, _ := b.quietly(words...); return took })
+	return median(runs, func() time.Duration { return b.quietly(words...) })
 }
 
 // start is the floor of any command: the same program, doing nothing.
@@ -137,14 +149,11 @@ func (b bench) cat(paths []string) time.Duration {
 }
 
 func (b bench) cold(floor time.Duration, line string) {
-	var peak int64
-	took := median(3, func() (took time.Duration) {
-		b.check(os.RemoveAll(b.State().Path("cache")))
-		took, peak = b.quietly(append([]string{"waterbear"}, strings.Fields(line)...)...)
-		return took
-	})
-	b.report(line+", first run", took, floor)
-	b.line(line+", first run", fmt.Sprintf("%9d MB at most", peak>>20))
+	words := append([]string{"waterbear"}, strings.Fields(line)...)
+	forget := func() { b.check(os.RemoveAll(b.State().Path("cache"))) }
+	b.report(line+", first run", median(3, func() time.Duration { forget(); return b.quietly(words...) }), floor)
+	forget()
+	b.line(line+", first run", fmt.Sprintf("%9d MB at most", b.peak(words...)>>20))
 }
 
 func BenchmarkTwins(t *testing.B) {

@@ -46,8 +46,15 @@ var paneFields = []string{
 var paneFormat = rowStart[1:] + "#{" + strings.Join(paneFields, "}\t#{") + "}"
 
 // Panes lists every pane, in order. A server that is not running has none.
-func (c Client) Panes(ctx context.Context) ([]Pane, error) {
-	out, err := c.run(ctx, command{"list-panes", "-a", "-F", paneFormat})
+func (c Client) Panes(ctx context.Context) ([]Pane, error) { return c.list(ctx, "1") }
+
+// Marked lists the panes whose mark starts with a prefix, which must be free of special characters.
+func (c Client) Marked(ctx context.Context, prefix string) ([]Pane, error) {
+	return c.list(ctx, "#{m:"+prefix+"*,#{"+markOption+"}}")
+}
+
+func (c Client) list(ctx context.Context, filter string) ([]Pane, error) {
+	out, err := c.run(ctx, command{"list-panes", "-a", "-f", filter, "-F", paneFormat})
 	if errors.Is(err, ErrNoServer) || err != nil && strings.Contains(err.Error(), "no current target") {
 		return nil, nil
 	}

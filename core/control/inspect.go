@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
-	"strings"
 	"time"
 
 	"waterbear/core"
@@ -124,14 +123,10 @@ func (c *Control) Attach(ctx context.Context, name string) (*exec.Cmd, error) {
 		return nil, err
 	}
 	client := c.world().Tmux(a.Spec.Tmux)
-	panes, err := client.Panes(ctx)
-	for _, p := range panes {
-		if strings.HasPrefix(p.Mark, a.ID+"/") {
-			c.Seen(ctx, name)
-			return client.Attach(p.ID, c.Env.Get("TMUX")), nil
-		}
-	}
-	switch {
+	switch panes, err := client.Marked(ctx, a.ID+"/"); {
+	case len(panes) > 0:
+		c.Seen(ctx, name)
+		return client.Attach(panes[0].ID, c.Env.Get("TMUX")), nil
 	case err != nil:
 		return nil, err
 	case a.Want == core.WantStopped:

@@ -26,6 +26,8 @@ type board struct {
 type watcher struct {
 	wake    signal
 	changed map[string]struct{}
+	// only is the one agent that it cares about, if there is one.
+	only string
 	// events is nil for a watcher that wants only states.
 	events chan core.Event
 	lagged bool
@@ -36,7 +38,7 @@ const maxBacklog = 1024
 
 func (b *board) changedLocked(name string) {
 	for w := range b.watchers {
-		if w.events == nil {
+		if w.events == nil && (w.only == "" || w.only == name) {
 			w.changed[name] = struct{}{}
 			w.wake.raise()
 		}
@@ -137,16 +139,18 @@ func (b *board) view(name string) (core.AgentView, bool) {
 }
 
 // join adds a watcher, for which everything has changed, until ctx ends.
-func (b *board) join(ctx context.Context, events chan core.Event) *watcher {
-	w := &watcher{wake: newSignal(), changed: map[string]struct{}{}, events: events}
+func (b *board) join(ctx context.Context, only string, events chan core.Event) *watcher {
+	w := &watcher{wake: newSignal(), changed: map[string]struct{}{}, only: only, events: events}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.watchers == nil {
 		b.watchers = map[*watcher]struct{}{}
 	}
 	b.watchers[w] = struct{}{}
-	for name := range b.agents {
-		w.changed[name] = struct{}{}
+	if only == "" {
+		for name := range b.agents {
+			w.changed[name] = struct{}{}
+		}
 	}
 	w.wake.raise()
 	context.AfterFunc(ctx, func() {
@@ -158,10 +162,10 @@ func (b *board) join(ctx context.Context, events chan core.Event) *watcher {
 }
 
 // follow passes on each batch of changes until each returns false or ctx ends.
-func (b *board) follow(ctx context.Context, each func(api.Update) bool) error {
+func (b *board) follow(ctx context.Context, only string, each func(api.Update) bool) error {
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
-	for w := b.join(ctx, nil); ; {
+	for w := b.join(ctx, only, nil); ; {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
@@ -190,7 +194,7 @@ func (b *board) await(ctx context.Context, name string, is func(core.AgentView) 
 	if exists && is(v) {
 		return v, nil
 	}
-	err = b.follow(ctx, func(api.Update) bool {
+	err = b.follow(ctx, name, func(api.Update) bool {
 		v, exists = b.view(name)
 		return exists && !is(v)
 	})
@@ -204,7 +208,7 @@ func (b *board) await(ctx context.Context, name string, is func(core.AgentView) 
 func (b *board) stream(ctx context.Context, emit func(core.Event) error) error {
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
-	w := b.join(ctx, make(chan core.Event, maxBacklog))
+	w := b.join(ctx, "", make(chan core.Event, maxBacklog))
 	for _, v := range b.snapshot().Agents {
 		if err := emit(core.Event{Time: v.Since, Agent: core.Text(v.Name), Type: core.EventState, State: v.State, Text: v.Detail}); err != nil {
 			return err

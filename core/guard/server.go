@@ -53,7 +53,7 @@ func (g *Guard) status(context.Context, api.Peer, api.None) (api.Health, error) 
 }
 
 func (g *Guard) streamUpdates(ctx context.Context, _ api.Peer, _ api.None, emit func(api.Update) error) error {
-	return g.board.follow(ctx, func(u api.Update) bool { return emit(u) == nil })
+	return g.board.follow(ctx, "", func(u api.Update) bool { return emit(u) == nil })
 }
 
 func (g *Guard) streamEvents(ctx context.Context, _ api.Peer, only api.Names, emit func(core.Event) error) error {

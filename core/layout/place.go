@@ -41,9 +41,9 @@ func named(panes []tmux.Pane, session string) []tmux.Pane {
 // Close closes an agent's pane. Only a mark proves whose a pane is.
 func (s *Server) Close(ctx context.Context, agent string) error {
 	s.Remember(ctx)
-	panes, err := s.Client.Panes(ctx)
-	if p, ok := paneOf(panes, agent); ok {
-		return s.Client.Kill(ctx, p.ID)
+	panes, err := s.Client.Marked(ctx, agent+"/")
+	if len(panes) > 0 {
+		return s.Client.Kill(ctx, panes[0].ID)
 	}
 	return err
 }

@@ -47,7 +47,7 @@ func (f *follower) update(a core.Agent, dir claude.Dir, o *core.Observation) {
 	if home.Inode(info) != f.inode || info.Size() != f.size {
 		f.advance(a, info, o)
 	}
-	if o.Tail = core.Tail(f.tail); f.modeAt < a.Run.Sync.Read {
+	if o.Tail, o.Read = core.Tail(f.tail), f.read; f.modeAt < a.Run.Sync.Read {
 		o.Tail.PartingMode = "" // an earlier body's
 	}
 	if o.Stored == core.Unchecked && f.tail.LastPrompt != "" {
@@ -68,7 +68,7 @@ func (f *follower) advance(a core.Agent, info os.FileInfo, o *core.Observation) 
 	}
 	if home.Inode(info) != f.inode || file.Size < f.read {
 		*f = follower{conversation: f.conversation, folder: f.folder, path: f.path, inode: home.Inode(info)}
-		if f.read, _ = file.LastTurn(); a.Run.Sync.Own != "" || a.Run.Body.Fresh && classified == 0 {
+		if f.read, _ = file.LastTurn(); a.Run.Sync.Read > 0 || a.Run.Body.Fresh {
 			f.read = min(f.read, classified)
 		} else {
 			classified = file.Size // a conversation that the body has just loaded whole

@@ -48,7 +48,7 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 		return
 	}
 	client := ob.Tmux(a.Spec.Tmux)
-	panes, err := client.Panes(ctx)
+	panes, err := client.Marked(ctx, a.ID+"/")
 	if err != nil {
 		// Even with the recorded process gone, a pane might hold a launch that was never stored.
 		o.Presence, o.Doubt = core.Doubtful, err.Error()
@@ -56,15 +56,15 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 	}
 	var own tmux.Pane
 	for _, p := range panes {
-		id, token := Marked(p)
-		if id != a.ID || token == "" {
+		_, token := Marked(p)
+		if p.Dead || token == "" {
+			o.Vacant = p.ID
+		}
+		if token == "" {
 			continue
 		}
 		if token == b.Token {
 			own = p
-		}
-		if p.Dead {
-			o.Vacant = p.ID
 		}
 		// A pane that a person respawned keeps its mark, but a stored pid is the only body of its launch.
 		if info, err := proc.Stat(p.PID); err == nil && !p.Dead && (token != b.Token || b.Process.PID == 0) && launched(p.PID, token) {
