@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
+	"github.com/goccy/go-json"
 )
 
 // Tail is the latest news in a transcript, built up row by row.
@@ -73,8 +73,9 @@ func (t *Tail) reply(r *Row) {
 	if model == synthetic {
 		return
 	}
-	used := tokensOf(r.message.Get("usage"))
-	t.Error, t.Model, t.Context = "", keep(model), used.Total()
+	var used usage
+	_ = json.Unmarshal([]byte(r.message.Get("usage").Raw), &used) // old rows have none
+	t.Error, t.Model, t.Context = "", keep(model), Tokens(used).Total()
 	if text != "" {
 		t.Answer = keep(text)
 	}
@@ -109,21 +110,4 @@ func (t Tokens) Total() int64 { return t.Input + t.Output + t.CacheWrite + t.Cac
 // Plus adds two counts.
 func (t Tokens) Plus(u Tokens) Tokens {
 	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheWrite + u.CacheWrite, t.CacheRead + u.CacheRead}
-}
-
-func tokensOf(usage gjson.Result) (t Tokens) {
-	usage.ForEach(func(key, v gjson.Result) bool {
-		switch key.Str {
-		case "input_tokens":
-			t.Input = v.Int()
-		case "output_tokens":
-			t.Output = v.Int()
-		case "cache_creation_input_tokens":
-			t.CacheWrite = v.Int()
-		case "cache_read_input_tokens":
-			t.CacheRead = v.Int()
-		}
-		return true
-	})
-	return t
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"time"
 
-	"github.com/tidwall/gjson"
+	"github.com/goccy/go-json"
 )
 
 // Reply is the cost of one API call. A reply is written as several rows, and copied into
@@ -15,35 +15,40 @@ type Reply struct {
 	Tokens             Tokens
 }
 
-var (
-	usageKey = []byte(`input_tokens"`)
-	userType = []byte(`"type":"user"`)
-)
+var userType = []byte(`"type":"user"`)
+
+// usageRow is decoded in one pass, which on the text of a reply is several times faster than Row.
+type usageRow struct {
+	Type      string `json:"type"`
+	RequestID string `json:"requestId"`
+	Timestamp string `json:"timestamp"`
+	Message   struct {
+		ID    string `json:"id"`
+		Model string `json:"model"`
+		Usage usage  `json:"usage"`
+	} `json:"message"`
+}
+
+// usage is Tokens as the API names them.
+type usage struct {
+	Input      int64 `json:"input_tokens"`
+	Output     int64 `json:"output_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+}
 
 // Replies visits every row that reports usage, from an offset on, and returns where it stopped.
 func (f File) Replies(from int64, visit func(Reply)) (int64, error) {
-	var r Row
+	r := new(usageRow)
 	return Forward(f, from, func(line Line) bool {
 		const opening = 160 // a user row names its type before its message, which may be huge
 		b := line.Bytes
-		if bytes.HasPrefix(b, bulky[0]) || bytes.Contains(b[:min(len(b), opening)], userType) ||
-			!bytes.Contains(b, usageKey) || !r.parse(line) || r.Type != "assistant" {
+		if *r = (usageRow{}); bytes.HasPrefix(b, bulky[0]) || bytes.Contains(b[:min(len(b), opening)], userType) || json.Unmarshal(b, r) != nil {
 			return true
 		}
-		reply := Reply{Request: r.RequestID, Time: r.Time()}
-		r.message.ForEach(func(key, v gjson.Result) bool {
-			switch key.Str {
-			case "id":
-				reply.ID = v.Str
-			case "model":
-				reply.Model = v.Str
-			case "usage":
-				reply.Tokens = tokensOf(v)
-			}
-			return true
-		})
-		if reply.Model != synthetic && reply.Tokens.Total() > 0 {
-			visit(reply)
+		if m := r.Message; r.Type == "assistant" && m.Model != synthetic && m.Usage != (usage{}) {
+			at, _ := time.Parse(time.RFC3339, r.Timestamp)
+			visit(Reply{m.ID, r.RequestID, m.Model, at, Tokens(m.Usage)})
 		}
 		return true
 	})
