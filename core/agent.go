@@ -120,8 +120,10 @@ type Todo struct {
 	Asked bool `json:"asked,omitempty"`
 	// Mode replaces the permission mode last seen, at the next launch.
 	Mode Mode `json:"mode,omitempty"`
-	// Resume carries a handed-over conversation into the first body of an agent with NoResume.
-	Resume bool `json:"resume,omitempty"`
+	// Resume marks a conversation that install has just pinned. It is resumed even with NoResume,
+	// and in no wider a mode than its own. Parting is that mode, as its last holder showed it.
+	Resume  bool `json:"resume,omitempty"`
+	Parting Mode `json:"parting_mode,omitempty"`
 	// Branches is a file of diverged turns that the next body is pointed at.
 	Branches string `json:"branches,omitempty"`
 }

@@ -78,7 +78,7 @@ func (l *learner) follow(id, why string) {
 	}
 	// A body that is about to be replaced by a person's choice of pin no longer steers it.
 	steering := b.Holds == l.Pin.ID || l.Todo.Restart.Why == ""
-	b.Holds = id
+	b.Holds, b.Fresh = id, b.Fresh && !l.o.Traits.Native
 	if other := l.owner(id); other != "" && other != l.Name {
 		l.tell(EventNote, "the body switched to "+other+"'s conversation; the pin stays")
 		return
@@ -111,7 +111,10 @@ func (l *learner) report() {
 func (l *learner) ready() {
 	if b := &l.Run.Body; b.Ready.IsZero() {
 		b.Ready = l.o.Now
-		if l.Todo.Branches, l.Todo.Resume = "", l.Todo.Resume && b.Holds != l.Pin.ID; l.Todo.Mode == b.Mode {
+		if l.Todo.Branches = ""; b.Holds == l.Pin.ID {
+			l.Todo.Resume, l.Todo.Parting = false, ""
+		}
+		if l.Todo.Mode == b.Mode {
 			l.Todo.Mode = ""
 		}
 	}

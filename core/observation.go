@@ -9,8 +9,9 @@ type Observation struct {
 	Traits Traits
 
 	Presence Presence
-	// Doubt says why the presence is unknown.
-	Doubt string
+	// Doubt says why the presence is unknown, and DoubtSince since when.
+	Doubt      string
+	DoubtSince time.Time
 	// Found is a live pane that is marked as this agent's but is not on its record.
 	Found Body
 	// Vacant is a pane of this agent's, dead or reserved, in which the next body can start.
@@ -32,9 +33,10 @@ type Observation struct {
 	// Tip is the newest continuation of the pin, where it was looked for.
 	Tip     Tip
 	Holders []Session
-	// Caller is the screen of the process that is handing over, if it still runs.
-	CallerAlive  bool
-	CallerScreen Screen
+	// CallerAlive is set while the process that is handing over runs, and CallerLeft if it has
+	// since gone to another conversation.
+	CallerAlive, CallerLeft bool
+	CallerScreen            Screen
 
 	// Missing names a folder or program that a launch needs and cannot find.
 	Missing Missing
@@ -182,6 +184,8 @@ type Tail struct {
 	LinkAt  time.Time
 	Drop    string
 	DropAt  time.Time
+	// LoginAt is when /login last succeeded.
+	LoginAt time.Time
 }
 
 // Prompt is one message that started or joined a turn.

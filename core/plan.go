@@ -53,6 +53,8 @@ const (
 // Plan decides the next step towards the record. It launches only when no body is on record.
 func Plan(a Agent, o Observation) Step {
 	switch {
+	case o.Presence == Doubtful && !o.DoubtSince.IsZero() && !within(o.DoubtSince, upgradeTime, o.Now):
+		return Step{State: Broken, Why: o.Doubt, Again: 5 * time.Second}
 	case o.Presence == Doubtful:
 		return Step{State: Unknown, Why: o.Doubt, Again: time.Second}
 	case a.Run.Body.Exists():

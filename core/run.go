@@ -91,10 +91,12 @@ type Turn struct {
 
 // Trouble is an API failure that outlasts the turn: a usage limit or an expired login.
 type Trouble struct {
-	State  State     `json:"state"`
-	At     time.Time `json:"at"`
-	Reset  time.Time `json:"reset,omitzero"`
-	Nudged bool      `json:"nudged,omitempty"`
+	State State     `json:"state"`
+	At    time.Time `json:"at"`
+	Reset time.Time `json:"reset,omitzero"`
+	// Over is set once a login is known to work again.
+	Over   bool `json:"over,omitempty"`
+	Nudged bool `json:"nudged,omitempty"`
 }
 
 // Sync tracks whether the body has loaded everything in its transcript.

@@ -32,8 +32,8 @@ func startOf(a Agent, o Observation) Start {
 	if s.Resume || o.Stored == NotStored && !a.Pin.Spoken {
 		s.Conversation = a.Pin.ID
 	}
-	if s.Mode == "" && s.Resume && o.Traits.Native {
-		s.Mode = cmp.Or(ParseMode(o.Tail.Mode), ModeManual)
+	if o.Traits.Native && (a.Todo.Resume && a.Todo.Mode == "" || s.Resume && s.Mode == "") {
+		s.Mode = Narrower(a.Run.Mode, cmp.Or(ModeAtEnd(ParseMode(o.Tail.Mode), a.Todo.Parting, false), ModeManual))
 	}
 	if o.Traits.Wakes && (a.Todo.Asked || mayWake(a, o)) {
 		s.Continues = s.Resume && within(a.Run.Turn.Cut, time.Hour, o.Now)
@@ -102,5 +102,5 @@ func (a *Agent) Launched(s Start, token string, o Observation, size int64) {
 	}
 	a.Run.Turn.Continued = s.Continues
 	a.Run.Launches++
-	a.Todo = Todo{Branches: a.Todo.Branches, Mode: a.Todo.Mode, Resume: a.Todo.Resume} // these hold until a body is ready
+	a.Todo.Restart, a.Todo.Handover, a.Todo.Asked = Restart{}, Handover{}, false // the rest holds until a body is ready
 }

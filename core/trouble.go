@@ -31,16 +31,17 @@ func (l *learner) trouble() {
 		}
 		t.Trouble.Reset = tail.Reset
 	}
-	if l.o.Screen.LoggedOut && t.Trouble.State == "" {
+	if l.o.Screen.LoggedOut && !t.Trouble.Holds(l.o) {
 		t.Trouble = Trouble{State: NeedsLogin, At: l.o.Now}
 	}
+	t.Trouble.Over = t.Trouble.State == NeedsLogin && (t.Trouble.Over || l.o.Login.After(t.Trouble.At))
 }
 
 // Holds reports whether the trouble still stops the agent.
 func (t Trouble) Holds(o Observation) bool {
 	switch {
 	case t.State == NeedsLogin:
-		return !o.Login.After(t.At)
+		return !t.Over
 	case t.State == Limited && t.Reset.IsZero():
 		return within(t.At, unknownReset, o.Now)
 	}

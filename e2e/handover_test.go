@@ -191,3 +191,30 @@ func TestBashWaterbearAgentIsTakenOver(t *testing.T) {
 	equal(m, "sessions", m.tmux("list-sessions", "-F", "#S"), "max")
 	m.lacks(m.wb("doctor"), "bash waterbear")
 }
+
+func TestAnotherConversationNeverInheritsAWiderMode(t *testing.T) {
+	m := withClaude(t)
+	m.wb("install", "max", "--wake", "hello there", "--", "--permission-mode", "auto")
+	v := m.state("max", core.Done)
+	m.chat("mine", "FIG", nil)
+	m.bash("mine", "waterbear install max --pin")
+	m.has(strings.Join(m.args(m.reborn(v)), " "), "--permission-mode manual")
+
+	silent := m.session("silent", "claude", "--permission-mode", "plan")
+	m.run(fmt.Sprint("CLAUDE_PID=", silent.Process.PID), "waterbear", "install", "quiet", "--pin")
+	m.has(strings.Join(m.args(m.ready("quiet")), " "), "--permission-mode plan")
+}
+
+func TestHandoverThatIsCalledOffLeavesTheCallerAlone(t *testing.T) {
+	m := withClaude(t)
+	caller := m.chat("mine", "PLUM", nil)
+	m.has(m.bash("mine", "waterbear install max --here && waterbear stop max && waterbear uninstall max --forget"), "status 0")
+	m.tell("mine", caller.Conversation, "are you still here")
+
+	m.tmux("send-keys", "-t", "mine", "-l", "/clear ")
+	m.shows("mine", "❯\u00a0/clear")
+	m.run(fmt.Sprint("CLAUDE_PID=", caller.Process.PID), "waterbear", "install", "max", "--pin", "--here")
+	m.tmux("send-keys", "-t", "mine", "Enter")
+	m.has(m.memory("max"), "PLUM")
+	equal(m, "the caller lives", proc.Alive(caller.Process), true)
+}

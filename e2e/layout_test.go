@@ -130,3 +130,14 @@ func TestResurrectedSessionIsNotDoubled(t *testing.T) {
 	equal(m, "panes", m.tmux("list-panes", "-a", "-F", "#S"), "max")
 	equal(m, "bodies", len(slices.Collect(strings.Lines(m.tmux("list-panes", "-a", "-F", "#{@waterbear}")))), 1)
 }
+
+func TestDeletedTmuxSocketStrandsNobody(t *testing.T) {
+	m := newMachine(t, waterbear, standin) // whose tick is too slow to mend it first
+	m.install("one", "PLUM")
+	two := m.install("two", "FIG")
+	m.settled()
+	m.check(os.RemoveAll(filepath.Dir(two.Socket)))
+	m.crash("one")
+	m.has(m.wb("send", "two", "hello", "--wait"), "Reply to: hello")
+	equal(m, "body", m.view("two").PID, two.PID)
+}

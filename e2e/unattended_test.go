@@ -131,6 +131,8 @@ func TestExpiredLoginAlertsOnceAndClearsByItself(t *testing.T) {
 	m.say("one", "logged in again")
 	m.heard("are you there")
 	equal(m, "bodies", fmt.Sprint(m.ready("one").PID, m.ready("two").PID), fmt.Sprint(one.PID, two.PID))
+	m.killGuard()
+	m.ready("two")
 	equal(m, "alerts", len(alerts()), 1)
 }
 

@@ -125,6 +125,12 @@ func (c Client) Release(ctx context.Context, pane string) error {
 	return err
 }
 
+// Unmark gives a marked pane back.
+func (c Client) Unmark(ctx context.Context, pane string) error {
+	_, err := c.run(ctx, command{"set-option", "-pu", "-t", pane, "remain-on-exit"}, command{"set-option", "-pu", "-t", pane, markOption})
+	return err
+}
+
 // Respawn replaces whatever runs in a pane, and marks the pane in the same call.
 func (c Client) Respawn(ctx context.Context, pane, mark string, p Process) (Pane, error) {
 	return onePane(c.run(ctx, append(own(pane, mark),

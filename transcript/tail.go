@@ -27,6 +27,8 @@ type Tail struct {
 	LinkAt  time.Time
 	Drop    string
 	DropAt  time.Time
+	// LoginAt is when /login last succeeded.
+	LoginAt time.Time
 }
 
 // synthetic is the model named on rows that Claude Code made up itself.
@@ -54,6 +56,8 @@ func (t *Tail) Add(r *Row) {
 		t.PartingMode = t.Mode
 	case r.Type == "assistant":
 		t.reply(r)
+	case r.End-r.Start < 2048 && strings.HasPrefix(r.Text()+r.notes.Str, "<local-command-stdout>Login successful"):
+		t.LoginAt = r.Time()
 	case r.Subtype == "bridge_status":
 		t.Link, t.LinkAt = keep(r.Value), r.Time()
 	case r.Subtype == "informational" && strings.HasPrefix(r.notes.Str, "Remote Control disconnected"):

@@ -43,7 +43,7 @@ func reply[R any](x *exchange, r response[R]) error {
 	r.Version, r.ID = Version, x.ID
 	lines := json.NewEncoder(x.conn)
 	lines.SetEscapeHTML(false)
-	return errors.Join(x.conn.SetWriteDeadline(time.Now().Add(writeTime)), lines.Encode(r))
+	return errors.Join(x.conn.SetWriteDeadline(time.Now().Add(writeTime)), lines.Encode(r), x.conn.SetWriteDeadline(time.Time{}))
 }
 
 // Handle serves a method that has one result.

@@ -33,9 +33,11 @@ func Post(ctx context.Context, socket, text string, serial int) error {
 	return errors.Join(conn.SetDeadline(time.Now().Add(time.Second)), json.NewEncoder(conn).Encode(line), conn.Close())
 }
 
-// Received reports whether a prompt in the transcript is this posted message.
+// Received reports whether a prompt in the transcript is this posted message. Claude Code
+// rewrites tags that could pass for its own, so text is compared only up to the first.
 func Received(prompt, text string) bool {
+	text, _, tagged := strings.Cut(text, "<")
 	_, after, found := strings.Cut(prompt, strings.TrimSpace(text))
 	after = strings.TrimLeft(after, " ")
-	return found && (after == "" || after[0] == '\n')
+	return found && (tagged || after == "" || after[0] == '\n')
 }

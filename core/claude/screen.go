@@ -2,7 +2,6 @@ package claude
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -117,24 +116,3 @@ func ReadDialog(captured, salt string) (core.Dialog, bool) {
 	d.ID = home.Tag(salt + core.Line(d.Text) + strings.Join(d.Choices, "\n"))
 	return d, cursor && len(d.Choices) > 1
 }
-
-// Disarm makes a message plain text. Even when pasted, a leading ! runs a shell command with no
-// permission prompt, a leading /word is a command, and a bare "exit" quits. Claude Code
-// removes invisible characters, so a backslash has to do.
-func Disarm(text string) string {
-	text = strings.TrimSpace(text)
-	word, _, _ := strings.Cut(core.Line(text), " ")
-	switch {
-	case strings.HasPrefix(text, "!"):
-		return " " + text
-	case strings.HasPrefix(word, "/") && !strings.Contains(word[1:], "/"),
-		slices.Contains([]string{"exit", "quit", ":q", ":q!", ":wq", ":wq!"}, text):
-		return `\` + text
-	}
-	return text
-}
-
-// Harmless lists the commands that an agent may give itself or another: they show things or
-// tidy the context, and neither change permissions nor choose a conversation.
-var Harmless = []string{"/compact", "/context", "/cost", "/effort", "/help", "/hooks", "/config", "/mcp", "/model", "/rename",
-	"/status", "/usage", "/stats", "/tasks", "/skills", "/doctor", "/release-notes", "/reload-plugins", "/theme", "/clear", "/exit"}

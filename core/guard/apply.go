@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ const (
 // If a launch has to wait, the step is changed to say why.
 func (k *keeper) apply(step *core.Step, o core.Observation) (again bool) {
 	a := &k.agent
-	if step.Do == core.Launch || step.State == core.Broken {
+	if step.Do == core.Launch || step.State == core.Broken && o.Presence != core.Doubtful {
 		if restored, err := k.restoreTranscript(); err != nil {
 			*step = core.Step{State: core.Broken, Again: tick, Why: "its transcript has lost turns, and could not be restored: " + err.Error()}
 		} else if restored {
@@ -56,7 +57,7 @@ func (k *keeper) apply(step *core.Step, o core.Observation) (again bool) {
 			_ = syscall.Kill(-a.Run.Body.Process.PID, syscall.SIGKILL)
 		}
 	case core.EndCaller:
-		a.Todo.Handover.Ending = o.Now
+		a.Todo.Handover.Ending, a.Todo.Parting = o.Now, cmp.Or(o.CallerScreen.Mode, a.Todo.Parting)
 		k.note(fmt.Sprintf("handover: ending process %d, whose turn is over", a.Todo.Handover.Caller.PID))
 		_ = proc.Signal(a.Todo.Handover.Caller, syscall.SIGTERM) // if it is gone already, so much the better
 		return true
@@ -68,6 +69,24 @@ func (k *keeper) apply(step *core.Step, o core.Observation) (again bool) {
 		}
 	}
 	return false
+}
+
+// cancelHandover leaves the caller as it was. Its pane may have been reserved for the body,
+// and must then be neither closed nor launched in.
+func (k *keeper) cancelHandover() error {
+	h := k.agent.Todo.Handover
+	if h.Here && !k.agent.Run.Body.Exists() {
+		client := k.g.Tmux(h.Tmux)
+		pane, err := client.Pane(k.g.ctx, h.Pane)
+		if err == nil && pane.Mark == k.id+"/" && !pane.Dead {
+			err = client.Unmark(k.g.ctx, h.Pane)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	k.agent.Todo.Handover = core.Handover{}
+	return nil
 }
 
 func (k *keeper) closePane() {

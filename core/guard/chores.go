@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime"
 	"slices"
 	"time"
 
@@ -72,7 +73,8 @@ func (c *chores) turnEnded() {
 }
 
 // mostWatched bounds the folders watched for a backup. The tick finds changes in the others.
-const mostWatched = 128
+// macOS spends a descriptor on each file in them.
+var mostWatched = map[bool]int{true: 16, false: 128}[runtime.GOOS == "darwin"]
 
 func (c *chores) backUp() {
 	g, settings := c.g, c.g.Config().Backup

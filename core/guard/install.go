@@ -74,6 +74,11 @@ func (g *Guard) commit(req api.Installation, peer api.Peer) (*keeper, install.Re
 }
 
 func (k *keeper) take(r install.Resolution) error {
+	if r.Agent.Want == core.WantStopped {
+		if err := k.cancelHandover(); err != nil {
+			return err
+		}
+	}
 	g, before := k.g, k.agent
 	next := before.Clone()
 	r.Apply(&next)

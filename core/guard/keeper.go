@@ -120,7 +120,10 @@ func (k *keeper) look(also observe.Also) core.Observation {
 		if g.ctx.Err() != nil { // a call that was cut short proves nothing
 			return core.Observation{Presence: core.Doubtful, Doubt: "the guard is stopping"}
 		}
-		k.confirmRings(o)
+		if k.confirmRings(o); o.CallerLeft && k.cancelHandover() == nil {
+			o.CallerAlive = false
+			k.note("handover: the caller went to another conversation, so it is left running")
+		}
 
 		g.mu.Lock()
 		events := a.Learn(o, g.ownerLocked)
@@ -225,16 +228,17 @@ func (k *keeper) record(events ...core.Event) {
 
 func (k *keeper) note(text string) { k.record(k.agent.Event(k.g.Now(), core.EventNote, text)) }
 
-// noteTurns passes on what a finished turn means for the rest of the guard.
+// noteTurns passes on what a finished turn, or a login, means for the rest of the guard.
 func (k *keeper) noteTurns(o core.Observation) {
+	worked := o.Login
 	for _, h := range o.Hooks {
-		if h.Event != core.HookStop {
-			continue
+		if h.Event == core.HookStop {
+			k.g.chores.turnEnded()
+			worked = h.At
 		}
-		k.g.chores.turnEnded()
-		if k.g.NoteLogin(claude.Account(k.agent.Spec.Environ()), h.At) {
-			k.g.pokeWhere(func(a *core.Agent) bool { return a.Run.Turn.Trouble.State == core.NeedsLogin })
-		}
+	}
+	if o.Traits.Native && k.g.NoteLogin(claude.Account(k.agent.Spec.Environ()), worked) {
+		k.g.pokeWhere(func(a *core.Agent) bool { return a.Run.Turn.Trouble.State == core.NeedsLogin })
 	}
 }
 

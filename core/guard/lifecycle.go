@@ -90,7 +90,7 @@ func (k *keeper) report(ctx context.Context, out *api.Outcome) {
 		var settled, queued bool
 		if k.do(func() error {
 			v, a = k.view, k.agent.Clone()
-			settled, queued = core.Settled(a, v), !a.Run.Body.Exists() && v.RetryAt.IsZero()
+			settled, queued = core.Settled(a, v), v.State == core.Starting && !a.Run.Body.Exists() && v.RetryAt.IsZero()
 			return nil
 		}) != nil {
 			out.OK = false
@@ -123,9 +123,10 @@ func (k *keeper) stop(o order) ([]string, bool, error) {
 	if a := k.agent; a.Want == core.WantStopped && !a.Run.Body.Exists() {
 		return []string{a.Name + " is already stopped."}, false, nil
 	}
-	return nil, !o.Self, k.edit(func(a *core.Agent) {
-		a.Want, a.Todo.Restart, a.Todo.Handover = core.WantStopped, core.Restart{}, core.Handover{}
-	})
+	if err := k.cancelHandover(); err != nil {
+		return nil, false, err
+	}
+	return nil, !o.Self, k.edit(func(a *core.Agent) { a.Want, a.Todo.Restart = core.WantStopped, core.Restart{} })
 }
 
 func (k *keeper) restart(o order) ([]string, bool, error) {

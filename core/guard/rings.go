@@ -20,8 +20,8 @@ type rings struct {
 	sent   time.Time
 	token  string
 	serial int
-	// tries counts hand-overs of the first ring that brought no receipt.
-	tries int
+	// tries counts hand-overs of the first ring that brought no receipt, and echoes the other rings seen since.
+	tries, echoes int
 }
 
 func (r *rings) close() {
@@ -44,7 +44,11 @@ func (k *keeper) box() *mail.Box {
 func (k *keeper) confirmRings(o core.Observation) {
 	box := k.box()
 	for _, p := range o.Prompts {
-		if len(box.Rings) > 0 && box.Posted.Conversation == k.agent.Pin.ID && p.End > box.Posted.After && claude.Received(p.Text, box.Rings[0].Text) {
+		if len(box.Rings) == 0 || box.Posted.Conversation != k.agent.Pin.ID || p.End <= box.Posted.After || !strings.Contains(p.Text, mail.Prefix) {
+			continue
+		}
+		// A ring that keeps arriving in another form has arrived, and each try costs a turn.
+		if k.rings.echoes++; k.rings.echoes >= 3 && k.rings.tries >= 3 || claude.Received(p.Text, box.Rings[0].Text) {
 			k.confirm()
 		}
 	}
@@ -54,7 +58,7 @@ func (k *keeper) confirm() {
 	if err := k.box().Confirm(); err != nil {
 		slog.Warn("a ring's receipt was not stored, so it may be repeated", "agent", k.agent.Name, "err", err)
 	}
-	k.rings.sent, k.rings.tries = time.Time{}, 0
+	k.rings.sent, k.rings.tries, k.rings.echoes = time.Time{}, 0, 0
 }
 
 // deliverRings hands over the first ring if it can, tells the view what waits, and says when to try again.
@@ -143,11 +147,8 @@ func (k *keeper) nudge(v core.AgentView) {
 	}
 }
 
-func (g *Guard) ring(_ context.Context, _ api.Peer, m api.Message) (api.Reply, error) {
-	k, err := g.named(m.Name)
-	if err == nil {
-		err = api.CheckText(m.Text)
-	}
+func (g *Guard) ring(_ context.Context, peer api.Peer, m api.Message) (api.Reply, error) {
+	k, err := g.addressee(m, g.origin(peer))
 	if err != nil {
 		return api.Reply{}, err
 	}

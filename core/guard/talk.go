@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,26 +37,36 @@ func (g *Guard) origin(peer api.Peer) install.Origin {
 
 // checkCommand keeps an agent from doing through a command what it could not do by itself.
 func checkCommand(text string) error {
-	word, _, _ := strings.Cut(core.Line(text), " ")
+	text = claude.Visible(text)
+	word, _, _ := strings.Cut(text, " ")
 	if strings.HasPrefix(word, "!") {
 		return errors.New("a ! command runs with no permission prompt, so only a person can send one")
 	}
-	if strings.HasPrefix(word, "/") && (!slices.Contains(claude.Harmless, word) || word == "/config" && word != core.Line(text)) {
+	if strings.HasPrefix(word, "/") && (!slices.Contains(claude.Harmless, word) || word == "/config" && word != text) {
 		return fmt.Errorf("%s can change permissions or the conversation, so only a person can send it. An agent may send: %s",
 			core.Excerpt(text, 40), strings.Join(claude.Harmless, " "))
 	}
 	return nil
 }
 
-func (g *Guard) send(ctx context.Context, peer api.Peer, m api.Message) (api.Reply, error) {
+// addressee checks a message and its sender, and finds the agent that it is for.
+func (g *Guard) addressee(m api.Message, from install.Origin) (*keeper, error) {
 	k, err := g.named(m.Name)
-	if err == nil {
-		err = api.CheckText(m.Text)
+	if err = cmp.Or(err, api.CheckText(m.Text)); err != nil || !from.IsAgent() {
+		return k, err
 	}
-	from := g.origin(peer)
-	if err == nil && from.IsAgent() && m.Command {
+	if v, _ := g.board.view(m.Name); v.Kind == core.KindCommand {
+		return nil, errors.New("a plain program may be a shell, so only a person can type into it")
+	}
+	if m.Command {
 		err = checkCommand(m.Text)
 	}
+	return k, err
+}
+
+func (g *Guard) send(ctx context.Context, peer api.Peer, m api.Message) (api.Reply, error) {
+	from := g.origin(peer)
+	k, err := g.addressee(m, from)
 	if err != nil {
 		return api.Reply{}, err
 	}
@@ -64,7 +75,7 @@ func (g *Guard) send(ctx context.Context, peer api.Peer, m api.Message) (api.Rep
 	}
 	ctx, cancel := within(ctx, m.Timeout)
 	defer cancel()
-	before, err := k.speak(ctx, m, from.IsAgent())
+	before, err := k.speak(ctx, m)
 	if err != nil {
 		return api.Reply{}, err
 	}
@@ -86,7 +97,7 @@ func (g *Guard) send(ctx context.Context, peer api.Peer, m api.Message) (api.Rep
 
 // speak types a message when the agent is at an empty prompt, and returns the view from just before.
 // Without a timeout it waits only for what passes by itself.
-func (k *keeper) speak(ctx context.Context, m api.Message, byAgent bool) (before core.AgentView, err error) {
+func (k *keeper) speak(ctx context.Context, m api.Message) (before core.AgentView, err error) {
 	k.senders.Add(1)
 	defer func() { k.senders.Add(-1); k.poke.raise() }()
 	select {
@@ -100,11 +111,8 @@ func (k *keeper) speak(ctx context.Context, m api.Message, byAgent bool) (before
 		err := k.do(func() error {
 			k.converge(noMore)
 			before = k.view
-			if byAgent && before.Kind == core.KindCommand {
-				return errors.New("a plain program may be a shell, so only a person can type into it. Use: waterbear ring")
-			}
-			// A person may retry a limit or a login by speaking.
-			troubled := before.Astray == "" && (before.State == core.Limited || before.State == core.NeedsLogin) && m.Timeout <= 0 && m.Command
+			// Speaking is how a person retries a limit or a login.
+			troubled := before.Astray == "" && (before.State == core.Limited || before.State == core.NeedsLogin) && m.Timeout <= 0
 			if why = core.HoldsMail(before, false); why != "" && !typable(k.agent, before) && !troubled {
 				return nil
 			}

@@ -54,7 +54,10 @@ func (g *Guard) uninstall(_ context.Context, peer api.Peer, r api.Removal) (api.
 func (k *keeper) remove(r api.Removal) error {
 	g, a := k.g, &k.agent
 	k.look(noMore)
-	if err := k.edit(func(a *core.Agent) { a.Want, a.Todo = core.WantUninstalled, core.Todo{} }); err != nil {
+	if err := k.cancelHandover(); err != nil {
+		return err
+	}
+	if err := k.edit(func(a *core.Agent) { a.Want, a.Todo.Restart = core.WantUninstalled, core.Restart{} }); err != nil {
 		return err
 	}
 	k.record(a.Event(g.Now(), core.EventUninstalled, "by request"))

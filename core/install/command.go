@@ -89,7 +89,7 @@ func (r *resolver) claudeArgs() error {
 			return replay.Refusal
 		}
 		if replay.Mode != s.Mode {
-			a.Todo.Mode = replay.Mode
+			a.Todo.Mode = cmp.Or(replay.Mode, core.Narrower(a.Run.Mode, core.ModeManual))
 		}
 		if s.Args, s.Mode = replay.Args, replay.Mode; r.req.Title == nil {
 			s.Title = cmp.Or(core.Excerpt(replay.Title, maxTitle), s.Title)

@@ -78,7 +78,7 @@ func (r *resolver) pin() (folder string, err error) {
 		id, why = r.Bash.Conversation, "taken over from the bash waterbear"
 	default:
 		r.disown(a.Pin.ID)
-		return "", nil
+		return r.Caller.Dir, nil
 	}
 	if !r.kind.Traits().Native {
 		return "", r.pinOther(id, why)
@@ -90,21 +90,25 @@ func (r *resolver) pin() (folder string, err error) {
 	if a.MovePin(id, why, now); id == r.Old.Pin.ID {
 		return r.Caller.Dir, nil
 	}
-	a.Todo.Resume = true
+	a.Todo.Resume, a.Todo.Parting = true, ""
 	if r.Caller.Process.PID != 0 {
 		a.Pin.Spoken = r.kind.Stored(core.Agent{Spec: core.Spec{Dir: r.Caller.Dir, Env: a.Spec.Environ()}, Pin: a.Pin}) == core.Resumable
+		if modeOf(r.claudeDir(), r.Caller) == "" {
+			a.Todo.Parting = core.Narrower(r.callerArgs(r.Caller).Mode, core.ModeManual)
+		}
 		return r.Caller.Dir, nil
 	}
 	return r.stored()
 }
 
-// disown forgets a caller that does not hold this conversation, or one that continues it.
+// disown forgets a caller that does not hold this conversation. The pin follows one that continues it.
 func (r *resolver) disown(id string) {
-	a := r.Agent
+	a := &r.Agent
 	if r.Caller.Conversation == "" || r.Caller.Conversation == id {
 		return
 	}
-	if path, ok := r.claudeDir().Locate(a.Spec.Dir, id); ok && !a.Spec.NoChain && r.tip(path).ID == r.Caller.Conversation {
+	if path, ok := r.claudeDir().Locate(a.Spec.Dir, id); ok && !a.Spec.NoChain && r.req.Session == "" && r.tip(path).ID == r.Caller.Conversation {
+		a.MovePin(r.Caller.Conversation, "it continues the conversation", r.world.Now())
 		return
 	}
 	if r.Caller = (core.Session{}); r.req.Session == "" && a.Pin.ID == id {

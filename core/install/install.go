@@ -148,7 +148,7 @@ func (r Resolution) Apply(a *core.Agent) {
 	if next.Todo.Handover != r.Old.Todo.Handover {
 		a.Todo.Handover = next.Todo.Handover
 	}
-	a.Todo.Mode, a.Todo.Resume = next.Todo.Mode, next.Todo.Resume
+	a.Todo.Mode, a.Todo.Resume, a.Todo.Parting = next.Todo.Mode, next.Todo.Resume, next.Todo.Parting
 	if a.Want = next.Want; a.Want == core.WantRunning {
 		a.Ask()
 	}

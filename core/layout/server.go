@@ -122,12 +122,28 @@ func (s *Server) Remember(ctx context.Context) {
 
 func (s *Server) panes(ctx context.Context) ([]tmux.Pane, error) {
 	s.load()
+	s.mendSocket()
 	panes, err := s.Client.Panes(ctx)
 	if s.process = (core.Process{}); len(panes) > 0 {
 		info, _ := proc.Stat(panes[0].Server)
 		s.process = info.Process
 	}
 	return panes, err
+}
+
+// mendSocket has a live server make its socket again. Without one it looks dead, and a
+// second server would strand the bodies in the first.
+func (s *Server) mendSocket() {
+	gone := func() bool { return home.Stamp(s.Client.Socket) == "" }
+	server := s.process
+	if server.PID == 0 && len(s.layout.Sessions) > 0 {
+		server = s.layout.Sessions[0].Server
+	}
+	if gone() && proc.Alive(server) && os.MkdirAll(filepath.Dir(s.Client.Socket), 0o700) == nil && proc.Signal(server, syscall.SIGUSR1) == nil {
+		for wait := time.Millisecond; gone() && wait < time.Second; wait *= 2 {
+			time.Sleep(wait)
+		}
+	}
 }
 
 // Viewed reports whether a person's terminal shows a pane.
@@ -144,9 +160,7 @@ func (s *Server) Tick() {
 	if !proc.Alive(s.process) {
 		return
 	}
-	if _, err := os.Stat(s.Client.Socket); os.IsNotExist(err) && os.MkdirAll(filepath.Dir(s.Client.Socket), 0o700) == nil {
-		_ = proc.Signal(s.process, syscall.SIGUSR1)
-	}
+	s.mendSocket()
 	moved := false
 	for _, session := range s.layout.Sessions {
 		for _, w := range session.Windows {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -23,6 +24,10 @@ type cursor struct {
 	Offset int64  `json:"offset"`
 	// Sum is of the bytes before Offset. It shows a file that was emptied and filled again.
 	Sum string `json:"sum"`
+	// Lone is set while the file is one line, and Modified is then its time. Writing that
+	// same line over it, as `echo ding >FILE` does, changes nothing else.
+	Lone     bool  `json:"lone,omitempty"`
+	Modified int64 `json:"modified,omitempty"`
 }
 
 // OffsetFile holds the number of a doorbell's bytes that have been delivered.
@@ -106,10 +111,10 @@ func (b *Box) rewind(to cursor) {
 // since the bytes before the offset are the same.
 func (b *Box) drain() bool {
 	c := &b.Bell
-	if c.Offset > 0 && sumBefore(b.bell, c.Offset) != c.Sum {
+	if c.Offset > 0 && sumBefore(b.bell, c.Offset) != c.Sum || b.rewritten() {
 		b.rewind(cursor{Path: c.Path, Inode: c.Inode})
 	}
-	defer func() { c.Sum = sumBefore(b.bell, c.Offset) }()
+	defer func() { c.Sum, c.Modified = sumBefore(b.bell, c.Offset), b.modified() }()
 	if info, err := b.bell.Stat(); err != nil || info.Size() == c.Offset {
 		return true
 	}
@@ -119,11 +124,27 @@ func (b *Box) drain() bool {
 		if !ok {
 			return true
 		}
-		if c.Offset += size; text != "" {
+		if c.Lone, c.Offset = c.Offset == 0, c.Offset+size; text != "" {
 			b.Rings = append(b.Rings, Ring{Text: Prefix + text, End: c.Offset})
 		}
 	}
 	return false
+}
+
+// modified is the time of a doorbell that is one line and no more, or else 0.
+func (b *Box) modified() int64 {
+	if info, err := b.bell.Stat(); err == nil && b.Bell.Lone && info.Size() == b.Bell.Offset {
+		return info.ModTime().UnixNano()
+	}
+	return 0
+}
+
+func (b *Box) rewritten() bool {
+	changed := func() bool { now := b.modified(); return now != 0 && b.Bell.Modified != 0 && now != b.Bell.Modified }
+	if changed() {
+		time.Sleep(5 * time.Millisecond) // an append changes the time just before the size
+	}
+	return changed()
 }
 
 // nextLine reads a whole line, and gives its size on disk.

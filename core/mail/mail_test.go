@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"waterbear/core"
 )
@@ -119,5 +120,14 @@ func TestAFullBoxLeavesLinesInTheFile(t *testing.T) {
 	d.check(d.Confirm())
 	if d.check(d.Collect(d.bell)); d.Rings[MaxRings-1].Text != Prefix+"last" {
 		t.Errorf("got %q", d.Rings[MaxRings-1].Text)
+	}
+}
+
+func TestTheSameLineWrittenOverItselfRingsAgain(t *testing.T) {
+	d := newDoor(t, "")
+	for hour := range 3 {
+		d.check(os.WriteFile(d.bell, []byte("ding\n"), 0o600))
+		d.check(os.Chtimes(d.bell, time.Time{}, time.Now().Add(time.Duration(hour)*time.Hour)))
+		d.expect("ding")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"net"
 	"net/http"
 	"net/url"
 	"sync"
@@ -55,8 +56,8 @@ func Reach(ctx context.Context, t Target) bool {
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-		_, refused := errors.AsType[tls.AlertError](err)
-		return untrusted || refused
+		op, failed := errors.AsType[*net.OpError](err)
+		return untrusted || failed && op.Op == "remote error" // a TLS alert, as when it wants a client certificate
 	}
 	_ = response.Body.Close()
 	return proxy == nil || response.StatusCode < http.StatusBadGateway

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -22,11 +23,12 @@ type Observer struct {
 	// Polled is the body's screen as last polled, for kinds that need one.
 	Polled core.Screen
 
-	follower follower
-	heard    []string
-	answer   core.Hook
-	report   core.Report
-	missing  core.Missing
+	follower   follower
+	heard      []string
+	answer     core.Hook
+	report     core.Report
+	missing    core.Missing
+	doubtSince time.Time
 	// env is the environment in force for the launch that envFor names.
 	env    core.Env
 	envFor string
@@ -44,11 +46,14 @@ func (w *World) Kind(a core.Agent) (kind.Kind, error) { return kind.Find(a.Spec.
 func (ob *Observer) Observe(ctx context.Context, a core.Agent, also Also) core.Observation {
 	k, kindErr := ob.Kind(a)
 	o := core.Observation{Now: ob.Now(), Traits: k.Traits(), NoRemote: "only Claude Code has Remote Control"}
-	ob.presence(ctx, a, k, &o)
+	if ob.presence(ctx, a, k, &o); o.Presence == core.Doubtful {
+		o.DoubtSince = cmp.Or(ob.doubtSince, o.Now)
+	}
+	ob.doubtSince = o.DoubtSince
 
 	body := a.Run.Body
 	launching := !body.Exists() && a.Want == core.WantRunning
-	deciding := launching || also.Screen || a.Todo.Restart.Why != ""
+	deciding := launching || also.Screen || a.Todo.Restart.Why != "" || a.Todo.Handover.Caller.PID != 0
 	if deciding {
 		o.Missing = ob.lacks(a, kindErr, o.Now)
 	}
@@ -122,7 +127,8 @@ func (ob *Observer) native(ctx context.Context, a core.Agent, deciding bool, o *
 		}
 	}
 	if h := a.Todo.Handover; proc.Alive(h.Caller) {
-		o.CallerAlive = true
+		caller, err := dir.Session(h.Caller)
+		o.CallerAlive, o.CallerLeft = true, err == nil && caller.Conversation != a.Pin.ID && h.Ending.IsZero()
 		if h.Pane != "" && slices.ContainsFunc(o.Holders, func(s core.Session) bool { return s.State == core.Idle }) {
 			if screens, _ := ob.Tmux(h.Tmux).Capture(ctx, false, h.Pane); len(screens) == 1 {
 				o.CallerScreen = claude.ReadScreen(screens[0].Text)
@@ -138,6 +144,9 @@ func (ob *Observer) native(ctx context.Context, a core.Agent, deciding bool, o *
 	ob.mu.Lock()
 	o.Login = ob.logins[claude.Account(a.Spec.Environ())]
 	ob.mu.Unlock()
+	if o.Tail.LoginAt.After(o.Login) { // the only sign where the login is in a keychain
+		o.Login = o.Tail.LoginAt
+	}
 	if a.Run.Turn.Trouble.State == core.NeedsLogin || a.Run.Link.Down.After(a.Run.Link.Up) {
 		if info, err := os.Stat(dir.Path(".credentials.json")); err == nil && info.ModTime().After(o.Login) {
 			o.Login = info.ModTime()

@@ -52,7 +52,11 @@ func (s Service) Manager(name string) Manager {
 		return launchd.Job{Label: "local." + label + ".guard", Home: s.Home.User, UID: os.Getuid(), Log: s.Home.GuardLog(), Env: s.Env.Strings()}
 	case core.ServiceSystemd:
 		dir := filepath.Join(cmp.Or(s.Env.Get("XDG_CONFIG_HOME"), filepath.Join(s.Home.User, ".config")), "systemd", "user")
-		return systemd.Unit{Name: label + ".service", Dir: dir, UID: os.Getuid(), Env: s.Env.Strings()}
+		unit := systemd.Unit{Name: label + ".service", Dir: dir, UID: os.Getuid(), Env: s.Env.Strings()}
+		if s.Env.Get("XDG_RUNTIME_DIR") == "" && unit.Installed() { // as under cron
+			unit.Env = append(unit.Env, fmt.Sprint("XDG_RUNTIME_DIR=/run/user/", unit.UID))
+		}
+		return unit
 	}
 	return embedded{s.Home}
 }
@@ -62,7 +66,12 @@ func (s Service) Current() string {
 	return names[slices.IndexFunc(names, func(name string) bool { return s.Manager(name).Installed() })]
 }
 
-func (s Service) choose(ctx context.Context) (string, error) {
+// choose keeps a manager that is set up unless afresh is set: a command from cron, which
+// cannot see the manager, must not end the guard's survival of a reboot.
+func (s Service) choose(ctx context.Context, afresh bool) (string, error) {
+	if current := s.Current(); s.Forced == "" && current != core.ServiceEmbedded && !afresh {
+		return current, nil
+	}
 	if s.Forced != "" && !s.Manager(s.Forced).Available(ctx) {
 		return "", fmt.Errorf("%s asks for %s, which does not answer here", s.Home.Config, s.Forced)
 	}
@@ -116,7 +125,7 @@ func (s Service) Ensure(ctx context.Context, version string, replace bool) (advi
 	if fine() {
 		return nil, nil
 	}
-	name, err := s.choose(ctx)
+	name, err := s.choose(ctx, replace)
 	if err != nil {
 		return nil, err
 	}

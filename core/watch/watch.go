@@ -3,10 +3,13 @@
 package watch
 
 import (
+	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -14,6 +17,9 @@ import (
 // Watcher shares one kernel queue among any number of subscribers.
 type Watcher struct {
 	fs *fsnotify.Watcher
+	// polls is set where watching a folder opens every file in it. The nearest ancestor of a
+	// missing path can be the home folder, parts of which macOS guards with a dialog.
+	polls bool
 
 	mu     sync.Mutex
 	owners map[string][]*subscription
@@ -24,8 +30,9 @@ type Watcher struct {
 type subscription struct {
 	path string
 	// at is the path itself or, while that is missing, its nearest ancestor.
-	at   string
-	call func(changed string)
+	at               string
+	call             func(changed string)
+	polling, dropped bool
 }
 
 // New starts a Watcher.
@@ -34,7 +41,7 @@ func New() (*Watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{fs: fs, owners: map[string][]*subscription{}, armed: map[string][]*subscription{}}
+	w := &Watcher{fs: fs, polls: runtime.GOOS == "darwin", owners: map[string][]*subscription{}, armed: map[string][]*subscription{}}
 	go w.run()
 	return w, nil
 }
@@ -59,7 +66,7 @@ func (w *Watcher) Set(owner string, call func(changed string), paths ...string) 
 		}
 	}
 	for _, s := range old {
-		if !slices.Contains(kept, s) {
+		if s.dropped = !slices.Contains(kept, s); s.dropped {
 			w.disarm(s)
 		}
 	}
@@ -85,6 +92,12 @@ func nearest(path string) string {
 func (w *Watcher) arm(s *subscription) {
 	for range 32 {
 		at := nearest(s.path)
+		if at != s.path && w.polls {
+			if w.disarm(s); !s.polling {
+				w.poll(s)
+			}
+			return
+		}
 		if at != s.at {
 			w.disarm(s)
 			s.at, w.armed[at] = at, append(w.armed[at], s)
@@ -125,16 +138,31 @@ func (w *Watcher) Rearm() {
 }
 
 func (w *Watcher) run() {
-	for {
-		select {
-		case event, ok := <-w.fs.Events:
-			if !ok {
-				return
-			}
-			w.dispatch(event)
-		case <-w.fs.Errors:
+	// fsnotify reports an error while it holds a lock that dispatch needs, so errors have their own reader.
+	go func() {
+		for err := range w.fs.Errors {
+			slog.Debug("a file watch failed; the next tick repairs it", "err", err)
 		}
+	}()
+	for event := range w.fs.Events {
+		w.dispatch(event)
 	}
+}
+
+// poll looks for a missing path until it appears or is no longer wanted.
+func (w *Watcher) poll(s *subscription) {
+	s.polling = true
+	time.AfterFunc(time.Second, func() {
+		w.mu.Lock()
+		if s.polling = false; !s.dropped {
+			w.arm(s)
+		}
+		appeared := s.at == s.path
+		w.mu.Unlock()
+		if appeared {
+			s.call(s.path)
+		}
+	})
 }
 
 func (w *Watcher) dispatch(event fsnotify.Event) {

@@ -7,11 +7,17 @@ import (
 )
 
 func TestAPathIsFollowedThroughCreationAndDeletion(t *testing.T) {
+	follow(t, false)
+	follow(t, true)
+}
+
+func follow(t *testing.T, polls bool) {
 	w, err := New()
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer w.Close()
+	w.polls = polls
 	root := t.TempDir()
 	path, seen := filepath.Join(root, "a", "b", "file"), make(chan string, 1000)
 	w.Set("test", func(string) { text, _ := os.ReadFile(path); seen <- string(text) }, path)
