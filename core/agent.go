@@ -179,7 +179,7 @@ func (a *Agent) MovePin(id, why string, now time.Time) {
 		a.Earlier = append(a.Earlier, a.Pin)
 	}
 	a.Pin = next
-	a.Run.Sync = Sync{Heard: a.Run.Sync.Heard}
+	a.Run.Sync, a.Run.Turn.Unseen, a.Run.Turn.Cut = Sync{Heard: a.Run.Sync.Heard}, false, time.Time{}
 }
 
 // Ask records a person's wish that the agent run, and forgives its crashes.

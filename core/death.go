@@ -84,9 +84,14 @@ func endingOf(b Body, o Observation) Ending {
 	return end
 }
 
+// lastLine takes the line before too, if the last is only an aside to it.
 func lastLine(text string) string {
 	text = strings.TrimSpace(text)
-	return text[strings.LastIndexByte(text, '\n')+1:]
+	at := strings.LastIndexByte(text, '\n')
+	if strings.HasPrefix(text[at+1:], "(") && at > 0 {
+		at = strings.LastIndexByte(text[:at], '\n')
+	}
+	return text[at+1:]
 }
 
 func latest(a, b time.Time) time.Time {

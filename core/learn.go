@@ -1,10 +1,7 @@
 package core
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -105,6 +102,8 @@ func (l *learner) report() {
 	if r.State != "" {
 		l.ready()
 		l.turn(r)
+	} else if tail := l.o.Tail; tail.Interrupted && tail.Updated.After(l.Run.Turn.Began) && b.Hooked {
+		l.turn(Report{State: Idle}) // with no registry, only the transcript tells of an Esc
 	}
 }
 
@@ -118,123 +117,6 @@ func (l *learner) ready() {
 			l.Todo.Mode = ""
 		}
 	}
-}
-
-// turn follows the reported state, which also changes where no hook fires, as on Esc.
-func (l *learner) turn(r Report) {
-	t := &l.Run.Turn
-	open := r.State == Working || r.State == Blocked && !r.Menu
-	switch {
-	case l.o.Traits.Native && (l.Run.Body.Hooked || len(l.o.Hooks) > 0):
-		if l.Run.Body.Left == "" && lagging(l.Run, l.o) == 0 {
-			t.Open = open
-		}
-	case open && !t.Open:
-		l.begin(l.o.Now)
-	case !open && t.Open:
-		l.finish()
-	}
-}
-
-func (l *learner) begin(at time.Time) {
-	t, b := &l.Run.Turn, &l.Run.Body
-	t.Continued = t.Continued && b.Waking
-	t.Open, t.Began, t.Unseen, t.Asking, t.Trouble, t.Cut = true, at, false, "", Trouble{}, time.Time{}
-	t.Prompts++
-	b.Waking = false
-}
-
-func (l *learner) finish() {
-	t := &l.Run.Turn
-	t.Open, t.Continued, t.Asking, t.Unseen = false, false, "", true
-	t.Answers++
-	l.Pin.Spoken = l.Pin.Spoken || l.Pin.ID != "" && l.Run.Body.Holds == l.Pin.ID && !l.o.Traits.Native
-}
-
-// maxHeard bounds the prompts that never reach the transcript, such as blocked ones.
-const maxHeard = 32
-
-func (l *learner) hook(h Hook) {
-	b, t := &l.Run.Body, &l.Run.Turn
-	// Claude Code is not taken at a tool's word, nor at that of another Claude Code that was handed its settings.
-	if l.o.Traits.Native == (h.Event == HookReport) || b.Hooked && h.PID != 0 && h.PID != b.PID() {
-		return
-	}
-	l.Run.Mode, l.Run.Window = cmp.Or(h.Mode, l.Run.Mode), cmp.Or(h.Window, l.Run.Window)
-	switch h.Event {
-	case HookStart:
-		l.started(h)
-	case HookEnd:
-		b.Left = cmp.Or(h.Reason, "other")
-	case HookPrompt:
-		l.begin(h.At)
-		b.Said = Working
-	case HookPermission:
-		b.Said, t.Asking = Blocked, Excerpt(h.Text, 400)
-	case HookTool:
-		b.Said, t.Asking = Working, ""
-	case HookStop, HookFailure:
-		l.finish()
-		b.Said, t.Trouble = Idle, Trouble{}
-		if state := troubleOf(h.Reason); state != "" {
-			t.Trouble = Trouble{State: state, At: h.At}
-		}
-	case HookReport:
-		l.follow(h.Conversation, "the program reported it")
-		if h.State != "" {
-			l.ready()
-			l.turn(Report{State: h.State})
-			b.Said, t.Asking = h.State, Excerpt(h.Text, 400)
-		}
-	}
-}
-
-func (l *learner) started(h Hook) {
-	b := &l.Run.Body
-	first := !b.Hooked
-	b.Hooked, b.Left = true, ""
-	if h.PID != b.Process.PID {
-		b.Inner = h.PID
-	}
-	if h.Reason != "compact" {
-		b.Said = Idle
-	}
-	if first && h.Reason == "startup" && h.Conversation != b.Holds && b.Reported == "" {
-		// It was told to load one conversation and began another, which must not take the pin.
-		b.Holds = h.Conversation
-		l.tell(EventNote, "the body started on another conversation; the pin stays")
-		return
-	}
-	l.follow(h.Conversation, "/"+strings.Replace(h.Reason, "fork", "branch", 1)+" in the body")
-	l.Pin.Chosen = l.Pin.Chosen || !first && h.Reason == "resume" && l.Pin.ID == h.Conversation
-}
-
-// transcript sorts new prompts into the body's own and those of other processes.
-func (l *learner) transcript() {
-	s, b := &l.Run.Sync, l.Run.Body
-	l.Pin.Spoken = l.Pin.Spoken || l.o.Stored == Resumable && l.o.Tail.LastPrompt != ""
-	for _, h := range l.o.Hooks {
-		if h.Event == HookPrompt {
-			s.Heard = append(s.Heard, h.PromptID)
-		}
-	}
-	for _, p := range l.o.Prompts {
-		s.Read = p.End
-		// A second terminal writes the same entrypoint, but its prompts fire no hook of ours.
-		unheard := p.Typed && p.ID != "" && b.Hooked && !slices.Contains(s.Heard, p.ID)
-		if SurfaceOf(p.Entrypoint) != SurfaceCLI && p.Entrypoint != "" || unheard {
-			s.Foreign = p.UUID
-		} else {
-			s.Own = p.UUID
-		}
-	}
-	if b.Exists() && !b.Hooked && len(l.o.Prompts) > 0 { // the user has switched all hooks off
-		l.Run.Mode = cmp.Or(ParseMode(l.o.Tail.Mode), l.Run.Mode)
-	}
-	if s.Own == "" && s.Foreign == "" && l.o.Tail.LastPrompt != "" { // a conversation that was loaded whole
-		s.Own, s.Read = l.o.Tail.LastPrompt, l.o.Read
-	}
-	s.Heard = s.Heard[max(len(s.Heard)-maxHeard, 0):]
 }
 
 // life forgives old crashes once a body has stayed up.

@@ -184,6 +184,8 @@ type Tail struct {
 	LinkAt  time.Time
 	Drop    string
 	DropAt  time.Time
+	// Interrupted is set while the last message is the mark that Esc leaves.
+	Interrupted bool
 	// LoginAt is when /login last succeeded.
 	LoginAt time.Time
 }

@@ -216,6 +216,21 @@ func TestThePinMovesOnlyOnProof(t *testing.T) {
 	}
 }
 
+func TestADeclinedDialogIsNotRememberedOnceTheRegistryIsLost(t *testing.T) {
+	for _, registrySawIt := range []bool{true, false} {
+		a, o := up()
+		a.Run.Body.Said, a.Run.Turn = Blocked, Turn{Open: true, Began: ago(2 * time.Hour)}
+		if registrySawIt {
+			a.Learn(o, nobody)
+		}
+		o.Report, o.Tail = Report{}, Tail{Interrupted: !registrySawIt, Updated: ago(time.Hour)}
+		a.Learn(o, nobody)
+		if state, _ := StateOf(a, o, Plan(a, o)); state != Idle {
+			t.Errorf("the registry saw it: %t; got %s", registrySawIt, state)
+		}
+	}
+}
+
 func TestCleanLeavesNothingThatDrivesATerminal(t *testing.T) {
 	if got := Clean("a\x1b]0;title\x07b\x1b[2Jc\u009b\r\x00\u202e日本\xff\n"); got != "abc日本\uFFFD\n" {
 		t.Errorf("got %q", got)

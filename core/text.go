@@ -20,7 +20,7 @@ const MaxName = 64
 // CheckName refuses a name that tmux or the file system would alter.
 func CheckName(name string) error {
 	if len(name) > MaxName || !namePattern.MatchString(name) {
-		return fmt.Errorf("%q cannot be a name: use up to %d letters, digits, _ and -, and do not start with -", Excerpt(name, 80), MaxName)
+		return fmt.Errorf("%q cannot be a name: use up to %d of a-z, A-Z, 0-9, _ and -, and do not start with -", Excerpt(name, 80), MaxName)
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func TestRingAndSendLeaveDialogsUnanswered(t *testing.T) {
 func TestDraftSurvivesAndGhostTextDoesNotBlock(t *testing.T) {
 	m := withClaude(t)
 	m.install("max", "PLUM")
-	m.wb("send", "max", "ERR 500")
+	m.fails(1, "its turn failed", "send", "max", "ERR 500", "--wait")
 	m.shows("max", "❯\u00a0Send a message to try again")
 	equal(m, "answer", m.wb("send", "max", "past the ghost", "--wait"), "Reply to: past the ghost\n")
 

@@ -93,7 +93,7 @@ func (p *Fingerprint) head(r *Row) {
 	if p.FirstMessage == "" {
 		p.FirstMessage = keep(r.Typed())
 	}
-	p.Messages = p.Messages || r.IsMessage() && !r.Meta && !strings.HasPrefix(r.Text(), "[Request interrupted")
+	p.Messages = p.Messages || r.IsMessage() && !r.Meta && !strings.HasPrefix(r.brief(), interrupted)
 }
 
 func first(field *string, value string) {

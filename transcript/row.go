@@ -3,6 +3,7 @@ package transcript
 import (
 	"bytes"
 	"cmp"
+	"regexp"
 	"strings"
 	"time"
 
@@ -136,12 +137,25 @@ func (r *Row) Text() string {
 	return strings.Join(texts, "\n")
 }
 
-const planOpening = "Implement the following plan:"
+// brief is the text of a short row, such as one of Claude Code's own notices. A long one is not unpacked.
+func (r *Row) brief() string {
+	if r.End-r.Start > 2048 {
+		return ""
+	}
+	return r.Text() + r.notes.Str
+}
+
+const (
+	planOpening = "Implement the following plan:"
+	interrupted = "[Request interrupted"
+)
+
+var pasteTag = regexp.MustCompile(`</?pasted_content[^>]*>`)
 
 // notProse opens user text that Claude Code wrote itself.
 var notProse = []string{
 	"<command-", "<local-command-", "<bash-", "<ide_", "<system-reminder>", "<task-notification>",
-	"<fork-source>", "[Request interrupted", "Caveat: The messages below", "[waterbear] ",
+	"<fork-source>", interrupted, "Caveat: The messages below", "[waterbear] ",
 }
 
 // Typed returns the words that a person typed in this row, or "".
@@ -155,6 +169,9 @@ func (r *Row) Typed() string {
 	}
 	var prose []string
 	for _, text := range texts {
+		if strings.Contains(text, "<pasted_content") {
+			text = pasteTag.ReplaceAllString(text, "")
+		}
 		text = strings.TrimSpace(text)
 		machine := r.Source != "typed" && strings.HasPrefix(text, planOpening)
 		for _, prefix := range notProse {

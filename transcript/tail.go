@@ -27,6 +27,8 @@ type Tail struct {
 	LinkAt  time.Time
 	Drop    string
 	DropAt  time.Time
+	// Interrupted is set while the last message is the mark that Esc leaves.
+	Interrupted bool
 	// LoginAt is when /login last succeeded.
 	LoginAt time.Time
 }
@@ -43,7 +45,7 @@ func (t *Tail) Add(r *Row) {
 		t.Mode = keep(r.Mode)
 	}
 	if r.IsMessage() {
-		t.Updated, t.PartingMode = r.Time(), ""
+		t.Updated, t.PartingMode, t.Interrupted = r.Time(), "", r.Type == "user" && strings.HasPrefix(r.brief(), interrupted)
 		if t.Branch = keep(r.Branch); t.Branch == "HEAD" {
 			t.Branch = ""
 		}
@@ -56,7 +58,7 @@ func (t *Tail) Add(r *Row) {
 		t.PartingMode = t.Mode
 	case r.Type == "assistant":
 		t.reply(r)
-	case r.End-r.Start < 2048 && strings.HasPrefix(r.Text()+r.notes.Str, "<local-command-stdout>Login successful"):
+	case strings.HasPrefix(r.brief(), "<local-command-stdout>Login successful"):
 		t.LoginAt = r.Time()
 	case r.Subtype == "bridge_status":
 		t.Link, t.LinkAt = keep(r.Value), r.Time()

@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -152,23 +153,23 @@ func (q *question) update(msg tea.Msg) (overlay, tea.Cmd) {
 }
 
 func (q *question) view(width, height int) (string, []string, string) {
-	choices := []string{""}
+	// Question and choices scroll as one, so that on a small screen the command comes first.
+	lines := append(slices.DeleteFunc(inked(q.Plain, q.dialog.Text, width), func(line string) bool { return strings.TrimSpace(line) == "" }), "")
 	for i, text := range q.dialog.Choices {
 		mark, ink := "  "+q.Accent(fmt.Sprint(i+1))+" ", q.Plain
 		if i+1 == q.chosen {
 			mark, ink = q.Accent(fmt.Sprint("❯ ", i+1, " ")), q.Bold
 		}
 		for _, line := range inked(ink, text, width-4) {
-			choices, mark = append(choices, mark+line), "    "
+			lines, mark = append(lines, mark+line), "    "
 		}
 	}
-	var lines []string
-	lines, q.unread = q.window(inked(q.Plain, q.dialog.Text, width), height-len(choices))
+	lines, q.unread = q.window(lines, height)
 	hint := "press a number · esc leaves it unanswered"
 	if q.unread {
-		hint = "↓ read the rest · esc leaves it unanswered"
+		hint = "↓ to the end before you answer · esc leaves it"
 	} else if q.chosen > 0 {
 		hint = "enter sends this answer · esc leaves it unanswered"
 	}
-	return q.name + " asks", slices.Concat(lines, choices), hint
+	return q.name + " asks", lines, hint
 }

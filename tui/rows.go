@@ -62,7 +62,6 @@ func (l *list) view(r rect) []string {
 	}
 	title, hint := l.Bold("Agents"), ""
 	if l.filtering || l.filter() != "" {
-		l.input.SetWidth(min(ansi.StringWidth(l.filter())+1, r.w/2))
 		title += l.Accent("  / ") + l.input.View()
 	}
 	if len(l.rows) > shown {

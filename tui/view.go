@@ -26,14 +26,14 @@ type layout struct {
 
 const (
 	sideBySide  = 200
-	leastDetail = 7
+	leastDetail = 5
 )
 
 func (m *model) layout() layout {
 	l := layout{top: append([]string{m.header()}, m.banners()...), bottom: m.status.view(m.width, m.height/3)}
 	body := rect{0, len(l.top), m.width, max(m.height-len(l.top)-len(l.bottom)-1, 0)}
 	l.list, l.detail = body, body
-	switch listed := min(len(m.list.rows)+3, max(body.h*55/100, 6)); {
+	switch listed := min(len(m.list.rows)+3, max(body.h*55/100, 9)); {
 	case len(m.list.rows) == 0:
 		l.detail.h = 0
 	case m.zoomed:
@@ -167,7 +167,10 @@ func (m *model) banners() (lines []string) {
 			lines = append(lines, " "+m.Bad(line))
 		}
 	}
-	return lines[:min(len(lines), max(m.height/4, 1))]
+	if most := max(m.height/4, 1); len(lines) > most {
+		return append(lines[:most-1], " "+m.Bad("… d shows it all"))
+	}
+	return lines
 }
 
 func (m *model) firstRun(width int) []string {

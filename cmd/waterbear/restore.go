@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/backup"
+	"waterbear/core/home"
 )
 
 // restoreReport is what `restore --json` prints.
@@ -41,7 +44,9 @@ func (c *cli) restoreCommand() *cobra.Command {
 				}
 			}
 			r := restoreReport{Transcripts: []string{}, Outcomes: []api.Outcome{}}
-			if req.Path, err = c.inClaude(args); err != nil {
+			if req.Path, err = c.inClaude(args); remote == configured && (err != nil || strings.Contains(req.Path, ":")) {
+				return misuse(cmd, errors.New("join the remote's address to its flag, as in --remote=URL"))
+			} else if err != nil {
 				return err
 			}
 			if r.Plan, err = busy("Comparing", func() (backup.Plan, error) { return repo.Plan(ctx, req) }); err != nil {
@@ -99,6 +104,11 @@ func (c *cli) restore(ctx context.Context, repo backup.Repo, r *restoreReport, y
 			return err
 		}
 		err = c.say(api.Outcome{OK: true, Lines: []string{"Restored " + core.Count(len(r.Missing)+len(r.Replaced), "file") + "."}})
+		for _, path := range slices.Concat(r.Missing, r.Replaced) {
+			if target, notLink := os.Readlink(c.Claude().Path(path)); notLink == nil && home.Stamp(c.Claude().Path(path)) == "" {
+				err = errors.Join(err, c.say(api.Outcome{Lines: []string{fmt.Sprintf("%s is a link to %s, which does not exist and is outside the backup.", path, target)}}))
+			}
+		}
 	}
 	outcomes, failed := busy("Restoring transcripts", func() ([]api.Outcome, error) { return c.RestoreTranscripts(ctx, r.Transcripts) })
 	r.Outcomes, r.Done = append(r.Outcomes, outcomes...), failed == nil

@@ -60,7 +60,12 @@ func newRoot(c *cli) *cobra.Command {
 	}
 	root.Flags().BoolVar(&twins, "twins", false, "print the twin cards and exit")
 	c.reports(root)
-	root.SetFlagErrorFunc(misuse)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if strings.Contains(cmd.Use, "[TEXT]") {
+			err = fmt.Errorf("%w; put -- before text that starts with -", err)
+		}
+		return misuse(cmd, err)
+	})
 	root.SetVersionTemplate("waterbear {{.Version}}\n")
 	for _, group := range []struct {
 		title    string

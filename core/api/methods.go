@@ -4,6 +4,7 @@ package api
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"waterbear/core"
@@ -128,7 +129,7 @@ type Waiting struct {
 func (w Waiting) Check() error {
 	for _, s := range w.Until {
 		if s.Rank() < 0 {
-			return Fail(BadRequest, fmt.Sprintf("%q is not a state; use one of %v", s, core.States))
+			return Fail(BadRequest, fmt.Sprintf("%q is not a state; use one of %s", s, strings.Trim(fmt.Sprint(core.States), "[]")))
 		}
 	}
 	return nil

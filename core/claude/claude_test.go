@@ -91,6 +91,9 @@ func TestDialogIDCoversTheQuestionButNotTheCursor(t *testing.T) {
 	if read("ls", "   1. Yes\n ❯ 2. No\n").ID != d.ID || read("rm", " ❯ 1. Yes\n   2. No\n").ID == d.ID {
 		t.Error("the id does not follow the question alone")
 	}
+	if got := read("ls", " ❯ 1. Yes, in\n      /proj\n   2. No\n   3. Type something else\n\n esc").Choices; !slices.Equal(got, []string{"Yes, in\n/proj", "No"}) {
+		t.Errorf("got %q", got)
+	}
 	if _, ok := ReadDialog("its top has gone\n ❯ 1. Yes\n   2. No\n", ""); ok {
 		t.Error("a dialog that cannot be shown in full can be answered")
 	}

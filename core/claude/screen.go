@@ -98,14 +98,8 @@ func ReadDialog(captured, salt string) (core.Dialog, bool) {
 		return core.Dialog{}, false
 	}
 	var d core.Dialog
-	cursor := false
-	for _, line := range lines[first:] {
-		if m := optionLine().FindStringSubmatch(line.Text); m != nil && int(m[2][0]-'0') == len(d.Choices)+1 {
-			// With the cursor in a text field, a digit would be typed and not chosen.
-			d.Choices = append(d.Choices, m[3])
-			cursor = cursor || m[1] != "" && !strings.HasPrefix(m[3], "Type something")
-		}
-	}
+	var cursor bool
+	d.Choices, cursor = choicesOf(lines[first:])
 	start := first
 	for ; start == 0 || !isRule(lines[start-1]); start-- {
 		if start == 0 { // its top has scrolled away, so nobody could be shown all of it
@@ -115,4 +109,21 @@ func ReadDialog(captured, salt string) (core.Dialog, bool) {
 	d.Text = strings.TrimSpace(strings.NewReplacer("╌", "", "❯", " ").Replace(lines[start:first].Text()))
 	d.ID = home.Tag(salt + core.Line(d.Text) + strings.Join(d.Choices, "\n"))
 	return d, cursor && len(d.Choices) > 1
+}
+
+// choicesOf reads numbered choices, with the lines that they wrap onto, and reports whether the
+// cursor is on one. It stops at a text field, where a digit would be typed and not chosen.
+func choicesOf(lines screen.Lines) (choices []string, cursor bool) {
+	for _, line := range lines {
+		m := optionLine().FindStringSubmatch(line.Text)
+		switch next := m != nil && int(m[2][0]-'0') == len(choices)+1; {
+		case next && strings.HasPrefix(m[3], "Type something"), !next && !strings.HasPrefix(line.Text, "    "):
+			return choices, cursor
+		case next:
+			choices, cursor = append(choices, m[3]), cursor || m[1] != ""
+		default:
+			choices[len(choices)-1] += "\n" + strings.TrimSpace(line.Text)
+		}
+	}
+	return choices, cursor
 }

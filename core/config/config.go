@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -44,69 +42,14 @@ type Backup struct {
 type Journal struct {
 	Folder  string   `toml:"folder"`
 	Command []string `toml:"command"`
-	Timeout int      `toml:"timeout_seconds"`
+	Timeout uint16   `toml:"timeout_seconds"`
 }
 
 // Budget holds daily token limits, by agent name and by model.
 type Budget struct {
-	Agents map[string]int64 `toml:"agents"`
-	Models map[string]int64 `toml:"models"`
+	Agents map[string]uint64 `toml:"agents"`
+	Models map[string]uint64 `toml:"models"`
 }
-
-// Kind describes an agent program as data.
-type Kind struct {
-	Program string   `toml:"program"`
-	Launch  []string `toml:"launch"`
-	Resume  []string `toml:"resume"`
-	Wake    []string `toml:"wake"`
-	// Env names further variables that its bodies inherit.
-	Env []string `toml:"env"`
-	// Set gives its bodies variables, as NAME=VALUE. Helper is a script that {helper} is the path of.
-	Set    []string `toml:"set"`
-	Helper string   `toml:"helper"`
-
-	IDFrom    IDSource `toml:"id_from"`
-	IDPattern Pattern  `toml:"id_pattern"`
-	// IDHeader must match the start of an open file for it to name the conversation.
-	IDHeader Pattern `toml:"id_header"`
-	// Stored is a glob that matches a conversation's file, in the folder that the variable
-	// HomeVariable names, or else in Home.
-	Stored       string `toml:"stored"`
-	Home         string `toml:"home"`
-	HomeVariable string `toml:"home_variable"`
-
-	Working Pattern `toml:"working"`
-	Blocked Pattern `toml:"blocked"`
-	Idle    Pattern `toml:"idle"`
-	Empty   Pattern `toml:"empty"`
-}
-
-// Pattern is a regular expression in which ^ and $ match at each line. An unset one matches nothing.
-type Pattern struct{ re *regexp.Regexp }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (p *Pattern) UnmarshalText(text []byte) (err error) {
-	p.re, err = regexp.Compile("(?m)" + string(text))
-	return err
-}
-
-// Set reports whether the pattern was given.
-func (p Pattern) Set() bool { return p.re != nil }
-
-// Last returns the last match's last group, or the whole match if there is no group.
-func (p Pattern) Last(text string) (string, bool) {
-	if p.re == nil {
-		return "", false
-	}
-	all := p.re.FindAllStringSubmatch(text, -1)
-	if len(all) == 0 {
-		return "", false
-	}
-	return all[len(all)-1][p.re.NumSubexp()], true
-}
-
-// Matches reports whether the pattern occurs in text.
-func (p Pattern) Matches(text string) bool { return p.re != nil && p.re.MatchString(text) }
 
 // Service forces one way of keeping the guard running.
 type Service struct{ Name string }
@@ -116,23 +59,6 @@ func (s *Service) UnmarshalText(text []byte) (err error) {
 	if s.Name, err = oneOf(text, "auto", core.ServiceLaunchd, core.ServiceSystemd, core.ServiceEmbedded); s.Name == "auto" {
 		s.Name = ""
 	}
-	return err
-}
-
-// IDSource says where a kind's conversation id comes from.
-type IDSource struct{ Name string }
-
-// The sources of an id.
-const (
-	IDMint     = "mint"
-	IDOpenFile = "open_file"
-	IDScreen   = "screen"
-	IDReport   = "report"
-)
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (s *IDSource) UnmarshalText(text []byte) (err error) {
-	s.Name, err = oneOf(text, IDMint, IDOpenFile, IDScreen, IDReport)
 	return err
 }
 
@@ -189,7 +115,9 @@ func (c Config) expanded(h home.Home) Config {
 	if strings.HasPrefix(c.Backup.Remote, "~/") {
 		c.Backup.Remote = h.Expand(c.Backup.Remote, "")
 	}
-	c.TmuxSocket = h.Expand(c.TmuxSocket, filepath.Dir(h.Config))
+	if strings.Contains(c.TmuxSocket, "/") {
+		c.TmuxSocket = h.Expand(c.TmuxSocket, h.User)
+	}
 	c.Journal.Folder = h.Expand(c.Journal.Folder, h.User)
 	for _, command := range [][]string{c.Notify.Command, c.Journal.Command} {
 		if len(command) > 0 && strings.HasPrefix(command[0], "~/") {
@@ -228,28 +156,11 @@ func explain(err *toml.DecodeError) string {
 	text := strings.TrimPrefix(err.Error(), "toml: ")
 	for _, want := range []struct{ suffix, words string }{
 		{"[]string", `a list, such as ["program", "argument"]`}, {"string", "text in quotes"},
-		{"bool", "true or false"}, {"int", "a whole number"}, {"int64", "a whole number"},
+		{"bool", "true or false"}, {"uint16", "a whole number"}, {"uint64", "a whole number"},
 	} {
 		if strings.HasSuffix(text, "of type "+want.suffix) || strings.HasSuffix(text, "into "+want.suffix) {
 			return "the value must be " + want.words
 		}
 	}
 	return text
-}
-
-func (k Kind) check(name string) error {
-	resumes := strings.Contains(strings.Join(k.Resume, " "), "{id}")
-	switch from := k.IDFrom.Name; {
-	case name == core.KindClaude || name == core.KindCommand:
-		return errors.New("is built in and cannot be redefined")
-	case k.Program == "":
-		return errors.New("needs a program")
-	case len(k.Resume) > 0 && (!resumes || from == ""):
-		return errors.New("needs {id} in resume, and id_from")
-	case from == IDMint && !strings.Contains(strings.Join(k.Launch, " "), "{id}"):
-		return errors.New("needs {id} in launch, since its id is minted")
-	case (from == IDOpenFile || from == IDScreen) && !k.IDPattern.Set():
-		return errors.New("needs an id_pattern")
-	}
-	return nil
 }

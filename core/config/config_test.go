@@ -48,6 +48,7 @@ func TestAMistakeNamesItsLineAndKeepsTheLastGoodSettings(t *testing.T) {
 		"\nservice = \"cron\"":                     `line 2: "cron" is not one of`,
 		"[notify]\ncommand = \"ntfy pub\"":         "line 2: the value must be a list",
 		"[notify]\ndesktop = \"no\"":               "line 2: the value must be true or false",
+		"[budget.agents]\nmax = -5":                "line 2: ",
 		"[journal]\nfolder = “notes”":              "line 2: ",
 		"[journal]\nfolder = \"a\"\nfolder = \"\"": "line 3: ",
 		"\n[kinds.x]\nprogram = \"x\"\nidle = '('": "line 4: ",

@@ -41,7 +41,7 @@ func (p Patient) agent(c *chart, s observe.Sight) {
 		p.body(c, s, v)
 	}
 	if len(c.findings) == before {
-		c.add(Fine, "state", fmt.Sprintf("it is %s, and matches its record", v.State), "")
+		c.add(Fine, "state", fmt.Sprintf("it matches its record (%s)", v.State), "")
 	}
 }
 

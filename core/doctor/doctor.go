@@ -4,6 +4,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -62,6 +63,7 @@ func Examine(ctx context.Context, p Patient, names []string) []Finding {
 	c := &chart{}
 	p.programs(ctx, c)
 	p.guard(ctx, c)
+	p.settings(c)
 	wanted := func(name string) bool { return len(names) == 0 || slices.Contains(names, name) }
 	agents := slices.DeleteFunc(p.Records.Installed(), func(a core.Agent) bool { return !wanted(a.Name) })
 	for _, sight := range p.World.LookAll(ctx, agents, p.Records, observe.Also{Lineage: true}) {
@@ -114,7 +116,7 @@ func (p Patient) programs(ctx context.Context, c *chart) {
 	w, agents := p.World, p.Records.Installed()
 	usesClaude := len(agents) == 0 || slices.ContainsFunc(agents, func(a core.Agent) bool { return a.Spec.Kind == core.KindClaude })
 	for _, f := range Lacking() {
-		if f.Check == "tmux" || usesClaude {
+		if f.Check == "tmux" || len(agents) == 0 { // an agent's own program is checked with the agent
 			c.findings = append(c.findings, f)
 		}
 	}
@@ -181,5 +183,23 @@ func (p Patient) guard(ctx context.Context, c *chart) {
 	}
 	for _, problem := range problems {
 		c.add(Problem, "machine", problem, "")
+	}
+}
+
+// settings checks what config.toml refers to.
+func (p Patient) settings(c *chart) {
+	settings, fix := p.World.Config(), "correct "+p.World.Store.Config
+	for _, command := range [][]string{settings.Notify.Command, settings.Journal.Command} {
+		if len(command) == 0 {
+			continue
+		}
+		if _, err := exec.LookPath(command[0]); err != nil {
+			c.add(Problem, "config", "the program "+command[0]+" was not found", fix)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(settings.Budget.Agents)) {
+		if _, err := p.Records.Find(name); err != nil {
+			c.add(Note, "config", "there is a budget for "+name+", which is no agent", fix)
+		}
 	}
 }

@@ -11,7 +11,9 @@ func (g *Guard) alert(e core.Event) {
 	e.Time, e.Type, e.Text = core.At(g.Now()), core.EventAlert, core.Text(core.Line(string(e.Text)))
 	slog.Info("alert", "agent", e.Agent, "state", e.State, "text", e.Text)
 	g.board.emit(e)
-	notify.Send(g.ctx, g.Config().Notify, e)
+	notify.Send(g.ctx, g.Config().Notify, e, func(err error) {
+		g.board.setProblem("notify", describe("The last notification was not sent, since its command failed: ", err))
+	})
 }
 
 // problem shows a fault of the whole machine until it is cleared with "", and tells a person once.

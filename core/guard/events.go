@@ -1,12 +1,14 @@
 package guard
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"waterbear/core"
 	"waterbear/core/claude"
 	"waterbear/core/observe"
+	"waterbear/core/proc"
 	"waterbear/core/store"
 )
 
@@ -20,6 +22,7 @@ func (g *Guard) watchShared() {
 	// An editor empties the file before it fills it, so the read waits for the writes to stop.
 	reload := time.AfterFunc(time.Hour, func() {
 		g.reloadConfig()
+		g.board.setProblem("notify", "")
 		g.chores.tick()
 		g.pokeAll()
 	})
@@ -88,5 +91,50 @@ func (g *Guard) followStrays() {
 		case <-g.strays:
 			time.Sleep(10 * time.Millisecond)
 		}
+	}
+}
+
+// watch subscribes to every event that could change the plan.
+func (k *keeper) watch() {
+	a, g := k.agent, k.g
+	var transcript string
+	if k.seen.Traits.Native {
+		transcript, _ = k.ob.Transcript()
+		g.watchRegistry(claude.DirOf(a.Spec.Environ()))
+	}
+	g.files.Set(k.id, func(string) { k.poke.raise() }, transcript, a.Spec.Doorbell)
+	if a.Run.Body.Exists() && k.seen.Presence == core.Alive {
+		g.layoutOf(a.Spec.Tmux).Watch(g.ctx)
+		if k.seen.Traits.Polled {
+			g.polls.raise()
+		}
+	}
+	wanted := map[core.Process]bool{a.Run.Body.Process: true, a.Todo.Handover.Caller: true}
+	for _, h := range k.seen.Holders {
+		wanted[h.Process] = true
+	}
+	k.await(wanted)
+}
+
+func (k *keeper) await(wanted map[core.Process]bool) {
+	for p, stop := range k.awaited {
+		if !wanted[p] {
+			stop()
+			delete(k.awaited, p)
+		}
+	}
+	for p := range wanted {
+		if p.PID == 0 || k.awaited[p] != nil {
+			continue
+		}
+		ctx, stop := context.WithCancel(k.g.ctx)
+		k.awaited[p] = stop
+		go func() {
+			// Where the kernel refuses a pidfd, as some sandboxes do, looking is all that is left.
+			for proc.Wait(ctx, p) != nil && ctx.Err() == nil && proc.Alive(p) {
+				time.Sleep(200 * time.Millisecond)
+			}
+			k.poke.raise()
+		}()
 	}
 }

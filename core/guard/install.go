@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -32,7 +31,12 @@ func (g *Guard) install(ctx context.Context, peer api.Peer, req api.Installation
 		more, report, err := k.repair(o)
 		return append(lines, more...), report, err
 	}, order{Self: r.Self})
-	if err != nil {
+	if len(r.Changes()) > 0 {
+		for i, line := range out.Lines {
+			out.Lines[i] = strings.Replace(line, nothingNeeded, "The change needed no restart.", 1)
+		}
+	}
+	if err != nil || req.Edit {
 		return out, err
 	}
 	err = k.do(func() error {
@@ -147,31 +151,4 @@ func (g *Guard) farewell(r install.Resolution, a core.Agent, v core.AgentView, c
 		say(card.FirstMessage != "", fmt.Sprintf("Conversation: %s, which began \"%s\"", a.Pin.ID, core.Excerpt(string(card.FirstMessage), 60)))
 	}
 	return lines
-}
-
-func (g *Guard) rename(_ context.Context, _ api.Peer, r api.Renaming) (api.Outcome, error) {
-	g.changing.Lock()
-	defer g.changing.Unlock()
-	k, err := g.named(r.Old)
-	if err != nil {
-		return api.Outcome{}, err
-	}
-	if err := errors.Join(core.CheckName(r.New), install.CheckFree(g.records(), r.New, k.id)); err != nil {
-		return api.Outcome{}, err
-	}
-	out := api.Outcome{Name: r.New, OK: true, Lines: []string{fmt.Sprintf("%s is now %s. Its title and its body are unchanged.", r.Old, r.New)}}
-	return out, k.do(func() error {
-		if err := g.layoutOf(k.agent.Spec.Tmux).Rename(g.ctx, k.agent, r.New); err != nil {
-			return err
-		}
-		if err := g.Store.Rename(r.Old, r.New); err != nil {
-			return err
-		}
-		k.agent.Name, k.saved.Name = r.New, r.New
-		k.note("renamed from " + r.Old)
-		if k.converge(noMore); r.Old != r.New {
-			g.board.remove(r.Old)
-		}
-		return nil
-	})
 }

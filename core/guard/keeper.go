@@ -15,7 +15,6 @@ import (
 	"waterbear/core/api"
 	"waterbear/core/claude"
 	"waterbear/core/observe"
-	"waterbear/core/proc"
 )
 
 // keeper keeps one agent.
@@ -121,7 +120,7 @@ func (k *keeper) look(also observe.Also) core.Observation {
 			return core.Observation{Presence: core.Doubtful, Doubt: "the guard is stopping"}
 		}
 		if k.confirmRings(o); o.CallerLeft && k.cancelHandover() == nil {
-			o.CallerAlive = false
+			o.CallerAlive, o.Vacant = false, ""
 			k.note("handover: the caller went to another conversation, so it is left running")
 		}
 
@@ -239,51 +238,6 @@ func (k *keeper) noteTurns(o core.Observation) {
 	}
 	if o.Traits.Native && k.g.NoteLogin(claude.Account(k.agent.Spec.Environ()), worked) {
 		k.g.pokeWhere(func(a *core.Agent) bool { return a.Run.Turn.Trouble.State == core.NeedsLogin })
-	}
-}
-
-// watch subscribes to every event that could change the plan.
-func (k *keeper) watch() {
-	a, g := k.agent, k.g
-	var transcript string
-	if k.seen.Traits.Native {
-		transcript, _ = k.ob.Transcript()
-		g.watchRegistry(claude.DirOf(a.Spec.Environ()))
-	}
-	g.files.Set(k.id, func(string) { k.poke.raise() }, transcript, a.Spec.Doorbell)
-	if a.Run.Body.Exists() && k.seen.Presence == core.Alive {
-		g.layoutOf(a.Spec.Tmux).Watch(g.ctx)
-		if k.seen.Traits.Polled {
-			g.polls.raise()
-		}
-	}
-	wanted := map[core.Process]bool{a.Run.Body.Process: true, a.Todo.Handover.Caller: true}
-	for _, h := range k.seen.Holders {
-		wanted[h.Process] = true
-	}
-	k.await(wanted)
-}
-
-func (k *keeper) await(wanted map[core.Process]bool) {
-	for p, stop := range k.awaited {
-		if !wanted[p] {
-			stop()
-			delete(k.awaited, p)
-		}
-	}
-	for p := range wanted {
-		if p.PID == 0 || k.awaited[p] != nil {
-			continue
-		}
-		ctx, stop := context.WithCancel(k.g.ctx)
-		k.awaited[p] = stop
-		go func() {
-			// Where the kernel refuses a pidfd, as some sandboxes do, looking is all that is left.
-			for proc.Wait(ctx, p) != nil && ctx.Err() == nil && proc.Alive(p) {
-				time.Sleep(200 * time.Millisecond)
-			}
-			k.poke.raise()
-		}()
 	}
 }
 

@@ -141,6 +141,8 @@ func (k *keeper) restart(o order) ([]string, bool, error) {
 	})
 }
 
+const nothingNeeded = "It matches its record: nothing was needed, and nothing was restarted."
+
 // repair is what converge adds to the guard's own passes: it follows continuations under a
 // running body, replaces one that has drifted, and ends a back-off.
 func (k *keeper) repair(order) (lines []string, report bool, err error) {
@@ -161,14 +163,15 @@ func (k *keeper) repair(order) (lines []string, report bool, err error) {
 	if a.Todo.Branches != "" {
 		lines = append(lines, "It had diverged from another process. Both branches are saved in "+a.Todo.Branches)
 	}
-	drift := core.Drift(*a, o)
-	switch {
+	drift, now := core.Drift(*a, o), core.View(*a, o, core.Plan(*a, o))
+	report = true
+	switch line, ok := core.Verdict(*a, now); {
 	case drift != "":
 		lines = append(lines, fmt.Sprintf("%s needs a new body: %s.", a.Name, drift))
-	case a.Run.Body.Exists() && a.Todo.Restart.Why == "":
-		lines = append(lines, a.Name+" matches its record: nothing was needed, and nothing was restarted.")
+	case a.Run.Body.Exists() && a.Todo.Restart.Why == "" && ok && core.Settled(*a, now) && now.State != core.CrashLoop:
+		lines, report = append(lines, line+" "+nothingNeeded), false
 	}
-	return lines, true, k.edit(func(a *core.Agent) {
+	return lines, report, k.edit(func(a *core.Agent) {
 		if drift != "" && a.Todo.Restart.Why == "" {
 			a.Todo.Restart.Why = drift
 		}

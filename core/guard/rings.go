@@ -33,7 +33,7 @@ func (r *rings) close() {
 func (k *keeper) box() *mail.Box {
 	if k.rings.box == nil {
 		var err error
-		if k.rings.box, err = mail.Open(k.g.Store.Files(k.id, "rings.json")); err != nil {
+		if k.rings.box, err = mail.Open(k.g.Store.Files(k.id, mail.File)); err != nil {
 			k.note(err.Error())
 		}
 	}

@@ -21,7 +21,7 @@ func (g *Guard) uninstall(_ context.Context, peer api.Peer, r api.Removal) (api.
 	a, err := g.records().Find(r.Name)
 	if _, damaged := errors.AsType[store.Damage](err); damaged && r.Forget {
 		defer g.retryDamaged()
-		out.Say("Removed the damaged record of " + r.Name + ".")
+		out.Say("Removed the damaged record of " + r.Name + ". If its body still runs, it is left in tmux.")
 		return out, g.Store.Forget(r.Name, "")
 	} else if err != nil {
 		return out, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"waterbear/core"
@@ -62,6 +63,7 @@ func (r *resolver) command(context.Context) (err error) {
 		if err := r.claudeArgs(); err != nil {
 			return err
 		}
+		program = r.claudeProgram()
 	case s.Kind != core.KindCommand:
 		set(&s.Args, args)
 	case args != nil && len(*args) > 0:
@@ -74,6 +76,15 @@ func (r *resolver) command(context.Context) (err error) {
 	s.Title = cmp.Or(s.Title, a.Name)
 	s.Program, err = r.keepOrFind(s.Program, program, hint)
 	return err
+}
+
+// claudeProgram also finds a Claude Code that is started by an alias, or from a folder that only some shells have on their PATH.
+func (r *resolver) claudeProgram() string {
+	candidates := []string{"claude", "~/.local/bin/claude", "~/.claude/local/claude"}
+	if args, _, err := proc.Command(r.Caller.Process.PID); err == nil && filepath.IsAbs(args[0]) && filepath.Base(args[0]) == "claude" && core.SurfaceOf(r.Caller.Entrypoint) == core.SurfaceCLI {
+		candidates = append(candidates, args[0])
+	}
+	return candidates[max(slices.IndexFunc(candidates, func(name string) bool { _, err := r.lookPath(name); return err == nil }), 0)]
 }
 
 func (r *resolver) claudeArgs() error {

@@ -26,7 +26,7 @@ func (r *resolver) socket() (err error) {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil { // as tmux does
 			dir = resolved
 		}
-		t.Socket = cmp.Or(r.world.Config().TmuxSocket, filepath.Join(dir, fmt.Sprint("tmux-", os.Getuid()), "default"))
+		t.Socket = r.world.Store.Expand(cmp.Or(r.world.Config().TmuxSocket, "default"), filepath.Join(dir, fmt.Sprint("tmux-", os.Getuid())))
 	}
 	return nil
 }

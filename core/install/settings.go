@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
 	"waterbear/core"
 	"waterbear/core/kind"
+	"waterbear/core/observe"
 )
 
 func set[T any](field, value *T) {
@@ -47,6 +49,8 @@ func (r *resolver) settings(context.Context) (err error) {
 		return fmt.Errorf("a %s agent takes no prompt at launch, so it cannot have a wake", s.Kind)
 	case statErr == nil && !info.Mode().IsRegular():
 		return fmt.Errorf("the doorbell %s must be an ordinary file", s.Doorbell)
+	case req.Doorbell != nil && s.Doorbell != "" && observe.CheckFolder(filepath.Dir(s.Doorbell)) != nil:
+		return fmt.Errorf("the doorbell cannot be used: %w", observe.CheckFolder(filepath.Dir(s.Doorbell)))
 	case !traits.Resumes && r.isNew():
 		r.note(fmt.Sprintf("A %s agent cannot resume a conversation: it is started again, from the beginning.", s.Kind))
 	}

@@ -105,7 +105,11 @@ func (s Settings) Set(wired bool) (changed bool, err error) {
 	if err != nil {
 		return false, fmt.Errorf("%s was left alone: %w", s.Path, err)
 	}
-	return true, s.write(relaid(old, text))
+	text = relaid(old, text)
+	if raw, _ := os.ReadFile(s.Path); bytes.HasSuffix(raw, old) { // what comes before is its byte order mark
+		text = append(raw[:len(raw)-len(old)], text...)
+	}
+	return true, s.write(text)
 }
 
 func without(text []byte) (_ []byte, err error) {

@@ -9,6 +9,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"waterbear/core"
 	"waterbear/core/home"
 )
@@ -63,6 +65,15 @@ func Open(path string) (*Box, error) {
 		return b, fmt.Errorf("the waiting rings could not be read, and were moved to %s.damaged: %w", path, errors.Join(err, os.Rename(path, path+".damaged")))
 	}
 	return b, nil
+}
+
+// File is the name of a box among an agent's files.
+const File = "rings.json"
+
+// Waiting counts the rings in a box, and changes nothing.
+func Waiting(path string) int {
+	data, _ := os.ReadFile(path)
+	return int(gjson.GetBytes(data, "rings.#").Int())
 }
 
 func (b *Box) save() error {

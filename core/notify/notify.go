@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"html"
-	"log/slog"
 	"os/exec"
 	"runtime"
 	"syscall"
@@ -19,15 +18,14 @@ import (
 
 const patience = 30 * time.Second
 
-// Send starts each notifier and returns. One that fails or hangs costs a line in the log.
-func Send(ctx context.Context, c config.Notify, e core.Event) {
-	if argv := Desktop(runtime.GOOS, e); c.Desktop {
-		if _, err := exec.LookPath(argv[0]); err == nil {
-			go run(ctx, argv, nil)
-		}
+// Send starts each notifier and returns. The user's command, which may be their only way of
+// hearing, passes its result to done. A desktop is often absent, and fails quietly.
+func Send(ctx context.Context, c config.Notify, e core.Event, done func(error)) {
+	if c.Desktop {
+		go func() { _ = run(ctx, Desktop(runtime.GOOS, e), nil) }()
 	}
 	if input, err := json.Marshal(e); err == nil && len(c.Command) > 0 {
-		go run(ctx, c.Command, append(input, '\n'))
+		go func() { done(run(ctx, c.Command, append(input, '\n'))) }()
 	}
 }
 
@@ -43,14 +41,12 @@ func Desktop(system string, e core.Event) []string {
 	return []string{"notify-send", "--app-name=waterbear", "--", title, html.EscapeString(string(e.Text))}
 }
 
-func run(ctx context.Context, argv []string, input []byte) {
+func run(ctx context.Context, argv []string, input []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	cmd := Command(ctx, argv)
 	cmd.Stdin = bytes.NewReader(input)
-	if err := cmd.Run(); err != nil {
-		slog.Warn("a notifier failed", "program", argv[0], "err", err)
-	}
+	return cmd.Run()
 }
 
 // Command prepares one of the user's own commands. When ctx ends, so does all that it started.

@@ -5,6 +5,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/claude"
+	"waterbear/core/mail"
 	"waterbear/core/parallel"
 	"waterbear/core/store"
 )
@@ -37,7 +38,7 @@ func (w *World) Look(ctx context.Context, a core.Agent, owner core.Owner, also A
 	s.Step = core.Plan(s.Agent, s.Observation)
 	s.Card = ob.Card(s.Agent, s.Observation)
 	s.View = core.View(s.Agent, s.Observation, s.Step)
-	s.View.Twin = s.Card.Twin
+	s.View.Twin, s.View.Waiting = s.Card.Twin, mail.Waiting(w.Store.Files(a.ID, mail.File))
 	s.Transcript, _ = ob.Transcript()
 	return s
 }
@@ -48,7 +49,9 @@ func (s Sight) Unguarded() core.AgentView {
 	if s.Step.Do == core.Launch || s.Step.Retry && v.State == core.Starting {
 		v.State, v.Detail = core.Waiting, "the guard is not running; start it with: waterbear guard start"
 	}
-	v.RetryAt = core.Time{}
+	if v.RetryAt = (core.Time{}); v.Waiting > 0 {
+		v.WaitingWhy = "the guard is not running"
+	}
 	return v
 }
 

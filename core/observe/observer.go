@@ -174,7 +174,7 @@ func (ob *Observer) hooks(a core.Agent, o *core.Observation) {
 		}
 	}
 	// The transcript can lag behind the hook that ends a turn.
-	if h := ob.answer; h.Text != "" && !h.At.Before(a.Run.Turn.Began) {
+	if h := ob.answer; h.Text != "" && h.Conversation == a.Pin.ID && !h.At.Before(a.Run.Turn.Began) {
 		o.Tail.Answer = h.Text
 	}
 }

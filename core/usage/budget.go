@@ -18,15 +18,15 @@ type Excess struct {
 
 // Exceeded checks one day's rows. A model's budget covers every model whose name contains its key.
 func Exceeded(rows []Row, b config.Budget) (over []Excess) {
-	check := func(key string, agent core.Text, limit int64, counts func(Row) bool) {
+	check := func(key string, agent core.Text, limit uint64, counts func(Row) bool) {
 		var used int64
 		for _, r := range rows {
 			if counts(r) {
 				used += r.Sum
 			}
 		}
-		if limit > 0 && used > limit {
-			over = append(over, Excess{key, agent, fmt.Sprintf("%s has used %s tokens today, past its daily budget of %s", key, core.Compact(used), core.Compact(limit))})
+		if limit > 0 && uint64(used) > limit {
+			over = append(over, Excess{key, agent, fmt.Sprintf("%s has used %s tokens today, past its daily budget of %s", key, core.Compact(used), core.Compact(int64(limit)))})
 		}
 	}
 	for name, limit := range b.Agents {

@@ -13,7 +13,6 @@ import (
 	"waterbear/core/api"
 	"waterbear/core/claude"
 	"waterbear/core/install"
-	"waterbear/core/screen"
 )
 
 func within(ctx context.Context, limit api.Seconds) (context.Context, context.CancelFunc) {
@@ -89,8 +88,11 @@ func (g *Guard) send(ctx context.Context, peer api.Peer, m api.Message) (api.Rep
 			return api.Reply{}, timedOut(err, "the text was typed, but "+m.Name+" did not confirm it")
 		}
 	}
-	if !m.Wait || isCommand || before.State == core.Unknown {
+	switch {
+	case !m.Wait:
 		return api.Reply{Name: m.Name, State: v.State}, nil
+	case isCommand || before.State == core.Unknown:
+		return k.awaitCommand(ctx, before)
 	}
 	return k.awaitAnswer(ctx, before)
 }
@@ -161,78 +163,30 @@ func (k *keeper) awaitAnswer(ctx context.Context, before core.AgentView) (api.Re
 		case v.Kind == core.KindClaude && v.Answers == before.Answers:
 			return api.Reply{}, fmt.Errorf("%s got the message, but its turn was interrupted", v.Name)
 		}
+		if last := k.lastTurn(); last.Event == core.HookFailure {
+			return api.Reply{}, fmt.Errorf("%s got the message, but its turn failed: %s", v.Name, last.Text)
+		}
 		return k.g.read(ctx, nil, api.Reading{Name: v.Name})
 	}
 }
 
-func (g *Guard) read(ctx context.Context, _ api.Peer, r api.Reading) (reply api.Reply, err error) {
-	k, err := g.named(r.Name)
-	if err != nil {
-		return reply, err
-	}
-	var a core.Agent
-	var last core.Hook
-	if err := k.do(func() error {
-		a, last, reply = k.agent.Clone(), k.ob.Answer(), api.Reply{Name: r.Name, State: k.view.State}
-		return nil
-	}); err != nil {
-		return reply, err
-	}
-	// The transcript can lag behind the hook that ends a turn.
-	if last.Text != "" && last.Conversation == a.Pin.ID && !r.Screen {
-		reply.Text = core.Text(core.Clean(last.Text))
-		return reply, nil
-	}
-	text, err := g.Read(ctx, a, r.Screen)
-	reply.Text = core.Text(text)
-	return reply, err
-}
-
-func (g *Guard) wait(ctx context.Context, _ api.Peer, w api.Waiting) (core.AgentView, error) {
-	if err := w.Check(); err != nil {
-		return core.AgentView{}, err
-	}
-	ctx, cancel := within(ctx, w.Timeout)
-	defer cancel()
-	v, err := g.board.await(ctx, w.Name, w.Met)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return v, w.TimedOut(v)
-	}
-	return v, err
-}
-
-func (g *Guard) markSeen(_ context.Context, _ api.Peer, n api.Name) (api.None, error) {
-	k, err := g.named(n.Name)
-	if err != nil {
-		return api.None{}, err
-	}
-	return api.None{}, k.do(func() error {
-		k.agent.Run.Turn.Unseen = false
-		k.converge(noMore)
-		return nil
-	})
-}
-
-// streamScreen sends a pane's screen, with its colours, whenever it changes.
-func (g *Guard) streamScreen(ctx context.Context, _ api.Peer, n api.Name, emit func(string) error) error {
-	k, err := g.named(n.Name)
-	if err != nil {
-		return err
-	}
-	g.mu.Lock()
-	a := k.shared
-	g.mu.Unlock()
-	if !a.Run.Body.Exists() {
-		return fmt.Errorf("%s has no body", a.Name)
-	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	var last string
-	err = g.Tmux(a.Spec.Tmux).Follow(ctx, a.Run.Body.Pane, func(captured string) {
-		if captured != last && emit(screen.Parse(captured).Styled()) != nil {
-			stop()
+// awaitCommand waits for whatever a command sets going. One that ends in no answer leaves its result on the screen.
+func (k *keeper) awaitCommand(ctx context.Context, before core.AgentView) (api.Reply, error) {
+	for quiet := false; !quiet; {
+		pause, cancel := context.WithTimeout(ctx, time.Second)
+		_, err := k.g.board.await(pause, before.Name, func(v core.AgentView) bool { return v.State == core.Working })
+		cancel()
+		quiet = err != nil
+		if _, err := k.g.board.await(ctx, before.Name, func(v core.AgentView) bool { return v.State != core.Working }); err != nil {
+			return api.Reply{}, timedOut(err, before.Name+" got the command, but is still working")
 		}
-		last = captured
-	})
-	return errors.Join(err, errors.New("the pane has closed"))
+	}
+	v, _ := k.g.board.view(before.Name)
+	return k.g.read(ctx, nil, api.Reading{Name: before.Name, Screen: v.Answers == before.Answers})
+}
+
+func (k *keeper) lastTurn() core.Hook {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.ob.Answer()
 }

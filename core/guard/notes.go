@@ -1,0 +1,40 @@
+package guard
+
+import (
+	"slices"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/claude"
+	"waterbear/core/home"
+	"waterbear/core/journal"
+)
+
+// writeNotes covers bodies that were killed or never end, for which no hook marks the close.
+func (c *chores) writeNotes() {
+	g := c.g
+	j := journal.Journal{Journal: g.Config().Journal, Home: g.Home, Env: g.Options.Env}
+	if j.Folder == "" {
+		g.board.setProblem("journal", "")
+		return
+	}
+	var paths []string
+	stamps := map[string]string{}
+	for _, a := range g.records().Installed() {
+		for _, pin := range append(slices.Clone(a.Earlier[max(len(a.Earlier)-1, 0):]), a.Pin) {
+			if !pin.Spoken || a.Spec.Kind != core.KindClaude || pin.ID == a.Pin.ID && a.Run.Turn.Open && time.Since(a.Run.Turn.Began) < time.Hour {
+				continue
+			}
+			path, _ := claude.DirOf(a.Spec.Environ()).Locate(a.Spec.Dir, pin.ID)
+			if stamps[path] = j.Folder + home.Stamp(path); stamps[path] != c.noted[path] {
+				paths = append(paths, path)
+			}
+		}
+	}
+	if c.noted = stamps; len(paths) > 0 {
+		_, err := j.Write(g.ctx, paths...)
+		if g.board.setProblem("journal", describe("Journal: ", err)); err != nil {
+			c.noted = nil
+		}
+	}
+}

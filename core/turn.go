@@ -1,0 +1,96 @@
+package core
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+// turn follows the reported state, which also changes where no hook fires, as on Esc.
+func (l *learner) turn(r Report) {
+	t := &l.Run.Turn
+	open := r.State == Working || r.State == Blocked && !r.Menu
+	switch {
+	case l.o.Traits.Native && (l.Run.Body.Hooked || len(l.o.Hooks) > 0):
+		if l.Run.Body.Left == "" && lagging(l.Run, l.o) == 0 {
+			// What the hooks last said must not outlive the turn, in case the registry is lost later.
+			if t.Open = open; r.State == Idle {
+				l.Run.Body.Said, t.Asking = Idle, ""
+			}
+		}
+	case open && !t.Open:
+		l.begin(l.o.Now)
+	case !open && t.Open:
+		l.finish()
+	}
+}
+
+func (l *learner) begin(at time.Time) {
+	t, b := &l.Run.Turn, &l.Run.Body
+	t.Continued = t.Continued && b.Waking
+	t.Open, t.Began, t.Unseen, t.Asking, t.Trouble, t.Cut = true, at, false, "", Trouble{}, time.Time{}
+	t.Prompts++
+	b.Waking = false
+}
+
+func (l *learner) finish() {
+	t := &l.Run.Turn
+	t.Open, t.Continued, t.Asking, t.Unseen = false, false, "", true
+	t.Answers++
+	l.Pin.Spoken = l.Pin.Spoken || l.Pin.ID != "" && l.Run.Body.Holds == l.Pin.ID && !l.o.Traits.Native
+}
+
+func (l *learner) hook(h Hook) {
+	b, t := &l.Run.Body, &l.Run.Turn
+	// Claude Code is not taken at a tool's word, nor at that of another Claude Code that was handed its settings.
+	if l.o.Traits.Native == (h.Event == HookReport) || b.Hooked && h.PID != 0 && h.PID != b.PID() {
+		return
+	}
+	l.Run.Mode, l.Run.Window = cmp.Or(h.Mode, l.Run.Mode), cmp.Or(h.Window, l.Run.Window)
+	switch h.Event {
+	case HookStart:
+		l.started(h)
+	case HookEnd:
+		b.Left = cmp.Or(h.Reason, "other")
+	case HookPrompt:
+		l.begin(h.At)
+		b.Said = Working
+	case HookPermission:
+		b.Said, t.Asking = Blocked, Excerpt(h.Text, 400)
+	case HookTool:
+		b.Said, t.Asking = Working, ""
+	case HookStop, HookFailure:
+		l.finish()
+		b.Said, t.Trouble = Idle, Trouble{}
+		if state := troubleOf(h.Reason); state != "" {
+			t.Trouble = Trouble{State: state, At: h.At}
+		}
+	case HookReport:
+		l.follow(h.Conversation, "the program reported it")
+		if h.State != "" {
+			l.ready()
+			l.turn(Report{State: h.State})
+			b.Said, t.Asking = h.State, Excerpt(h.Text, 400)
+		}
+	}
+}
+
+func (l *learner) started(h Hook) {
+	b := &l.Run.Body
+	first := !b.Hooked
+	b.Hooked, b.Left = true, ""
+	if h.PID != b.Process.PID {
+		b.Inner = h.PID
+	}
+	if h.Reason != "compact" {
+		b.Said = Idle
+	}
+	if first && h.Reason == "startup" && h.Conversation != b.Holds && b.Reported == "" {
+		// It was told to load one conversation and began another, which must not take the pin.
+		b.Holds = h.Conversation
+		l.tell(EventNote, "the body started on another conversation; the pin stays")
+		return
+	}
+	l.follow(h.Conversation, "/"+strings.Replace(h.Reason, "fork", "branch", 1)+" in the body")
+	l.Pin.Chosen = l.Pin.Chosen || !first && h.Reason == "resume" && l.Pin.ID == h.Conversation
+}
