@@ -157,7 +157,7 @@ func TestContinuationIsFollowedUnlessToldNot(t *testing.T) {
 	next := m.install("next", "FIG").SessionID
 	m.wb("uninstall", "next", "--stop", "--forget")
 	m.append(m.transcript(string(old)), `{"type":"continued-in","continuedInSessionId":"`+string(next)+`"}`+"\n")
-	m.has(m.wb("install", "old", "--no-chain"), "nothing was needed")
+	m.has(m.wb("install", "old", "--no-chain"), "needed no restart")
 	m.has(m.wb("install", "old", "--no-chain=false"), "was continued as "+string(next))
 	m.has(strings.Join(m.args(m.ready("old")), " "), string(next))
 	m.wb("install", "old", "--session", string(old))

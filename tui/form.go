@@ -119,10 +119,12 @@ func (f *form) update(msg tea.Msg) (overlay, tea.Cmd) {
 			return f, cmd
 		}
 	}
-	if f.problem, current.offers = "", nil; current.complete == nil {
+	if f.problem = ""; current.complete == nil {
 		return f, cmd
 	}
+	// The offers that still fit serve until new ones arrive, so a quick Tab finds them.
 	typed := current.Value()
+	current.offers = slices.DeleteFunc(current.offers, func(offer string) bool { return !strings.HasPrefix(offer, typed) || offer == typed })
 	return f, tea.Batch(cmd, func() tea.Msg { return offersMsg{current, typed, current.complete(typed)} })
 }
 

@@ -100,7 +100,8 @@ func (c *Copier) update(path, copyPath string) (whole bool, err error) {
 		}
 		return true
 	})
-	if err = errors.Join(err, out.Flush()); err != nil {
+	// Claude Code does not sync its transcripts, so after a power cut the copy may be the only whole one.
+	if err = errors.Join(err, out.Flush(), kept.Sync()); err != nil {
 		c.copy = ""
 		return whole, err
 	}
