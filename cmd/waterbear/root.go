@@ -66,7 +66,6 @@ func newRoot(c *cli) *cobra.Command {
 		}
 		return misuse(cmd, err)
 	})
-	root.SetVersionTemplate("waterbear {{.Version}}\n")
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command

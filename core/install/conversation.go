@@ -91,7 +91,7 @@ func (r *resolver) pin() (folder string, err error) {
 		return r.Caller.Dir, nil
 	}
 	a.Todo.Resume, a.Todo.Parting = true, ""
-	if r.Caller.Process.PID != 0 {
+	if r.Caller.Process.PID != 0 { // what a live session holds is its tip
 		a.Pin.Spoken = r.kind.Stored(core.Agent{Spec: core.Spec{Dir: r.Caller.Dir, Env: a.Spec.Environ()}, Pin: a.Pin}) == core.Resumable
 		if modeOf(r.claudeDir(), r.Caller) == "" {
 			a.Todo.Parting = core.Narrower(r.callerArgs(r.Caller).Mode, core.ModeManual)

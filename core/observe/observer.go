@@ -65,7 +65,8 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also Also) core.O
 	}
 	if o.Traits.Native {
 		ob.native(ctx, a, deciding, &o)
-		if (also.Lineage || launching) && !a.Spec.NoChain && !a.Spec.NoResume {
+		followed := a.Todo.Resume && o.Now.Sub(a.Pin.Since).Abs() < time.Second // install has only just looked
+		if (also.Lineage || launching && !followed) && !a.Spec.NoChain && !a.Spec.NoResume {
 			o.Tip = ob.catalog(a).Tip(ob.follower.path, a.Pin, ob.Chats())
 		}
 	}
