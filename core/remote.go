@@ -46,7 +46,7 @@ func (l *learner) link() {
 func RemoteOf(a Agent, o Observation) (status Remote, detail string, broken bool) {
 	k, b := a.Run.Link, a.Run.Body
 	switch {
-	case o.NoRemote != "":
+	case o.NoRemote != "" && (!b.Exists() || k.Up.Before(b.Started)): // a key that was declined does not count
 		return Unavailable, o.NoRemote, false
 	case !b.Exists():
 		return Disconnected, "no body is running", false

@@ -29,7 +29,7 @@ func startOf(a Agent, o Observation) Start {
 	s := Start{Mode: cmp.Or(a.Todo.Mode, a.Run.Mode, a.Spec.Mode), NoRemote: a.Run.Link.Ended}
 	stored := o.Stored == Resumable || o.Stored == Unchecked && a.Pin.Spoken
 	s.Resume = stored && o.Traits.Resumes && (!a.Spec.NoResume || a.Todo.Resume)
-	if s.Resume || o.Stored == NotStored && !a.Pin.Spoken {
+	if s.Resume || o.Stored == NotStored && !a.Pin.Spoken || !o.Traits.Resumes && !o.Traits.Mints {
 		s.Conversation = a.Pin.ID
 	}
 	if o.Traits.Native && (a.Todo.Resume && a.Todo.Mode == "" || s.Resume && s.Mode == "") {

@@ -71,13 +71,14 @@ func TestCodexIsKeptLikeClaudeCode(t *testing.T) {
 
 func TestCommandIsKeptAliveAndCanReport(t *testing.T) {
 	m := withStandin(t)
-	m.has(m.wb("install", "job", "--kind", "command", "--", "sh", "-c", `while read line; do waterbear report $line; done`), "cannot resume")
+	m.has(m.wb("install", "job", "--kind", "command", "--", "sh", "-c", `echo "was $WATERBEAR_SESSION_ID"; while read line; do waterbear report $line; done`), "cannot resume")
 	equal(m, "state before any report", m.view("job").State, core.Unknown)
 	m.wb("send", "job", "--", "--id 42 --state working --detail indexing")
 	v := m.state("job", core.Working)
 	equal(m, "report", fmt.Sprint(v.SessionID, " ", v.Detail), "42 indexing")
 	m.kill(v.PID)
 	m.await("job", "to be back", func(now core.AgentView) bool { return now.PID != 0 && now.PID != v.PID && now.State == core.Unknown })
+	m.shows("job", "was 42")
 	m.fails(1, "only from inside", "report", "--state", "idle")
 }
 

@@ -3,6 +3,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -56,7 +57,7 @@ type Service struct{ Name string }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Service) UnmarshalText(text []byte) (err error) {
-	if s.Name, err = oneOf(text, "auto", core.ServiceLaunchd, core.ServiceSystemd, core.ServiceEmbedded); s.Name == "auto" {
+	if s.Name, err = oneOf([]byte(cmp.Or(string(text), "auto")), "auto", core.ServiceLaunchd, core.ServiceSystemd, core.ServiceEmbedded); s.Name == "auto" {
 		s.Name = ""
 	}
 	return err

@@ -78,7 +78,8 @@ func (p Patient) body(c *chart, s observe.Sight, v core.AgentView) {
 	}
 	// A body that is up shows that the folder is trusted now, but not that it will be next time.
 	if !claude.Trusted(env, a.Spec.Dir) && (v.State != core.Blocked || !b.Ready.IsZero()) && observe.CheckFolder(a.Spec.Dir) == nil {
-		c.add(Problem, "trust", "Claude Code does not remember trusting "+a.Spec.Dir+", so its next start will stop at a dialog",
+		level := map[bool]Level{true: Problem, false: Note}[b.Ready.IsZero() || a.Spec.Dir == env.Get("HOME")]
+		c.add(level, "trust", "Claude Code does not remember trusting "+a.Spec.Dir+", so its next start may stop at a dialog",
 			"run claude there once and trust the folder; trust in the home folder itself is never saved")
 	}
 	switch {

@@ -157,15 +157,15 @@ func (k *keeper) launch(start core.Start, o core.Observation) {
 	if info, err := proc.Stat(pane.PID); err == nil {
 		a.Run.Body.Process = info.Process
 	}
-	k.record(a.Event(g.Now(), core.EventStarted, describeStart(start, pane.PID)))
+	k.record(a.Event(g.Now(), core.EventStarted, describeStart(start, pane.PID, o.Traits.Mints)))
 	server.Soon(g.ctx)
 }
 
-func describeStart(s core.Start, pid int) string {
+func describeStart(s core.Start, pid int, mints bool) string {
 	text := fmt.Sprint("pid ", pid)
 	if s.Resume {
 		text += ", resuming " + s.Conversation
-	} else if s.Conversation != "" {
+	} else if mints {
 		text += ", FRESH conversation " + s.Conversation
 	}
 	if s.Mode != "" {
@@ -188,6 +188,9 @@ func (k *keeper) command(start core.Start, token string) (api.Exec, error) {
 	args, own, err := program.Launch(a, start, kind.Hooks{Command: []string{g.Self, HookCommand, g.Home.State}, Dir: g.Store.Files(a.ID)})
 	env := a.Spec.Environ().With(own...).With(
 		core.Var{Name: install.AgentVariable, Value: a.ID}, core.Var{Name: install.LaunchVariable, Value: token}, core.Var{Name: install.ProgramVariable, Value: g.Self})
+	if a.Spec.Kind == core.KindCommand && start.Conversation != "" {
+		env = env.With(core.Var{Name: install.IDVariable, Value: start.Conversation})
+	}
 	// The agent socket of a login does not outlive it. The guard's own may be newer.
 	const ssh = "SSH_AUTH_SOCK"
 	if _, gone := os.Stat(env.Get(ssh)); gone != nil && a.Spec.Env.Get(ssh) == "" {

@@ -78,7 +78,7 @@ func (k *keeper) do(work func() error) (err error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.gone {
-		return fmt.Errorf("%s has been removed", k.agent.Name)
+		return fmt.Errorf("%s has been removed, or the guard is stopping", k.agent.Name)
 	}
 	defer func() {
 		if fault := recover(); fault != nil {

@@ -20,6 +20,8 @@ const (
 	// ProgramVariable is waterbear's own path, and PIDVariable the body's pid.
 	ProgramVariable = "WATERBEAR_PROGRAM"
 	PIDVariable     = "WATERBEAR_PID"
+	// IDVariable is the id that a plain command last reported.
+	IDVariable = "WATERBEAR_SESSION_ID"
 )
 
 // Origin says whether a request comes from a person or from an agent.

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -160,9 +161,12 @@ func nextLine(lines *bufio.Reader) (text string, size int64, whole bool) {
 	if err != nil {
 		return "", 0, false
 	}
+	valid := utf8.Valid(line)
 	line, _ = unicode.UTF8BOM.NewDecoder().Bytes(line)
 	if text = strings.TrimSpace(core.Clean(string(line))); long {
 		text = strings.TrimRight(text, "\uFFFD") + fmt.Sprintf(" [cut at %d KB; the line has %d bytes]", core.MaxText>>10, size)
+	} else if !valid {
+		text += " [the doorbell file is not UTF-8, so some characters were lost]"
 	}
 	return text, size, true
 }

@@ -66,6 +66,8 @@ func TestOnlyNewWholeLinesRing(t *testing.T) {
 	d.add("o \x1b[31m日本語\n")
 	d.reopen()
 	d.expect("two 日本語")
+	d.add("caf\xe9\n")
+	d.expect("caf\uFFFD [the doorbell file is not UTF-8, so some characters were lost]")
 }
 
 func TestTruncationAndRotationLoseNothing(t *testing.T) {
