@@ -22,7 +22,8 @@ type Pane struct {
 	Status, Signal int
 	Active         bool
 	Synchronized   bool
-	Dir            string
+	// Dir is not looked up for a marked pane, whose folder is on record.
+	Dir string
 
 	Window, WindowName, Layout string
 	WindowIndex                int
@@ -40,7 +41,7 @@ const rowStart = "\n~pane~\t"
 var paneFields = []string{
 	"pane_id", markOption, "pane_pid", "pid", "pane_dead", "pane_dead_status", "pane_dead_signal", "pane_active",
 	"pane_synchronized", "window_id", "window_name", "window_layout", "window_index", "window_width", "window_height",
-	"window_active", "automatic-rename", "session_name", "session_id", "pane_current_path",
+	"window_active", "automatic-rename", "session_name", "session_id", "?" + markOption + ",,#{pane_current_path}",
 }
 
 var paneFormat = rowStart[1:] + "#{" + strings.Join(paneFields, "}\t#{") + "}"

@@ -211,7 +211,7 @@ func (g *Guard) serve(listener net.Listener, lockStamp string) error {
 
 // tick catches what events missed. It starts no process.
 func (g *Guard) tick() {
-	debug.FreeOSMemory() // a quiet guard would otherwise keep the memory of its busiest moment
+	time.AfterFunc(2*quiet, debug.FreeOSMemory) // a quiet guard would otherwise keep the memory of its busiest moment
 	g.files.Rearm()
 	g.RefreshChats()
 	g.retryDamaged()

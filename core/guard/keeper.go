@@ -60,17 +60,22 @@ func newKeeper(g *Guard, a core.Agent) *keeper {
 	return k
 }
 
-// run converges once, calls looked, and then converges at every poke.
+// run converges once, calls looked, and then converges at every poke. Each pass has a goroutine
+// of its own, whose deep stack is given back: a keeper at rest then costs a few kilobytes.
 func (k *keeper) run(looked func()) {
-	for looked = sync.OnceFunc(looked); k.do(func() error { k.converge(observe.Also{}); return nil }) == nil; {
-		looked()
+	looked = sync.OnceFunc(looked)
+	for ended := make(chan error); ; {
+		go func() { ended <- k.do(func() error { k.converge(noMore); return nil }) }()
+		err := <-ended
+		if looked(); err != nil {
+			return
+		}
 		select {
 		case <-k.poke:
 		case <-k.g.ctx.Done():
 			return
 		}
 	}
-	looked()
 }
 
 // do runs work with the agent to itself. A fault in it costs this agent one pass, and the others nothing.
