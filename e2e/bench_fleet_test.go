@@ -62,13 +62,24 @@ func BenchmarkFleet(t *testing.B) {
 				}))
 			b.report("SIGKILL to ready; floor is restart", timed(func() { b.crash("a3") }), b.time(3, "waterbear", "restart", "a4"))
 			b.dashboard(start)
-			b.PowerCut()
-			b.line("all back after a power cut", fmt.Sprintf("%9.1f ms", ms(timed(func() {
-				b.wb("guard", "start")
-				b.wb("start", "--all")
-			}))))
+			b.boot(count)
 		})
 	}
+}
+
+// boot times the return of every agent after a power cut. Its floor only opens as many tmux sessions.
+func (b bench) boot(count int) {
+	b.PowerCut()
+	floor := timed(func() {
+		for range count {
+			b.tmux("new-session", "-d", "sleep", "600")
+		}
+	})
+	b.PowerCut()
+	b.report("all back after a power cut", timed(func() {
+		b.wb("guard", "start")
+		b.wb("start", "--all")
+	}), floor)
 }
 
 func (b bench) dashboard(start time.Duration) {
