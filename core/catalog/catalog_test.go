@@ -13,13 +13,15 @@ import (
 	"waterbear/core/home"
 )
 
-// samples holds transcripts that other projects have published. They are not part of this one.
-const samples = "../../../shared/samples/public"
-
+// Transcripts that other projects have published are not part of this one, so they are opt-in.
 func TestPublishedTranscripts(t *testing.T) {
-	table, err := os.ReadFile(samples + "/EXPECTED.tsv")
+	samples := os.Getenv("WATERBEAR_TEST_TRANSCRIPTS")
+	if samples == "" {
+		t.Skip("WATERBEAR_TEST_TRANSCRIPTS names no folder")
+	}
+	table, err := os.ReadFile(filepath.Join(samples, "EXPECTED.tsv"))
 	if err != nil {
-		t.Skip("the published samples are not beside this checkout")
+		t.Fatal(err)
 	}
 	c := Catalog{Home: home.Home{State: t.TempDir()}, Claude: claude.Dir(t.TempDir())}
 	if err := os.CopyFS(c.Claude.Projects(), os.DirFS(samples)); err != nil {

@@ -3,6 +3,7 @@ package claude
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -100,13 +101,16 @@ func TestDialogIDCoversTheQuestionButNotTheCursor(t *testing.T) {
 }
 
 func TestRecordedScreens(t *testing.T) {
-	const dir = "../../../shared/samples/claude-2.1.358/screens/"
+	dir := os.Getenv("WATERBEAR_TEST_SCREENS")
+	if dir == "" {
+		t.Skip("WATERBEAR_TEST_SCREENS names no folder")
+	}
 	files, err := os.ReadDir(dir)
 	if err != nil {
-		t.Skip("the recorded screens are not beside this checkout")
+		t.Fatal(err)
 	}
 	for _, file := range files {
-		text, _ := os.ReadFile(dir + file.Name())
+		text, _ := os.ReadFile(filepath.Join(dir, file.Name()))
 		s, name := ReadScreen(string(text)), strings.TrimSuffix(file.Name(), ".ansi")
 		switch {
 		case name == "idle-draft" || name == "idle-pasted-text":
