@@ -102,6 +102,9 @@ idle = "^READY"
 		m.tmux("send-keys", "-t", "toy", step.shows, "Enter")
 		m.state("toy", step.state)
 	}
+	m.tmux("send-keys", "-t", "toy", "READY", "Enter")
+	m.ready("toy")
+	m.fails(1, "timed out: nothing was sent to toy, because its screen does not match", "send", "toy", "hello", "--timeout", "1s")
 	id := m.crash("toy").SessionID
 	equal(m, "launches", strings.TrimSpace(m.read("launches")), fmt.Sprintf("--new %s\n--resume %[1]s", id))
 }

@@ -351,10 +351,15 @@ var allowed = []string{"--permission-mode", "manual", "--allowedTools", "Bash"}
 // bash has a Claude Code run a command with its Bash tool, and returns the output and "status N".
 func (m *machine) bash(target, command string) string {
 	m.t.Helper()
-	name := fmt.Sprint("job", len(m.API.Requests()))
+	seen := len(m.API.Requests())
+	name := fmt.Sprint("job", seen)
 	m.write(name, fmt.Sprintf("{ %s; } >~/%s.out 2>&1; echo \"status $?\" >>~/%[2]s.out; mv ~/%[2]s.out ~/%[2]s.done", command, name))
 	m.say(target, "BASH sh "+m.Path(name))
 	m.until(command+" to finish", func() bool { return m.exists(name + ".done") })
+	// Until the result is on its way, the next prompt would be folded into this turn.
+	m.until("its result to reach the model", func() bool {
+		return slices.ContainsFunc(m.API.Requests()[seen:], func(r mock.Request) bool { return r.Prompt == "" })
+	})
 	return m.read(name + ".done")
 }
 

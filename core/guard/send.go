@@ -121,7 +121,7 @@ func (k *keeper) speak(ctx context.Context, m api.Message) (before core.AgentVie
 			why = ""
 			return k.typeText(m.Text, m.Command)
 		})
-		if errors.Is(err, errDraft) || errors.Is(err, errDialog) {
+		if errors.Is(err, errDraft) || errors.Is(err, errDialog) || errors.Is(err, errNoPrompt) {
 			why = err.Error()
 		} else if why == "" || err != nil {
 			return before, err

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -18,6 +17,8 @@ const drawTime = 3 * time.Second
 var (
 	errDraft  = api.Fail(api.Occupied, "its composer holds a draft")
 	errDialog = api.Fail(api.Modal, "a dialog is open")
+	// errNoPrompt may pass, as when Codex redraws after /new.
+	errNoPrompt = api.Fail(api.Occupied, "its screen does not match its kind's `empty` pattern, so typing could spoil a draft")
 )
 
 // until reads the screen until it passes a test, and returns the last reading.
@@ -63,7 +64,7 @@ func (k *keeper) typeText(text string, command bool) error {
 	case before.Composer == core.Draft:
 		return errDraft
 	case before.Composer == core.NoComposer && a.Spec.Kind != core.KindCommand:
-		return fmt.Errorf("the kind %s has no `empty` pattern that matches, so typing could spoil a draft", a.Spec.Kind)
+		return errNoPrompt
 	}
 	if err := k.g.Tmux(a.Spec.Tmux).Paste(k.g.ctx, a.Run.Body.Pane, text); err != nil {
 		return err
