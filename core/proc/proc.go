@@ -16,7 +16,7 @@ import (
 type Info struct {
 	core.Process
 	Parent int
-	// Terminal is false once its controlling terminal has hung up.
+	// Terminal is false once its controlling terminal has hung up. Giving it up while exiting does not count.
 	Terminal bool
 	RSS      int64
 }

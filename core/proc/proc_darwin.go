@@ -32,9 +32,10 @@ func Stat(pid int) (Info, error) {
 		return Info{}, ErrGone
 	}
 	k := found[0]
+	const exiting = 0x2000 // P_WEXIT
 	info := Info{
 		Process: core.Process{PID: pid, Start: strconv.FormatInt(k.Proc.P_starttime.Nano(), 10), Boot: Boot()},
-		Parent:  int(k.Eproc.Ppid), Terminal: k.Eproc.Tdev != noDevice,
+		Parent:  int(k.Eproc.Ppid), Terminal: k.Eproc.Tdev != noDevice || k.Proc.P_flag&exiting != 0,
 	}
 	if task := make([]byte, 96); pidInfo(pid, taskInfo, task) == nil {
 		info.RSS = int64(binary.NativeEndian.Uint64(task[8:]))

@@ -42,9 +42,11 @@ func Stat(pid int) (Info, error) {
 	}
 	parent, _ := strconv.Atoi(f[1])
 	pages, _ := strconv.ParseInt(f[21], 10, 64)
+	const exiting = 0x4 // PF_EXITING
+	flags, _ := strconv.ParseUint(f[6], 10, 64)
 	return Info{
 		Process: core.Process{PID: pid, Start: strings.Clone(f[19]), Boot: Boot()},
-		Parent:  parent, Terminal: f[4] != "0", RSS: pages * int64(os.Getpagesize()),
+		Parent:  parent, Terminal: f[4] != "0" || flags&exiting != 0, RSS: pages * int64(os.Getpagesize()),
 	}, nil
 }
 
