@@ -10,7 +10,7 @@ import (
 // A crash must not be mistaken for a closed pane, whenever it is looked at.
 func TestDyingProcessKeepsItsTerminal(t *testing.T) {
 	for range 200 {
-		cmd := exec.Command("sleep", "60")
+		cmd := exec.CommandContext(t.Context(), "sleep", "60")
 		terminal, err := pty.Start(cmd)
 		if err != nil {
 			t.Fatal(err)
