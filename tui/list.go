@@ -118,16 +118,15 @@ func (l *list) moveTo(i, direction int) {
 }
 
 // nextNeeding selects the next agent that needs a person or, if none does, that is done.
-func (l *list) nextNeeding() bool {
+func (l *list) nextNeeding() {
 	for _, wanted := range []func(core.State) bool{core.State.NeedsPerson, func(s core.State) bool { return s == core.Done }} {
 		for step, from := 1, l.index(); step <= len(l.rows); step++ {
 			if r := l.rows[(from+step)%len(l.rows)]; wanted(r.agent.State) {
 				l.selected = r.key
-				return true
+				return
 			}
 		}
 	}
-	return false
 }
 
 // click selects the row on a line of the pane, which opens with its frame and its column heads.

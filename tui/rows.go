@@ -95,10 +95,7 @@ func (l *list) draw(r row, c columns, selected bool) string {
 }
 
 func (l *list) doing(v core.AgentView) string {
-	var text string
-	for _, mark := range v.Marks() {
-		text += l.Other("["+mark+"]") + " "
-	}
+	text := l.Marks(v)
 	if !v.RetryAt.IsZero() {
 		text += l.Warn("retry in "+core.Span(v.RetryAt.Sub(l.now())+time.Second/2)) + " "
 	}

@@ -51,7 +51,7 @@ func (c *cli) list(ctx context.Context, summary bool) error {
 }
 
 func (c *cli) row(v core.AgentView) []string {
-	state, age, pid, detail := string(v.State), "-", "-", ""
+	state, age, pid := string(v.State), "-", "-"
 	if c.terminal {
 		state = c.Label(v.State)
 	}
@@ -61,10 +61,7 @@ func (c *cli) row(v core.AgentView) []string {
 	if v.PID != 0 {
 		pid = fmt.Sprint(v.PID)
 	}
-	for _, mark := range v.Marks() {
-		detail += c.Other("["+mark+"]") + " "
-	}
-	return []string{c.Bold(v.Name), state, age, pid, string(v.Remote), look.Path(v.Dir, c.User), detail + string(v.Detail)}
+	return []string{c.Bold(v.Name), state, age, pid, string(v.Remote), look.Path(v.Dir, c.User), c.Marks(v) + string(v.Detail)}
 }
 
 func summarize(s core.Snapshot) string {

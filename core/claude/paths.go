@@ -55,6 +55,11 @@ func (d Dir) Locate(folder, id string) (string, bool) {
 	return path, false
 }
 
+// TranscriptOf locates one of an agent's conversations.
+func TranscriptOf(a core.Agent, id string) (string, bool) {
+	return DirOf(a.Spec.Environ()).Locate(a.Spec.Dir, id)
+}
+
 // Copies lists every transcript with this id. More than one can make a resume fail.
 func (d Dir) Copies(id string) (paths []string) {
 	projects, _ := os.ReadDir(d.Projects())

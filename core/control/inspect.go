@@ -39,12 +39,13 @@ func (c *Control) Look(ctx context.Context, name string, also observe.Also) (obs
 		return observe.Sight{}, err
 	}
 	c.world().RefreshChats()
-	// The other records are needed only if the body has just switched conversation.
-	owner := func(conversation string) string {
-		all, _ := c.LoadAll()
-		return all.Owner(conversation)
-	}
-	return c.world().Look(ctx, a, owner, also), nil
+	return c.world().Look(ctx, a, c.owner, also), nil
+}
+
+// owner loads the records when it is asked, which is only if a body has just switched conversation.
+func (c *Control) owner(conversation string) string {
+	all, _ := c.LoadAll()
+	return all.Owner(conversation)
 }
 
 // Twins returns the twin cards of the named Claude Code agents, or of all.

@@ -66,24 +66,23 @@ func (c *Control) DryInstall(ctx context.Context, req api.Installation) (api.Out
 	if r.Bash.Label != "" {
 		out.Say("Would unload the bash waterbear's job " + r.Bash.Label + ".")
 	}
-	out.Say(c.dryConverge(ctx, a), "Nothing was changed.")
+	out.Say(c.dryConverge(ctx, a, c.owner), "Nothing was changed.")
 	return out, nil
 }
 
 // DryConverge says what converging would do.
 func (c *Control) DryConverge(ctx context.Context, names []string) ([]api.Outcome, error) {
-	agents, _, err := c.Select(names)
+	agents, all, err := c.Select(names)
 	outcomes := []api.Outcome{}
 	for _, a := range agents {
-		outcomes = append(outcomes, api.Outcome{Name: a.Name, OK: true, Lines: []string{c.dryConverge(ctx, a)}})
+		outcomes = append(outcomes, api.Outcome{Name: a.Name, OK: true, Lines: []string{c.dryConverge(ctx, a, all.Owner)}})
 	}
 	return outcomes, err
 }
 
-func (c *Control) dryConverge(ctx context.Context, a core.Agent) string {
-	all, _ := c.LoadAll()
+func (c *Control) dryConverge(ctx context.Context, a core.Agent, owner core.Owner) string {
 	a.Run.Deaths = nil
-	s := c.world().Look(ctx, a, all.Owner, observe.Also{Lineage: true})
+	s := c.world().Look(ctx, a, owner, observe.Also{Lineage: true})
 	switch drift, start := core.Drift(s.Agent, s.Observation), s.Step.Start; {
 	case s.Observation.CallerAlive:
 		return fmt.Sprintf("Would end process %d once its turn is over, and resume conversation %s in tmux.", a.Todo.Handover.Caller.PID, s.Agent.Pin.ID)

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"time"
 
 	"waterbear/core"
 	"waterbear/core/api"
@@ -45,6 +46,10 @@ func (b *board) changedLocked(name string) {
 	}
 }
 
+func stateEvent(v core.AgentView) core.Event {
+	return core.Event{Time: v.Since, Agent: core.Text(v.Name), Type: core.EventState, State: v.State, Text: v.Detail}
+}
+
 func (b *board) put(v core.AgentView) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -55,7 +60,7 @@ func (b *board) put(v core.AgentView) {
 		b.agents[v.Name] = v
 		b.changedLocked(v.Name)
 		if old.State != v.State {
-			b.emitLocked(core.Event{Time: v.Since, Agent: core.Text(v.Name), Type: core.EventState, State: v.State, Text: v.Detail})
+			b.emitLocked(stateEvent(v))
 		}
 	}
 }
@@ -204,13 +209,20 @@ func (b *board) await(ctx context.Context, name string, is func(core.AgentView) 
 	return v, err
 }
 
+// awaitBriefly is await for a second at most, for a caller that also depends on what raises no event.
+func (b *board) awaitBriefly(ctx context.Context, name string, is func(core.AgentView) bool) (core.AgentView, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	return b.await(ctx, name, is)
+}
+
 // stream passes on events until ctx ends. It opens with each agent's present state.
 func (b *board) stream(ctx context.Context, emit func(core.Event) error) error {
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
 	w := b.join(ctx, "", make(chan core.Event, maxBacklog))
 	for _, v := range b.snapshot().Agents {
-		if err := emit(core.Event{Time: v.Since, Agent: core.Text(v.Name), Type: core.EventState, State: v.State, Text: v.Detail}); err != nil {
+		if err := emit(stateEvent(v)); err != nil {
 			return err
 		}
 	}

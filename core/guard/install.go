@@ -8,6 +8,7 @@ import (
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/install"
+	"waterbear/core/observe"
 )
 
 func (g *Guard) install(ctx context.Context, peer api.Peer, req api.Installation) (api.Outcome, error) {
@@ -109,7 +110,7 @@ func (k *keeper) take(r install.Resolution) error {
 	case h.Here && !b.Exists():
 		return client.Mark(g.ctx, h.Pane, next.ID+"/")
 	case !before.Installed() && k.seen.Presence == core.Alive:
-		return client.Mark(g.ctx, b.Pane, next.ID+"/"+b.Token)
+		return client.Mark(g.ctx, b.Pane, observe.Mark(next))
 	}
 	return nil
 }

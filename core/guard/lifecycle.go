@@ -102,9 +102,7 @@ func (k *keeper) report(ctx context.Context, out *api.Outcome) {
 		if settled || ctx.Err() != nil || time.Now().After(deadline) {
 			break
 		}
-		pause, cancel := context.WithTimeout(ctx, time.Second)
-		_, _ = k.g.board.await(pause, v.Name, func(now core.AgentView) bool { return now != v })
-		cancel()
+		_, _ = k.g.board.awaitBriefly(ctx, v.Name, func(now core.AgentView) bool { return now != v })
 	}
 	var line string
 	out.State = v.State

@@ -114,9 +114,7 @@ func (k *keeper) deliverFirst(v core.AgentView) (why string, again time.Duration
 	if err := claude.Post(k.g.ctx, o.Report.Inbox, ring.Text, r.serial); err != nil {
 		return k.typeRing(ring.Text, v)
 	}
-	r.sent, r.token = time.Now(), k.agent.Run.Body.Token
-	r.tries++
-	return "it has not confirmed the last one yet", claude.InboxRetry
+	return k.awaitReceipt()
 }
 
 // typeRing is for a Claude Code without an inbox.
@@ -127,6 +125,11 @@ func (k *keeper) typeRing(text string, v core.AgentView) (why string, again time
 	if err := k.typeText(text, false); err != nil {
 		return err.Error(), 2 * time.Second
 	}
+	return k.awaitReceipt()
+}
+
+// awaitReceipt notes that the first ring has just been handed over.
+func (k *keeper) awaitReceipt() (why string, again time.Duration) {
 	k.rings.sent, k.rings.token = time.Now(), k.agent.Run.Body.Token
 	k.rings.tries++
 	return "it has not confirmed the last one yet", claude.InboxRetry

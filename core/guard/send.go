@@ -130,9 +130,8 @@ func (k *keeper) speak(ctx context.Context, m api.Message) (before core.AgentVie
 			return before, fmt.Errorf("nothing was sent to %s, because %s. Add --timeout to wait, or queue it with: waterbear ring %[1]s TEXT", m.Name, why)
 		}
 		// A draft that is cleared raises no event.
-		pause, cancel := context.WithTimeout(ctx, time.Second)
-		_, _ = k.g.board.await(pause, m.Name, func(v core.AgentView) bool { return v.State != before.State })
-		if cancel(); ctx.Err() != nil {
+		_, _ = k.g.board.awaitBriefly(ctx, m.Name, func(v core.AgentView) bool { return v.State != before.State })
+		if ctx.Err() != nil {
 			return before, timedOut(ctx.Err(), fmt.Sprintf("nothing was sent to %s, because %s", m.Name, why))
 		}
 	}
@@ -147,9 +146,8 @@ func (k *keeper) awaitAnswer(ctx context.Context, before core.AgentView) (api.Re
 		return ended || missed || v.PID != before.PID
 	}
 	for {
-		pause, cancel := context.WithTimeout(ctx, time.Second)
-		v, err := k.g.board.await(pause, before.Name, over)
-		switch cancel(); {
+		v, err := k.g.board.awaitBriefly(ctx, before.Name, over)
+		switch {
 		case ctx.Err() != nil:
 			return api.Reply{}, timedOut(ctx.Err(), fmt.Sprintf("%s got the message, but is still %s", v.Name, v.State))
 		case errors.Is(err, context.DeadlineExceeded):
@@ -173,9 +171,7 @@ func (k *keeper) awaitAnswer(ctx context.Context, before core.AgentView) (api.Re
 // awaitCommand waits for whatever a command sets going. One that ends in no answer leaves its result on the screen.
 func (k *keeper) awaitCommand(ctx context.Context, before core.AgentView) (api.Reply, error) {
 	for quiet := false; !quiet; {
-		pause, cancel := context.WithTimeout(ctx, time.Second)
-		_, err := k.g.board.await(pause, before.Name, func(v core.AgentView) bool { return v.State == core.Working })
-		cancel()
+		_, err := k.g.board.awaitBriefly(ctx, before.Name, func(v core.AgentView) bool { return v.State == core.Working })
 		quiet = err != nil
 		if _, err := k.g.board.await(ctx, before.Name, func(v core.AgentView) bool { return v.State != core.Working }); err != nil {
 			return api.Reply{}, timedOut(err, before.Name+" got the command, but is still working")

@@ -107,7 +107,7 @@ func (r *resolver) disown(id string) {
 	if r.Caller.Conversation == "" || r.Caller.Conversation == id {
 		return
 	}
-	if path, ok := r.claudeDir().Locate(a.Spec.Dir, id); ok && !a.Spec.NoChain && r.req.Session == "" && r.tip(path).ID == r.Caller.Conversation {
+	if path, ok := claude.TranscriptOf(*a, id); ok && !a.Spec.NoChain && r.req.Session == "" && r.tip(path).ID == r.Caller.Conversation {
 		a.MovePin(r.Caller.Conversation, "it continues the conversation", r.world.Now())
 		return
 	}
@@ -123,7 +123,7 @@ func (r *resolver) tip(path string) core.Tip {
 // stored checks a conversation that no process is handing over, and follows it to its tip.
 func (r *resolver) stored() (folder string, err error) {
 	a := &r.Agent
-	path, found := r.claudeDir().Locate(a.Spec.Dir, a.Pin.ID)
+	path, found := claude.TranscriptOf(*a, a.Pin.ID)
 	if !found {
 		path = backup.CopyPath(r.world.Store, a.ID, a.Pin.ID) // it is put back before the launch
 	} else if tip := r.tip(path); tip.ID != "" && !a.Spec.NoChain && r.all.Owner(tip.From) == "" {

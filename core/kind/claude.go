@@ -32,7 +32,7 @@ func (claudeCode) Launch(a core.Agent, s core.Start, h Hooks) ([]string, core.En
 }
 
 func (claudeCode) Stored(a core.Agent) core.Stored {
-	path, found := claude.DirOf(a.Spec.Environ()).Locate(a.Spec.Dir, a.Pin.ID)
+	path, found := claude.TranscriptOf(a, a.Pin.ID)
 	if !found {
 		return core.NotStored
 	}

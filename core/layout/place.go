@@ -23,11 +23,11 @@ func holder(agent string) tmux.NewPane {
 }
 
 func paneOf(panes []tmux.Pane, agent string) (tmux.Pane, bool) {
-	own := where(panes, func(p tmux.Pane) bool { id, _ := observe.Marked(p); return id == agent })
-	if len(own) == 0 {
+	i := slices.IndexFunc(panes, func(p tmux.Pane) bool { id, _ := observe.Marked(p); return id == agent })
+	if i < 0 {
 		return tmux.Pane{}, false
 	}
-	return own[0], true
+	return panes[i], true
 }
 
 func where(panes []tmux.Pane, is func(tmux.Pane) bool) []tmux.Pane {

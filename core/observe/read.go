@@ -11,12 +11,6 @@ import (
 	"waterbear/transcript"
 )
 
-// OpenTranscript opens the transcript of an agent's pin.
-func OpenTranscript(a core.Agent) (transcript.File, error) {
-	path, _ := claude.DirOf(a.Spec.Environ()).Locate(a.Spec.Dir, a.Pin.ID)
-	return transcript.Open(path)
-}
-
 // Read returns an agent's last answer, or its screen. Other kinds have only a screen.
 func (w *World) Read(ctx context.Context, a core.Agent, screen bool) (string, error) {
 	if program, _ := w.Kind(a); screen || !program.Traits().Native {
@@ -27,7 +21,8 @@ func (w *World) Read(ctx context.Context, a core.Agent, screen bool) (string, er
 		}
 		return "", fmt.Errorf("%s has no screen to read. See why with: waterbear show %[1]s", a.Name)
 	}
-	f, err := OpenTranscript(a)
+	path, _ := claude.TranscriptOf(a, a.Pin.ID)
+	f, err := transcript.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	} else if err != nil {

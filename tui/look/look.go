@@ -103,6 +103,14 @@ func (t Theme) Label(s core.State) string {
 	return ink(shape + " " + string(s))
 }
 
+// Marks is an agent's marks, each followed by a space.
+func (t Theme) Marks(v core.AgentView) (text string) {
+	for _, mark := range v.Marks() {
+		text += t.Other("["+mark+"]") + " "
+	}
+	return text
+}
+
 // Event gives the shape and ink of a line in a history.
 func (t Theme) Event(e core.EventType) (shape string, ink Ink) {
 	switch e {
