@@ -51,8 +51,9 @@ type Guard struct {
 	// strays and polls wake the goroutines of the same names.
 	strays, polls signal
 
-	// changing is held while an agent is created, renamed or removed.
-	changing sync.Mutex
+	names nameLocks
+	// repairing is held while damaged records are read again.
+	repairing sync.Mutex
 
 	// mu is never held during I/O, and is taken after a keeper's own.
 	mu      sync.Mutex

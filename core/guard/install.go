@@ -48,11 +48,17 @@ func (g *Guard) install(ctx context.Context, peer api.Peer, req api.Installation
 	return out, err
 }
 
-// commit stores what an install asks for. Installs take turns here, so that of several on
-// one conversation exactly one wins.
+// commit stores what an install asks for. Installs of one name take turns. Of several names
+// on one conversation, the first to reach take wins.
 func (g *Guard) commit(req api.Installation, peer api.Peer) (*keeper, install.Resolution, error) {
-	g.changing.Lock()
-	defer g.changing.Unlock()
+	if req.Name == "" {
+		r, err := install.Resolve(g.ctx, g.World, g.records(), req, peer)
+		if err != nil {
+			return nil, r, err
+		}
+		req.Name = r.Agent.Name
+	}
+	defer g.names.lock(req.Name)()
 	r, err := install.Resolve(g.ctx, g.World, g.records(), req, peer)
 	if err != nil {
 		return nil, r, err

@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"reflect"
@@ -67,7 +68,7 @@ func (k *keeper) run(looked func()) {
 	for ended := make(chan error); ; {
 		go func() { ended <- k.do(func() error { k.converge(noMore); return nil }) }()
 		err := <-ended
-		if looked(); err != nil {
+		if looked(); err != nil && !errors.Is(err, errFault) {
 			return
 		}
 		select {
@@ -77,6 +78,8 @@ func (k *keeper) run(looked func()) {
 		}
 	}
 }
+
+var errFault = errors.New("the guard failed on it")
 
 // do runs work with the agent to itself. A fault in it costs this agent one pass, and the others nothing.
 func (k *keeper) do(work func() error) (err error) {
@@ -88,7 +91,9 @@ func (k *keeper) do(work func() error) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			slog.Error("a keeper failed", "agent", k.agent.Name, "fault", fault, "stack", string(debug.Stack()))
-			k.g.board.put(core.View(k.agent, core.Observation{}, core.Step{State: core.Unknown, Why: "the guard failed on it; see " + k.g.Home.GuardLog()}))
+			err = fmt.Errorf("%w; see %s", errFault, k.g.Home.GuardLog())
+			k.ob = observe.Observer{World: k.g.World} // what it had read may not have been learned
+			k.g.board.put(core.View(k.agent, core.Observation{}, core.Step{State: core.Unknown, Why: err.Error()}))
 		}
 	}()
 	return work()
@@ -129,12 +134,7 @@ func (k *keeper) look(also observe.Also) core.Observation {
 			k.note("handover: the caller went to another conversation, so it is left running")
 		}
 
-		g.mu.Lock()
-		events := a.Learn(o, g.ownerLocked)
-		k.shared = a.Clone()
-		g.mu.Unlock()
-
-		k.record(events...)
+		k.record(k.learn(o)...)
 		k.noteTurns(o)
 		if k.seen = o; a.Basis() != basis {
 			continue
@@ -144,6 +144,18 @@ func (k *keeper) look(also observe.Also) core.Observation {
 		}
 		return o
 	}
+}
+
+// learn folds an observation into the record, whole or not at all.
+func (k *keeper) learn(o core.Observation) []core.Event {
+	k.g.mu.Lock()
+	defer k.g.mu.Unlock()
+	next := k.agent.Clone()
+	events := next.Learn(o, k.g.ownerLocked)
+	k.agent = next
+	k.shared = next.Clone()
+	k.ob.Learned()
+	return events
 }
 
 // settle shows and stores the outcome of a pass, and arranges to be poked for the next.

@@ -11,8 +11,7 @@ import (
 )
 
 func (g *Guard) rename(_ context.Context, _ api.Peer, r api.Renaming) (api.Outcome, error) {
-	g.changing.Lock()
-	defer g.changing.Unlock()
+	defer g.names.lock(r.Old, r.New)()
 	k, err := g.named(r.Old)
 	if err != nil {
 		return api.Outcome{}, err

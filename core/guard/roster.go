@@ -114,11 +114,11 @@ func (g *Guard) setDamaged(damaged []store.Damage) {
 
 // retryDamaged takes on records that a person has repaired.
 func (g *Guard) retryDamaged() {
-	g.changing.Lock()
-	defer g.changing.Unlock()
+	g.repairing.Lock()
+	defer g.repairing.Unlock()
 	all := g.records()
 	var still []store.Damage
-	var repaired []core.Agent
+	var repaired []*keeper
 	for _, d := range all.Damaged {
 		a, err := g.Store.Load(d.Name)
 		switch {
@@ -126,11 +126,11 @@ func (g *Guard) retryDamaged() {
 		case err != nil || all.Owner(a.Pin.ID) != "" || g.find(func(b *core.Agent) bool { return b.ID == a.ID }) != nil:
 			still = append(still, d)
 		default:
-			repaired = append(repaired, a)
+			repaired = append(repaired, g.add(a))
 		}
 	}
 	g.setDamaged(still)
-	for _, a := range repaired {
-		go g.add(a).run(func() {})
+	for _, k := range repaired {
+		go k.run(func() {})
 	}
 }

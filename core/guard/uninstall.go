@@ -44,8 +44,7 @@ func (g *Guard) uninstall(_ context.Context, peer api.Peer, r api.Removal) (api.
 		defer cancel()
 		_ = proc.Wait(ctx, a.Run.Body.Process)
 	}
-	g.changing.Lock()
-	defer g.changing.Unlock()
+	defer g.names.lock(r.Name)()
 	err = k.do(func() error { return k.remove(r) })
 	out.Say(install.DescribeRemoval(a, r)...)
 	return out, err

@@ -33,6 +33,7 @@ func (w *World) Look(ctx context.Context, a core.Agent, owner core.Owner, also A
 			s.Observation.Tip = tip
 		}
 		s.Agent.Learn(s.Observation, owner)
+		ob.Learned()
 		again = s.Agent.Basis() != before
 	}
 	s.Step = core.Plan(s.Agent, s.Observation)

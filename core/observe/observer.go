@@ -23,12 +23,13 @@ type Observer struct {
 	// Polled is the body's screen as last polled, for kinds that need one.
 	Polled core.Screen
 
-	follower   follower
-	heard      []string
-	answer     core.Hook
-	report     core.Report
-	missing    core.Missing
-	doubtSince time.Time
+	follower follower
+	// read lists the hook files in the last observation, and heard those that the record has absorbed.
+	read, heard []string
+	answer      core.Hook
+	report      core.Report
+	missing     core.Missing
+	doubtSince  time.Time
 	// env is the environment in force for the launch that envFor names.
 	env    core.Env
 	envFor string
@@ -159,6 +160,7 @@ func (ob *Observer) native(ctx context.Context, a core.Agent, deciding bool, o *
 }
 
 func (ob *Observer) hooks(a core.Agent, o *core.Observation) {
+	ob.read = nil
 	if !a.Run.Body.Exists() {
 		return
 	}
@@ -166,7 +168,7 @@ func (ob *Observer) hooks(a core.Agent, o *core.Observation) {
 		if slices.Contains(ob.heard, path) {
 			continue
 		}
-		ob.heard = append(ob.heard, path)
+		ob.read = append(ob.read, path)
 		if h, err := store.ReadHook(path); err == nil {
 			o.Hooks = append(o.Hooks, h)
 			if h.Event == core.HookStop || h.Event == core.HookFailure {
@@ -180,7 +182,13 @@ func (ob *Observer) hooks(a core.Agent, o *core.Observation) {
 	}
 }
 
-// Stored removes the hooks that have been observed, once the record that absorbed them is safe.
+// Learned notes that the record has absorbed the last observation.
+func (ob *Observer) Learned() {
+	ob.heard = append(ob.heard, ob.read...)
+	ob.read = nil
+}
+
+// Stored removes the hooks that have been learned, once the record that absorbed them is safe.
 func (ob *Observer) Stored() {
 	for _, path := range ob.heard {
 		_ = os.Remove(path)
