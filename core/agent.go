@@ -105,6 +105,8 @@ type Pin struct {
 	// Spoken is proof that the conversation had a message. From then on, a missing
 	// transcript is a loss and not a reason to start afresh.
 	Spoken bool `json:"spoken,omitempty"`
+	// Transcript is the file that Claude Code last named for it.
+	Transcript string `json:"transcript,omitempty"`
 	// Chosen means that a person went back to it, past any continuation that it had then.
 	Chosen bool `json:"chosen,omitempty"`
 }
@@ -172,7 +174,9 @@ func (a *Agent) MovePin(id, why string, now time.Time) {
 	next := Pin{ID: id, Since: now, Why: why}
 	for _, p := range a.Earlier {
 		if p.ID == id {
-			next.Spoken, next.Chosen = next.Spoken || p.Spoken, true
+			next.Spoken = next.Spoken || p.Spoken
+			next.Transcript = p.Transcript
+			next.Chosen = true
 		}
 	}
 	if a.Pin.ID != "" {

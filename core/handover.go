@@ -22,7 +22,7 @@ func planHandover(h Handover, o Observation) Step {
 			return wait
 		}
 		// Ending the caller is pointless, and leaves the person with nothing, if no body can follow.
-		others := holdUp(without(o.Holders, h.Caller))
+		others := holdUp(otherThan(o.Holders, h.Caller))
 		switch {
 		case others != "":
 			wait.Why = others
@@ -37,7 +37,7 @@ func planHandover(h Handover, o Observation) Step {
 	return wait
 }
 
-func without(sessions []Session, p Process) (rest []Session) {
+func otherThan(sessions []Session, p Process) (rest []Session) {
 	for _, s := range sessions {
 		if s.Process != p {
 			rest = append(rest, s)

@@ -89,6 +89,10 @@ func (l *learner) follow(id, why string) {
 
 func (l *learner) report() {
 	b, r := &l.Run.Body, l.o.Report
+	if w := l.o.Wrapped; w.PID != 0 {
+		l.Run.Account = w.Account
+		b.setPID(w.PID)
+	}
 	// While it starts, Claude Code may name an id that it then drops for the resumed one.
 	trusted := b.Reported != "" || r.Conversation == b.Holds || !l.o.Traits.Native
 	if r.Conversation != "" && r.Conversation != b.Reported && trusted {
@@ -96,7 +100,9 @@ func (l *learner) report() {
 		l.follow(r.Conversation, "the body switched to it")
 	}
 	if r.Dir != "" && r.Dir != b.Dir && r.Conversation == l.Pin.ID && b.Holds == l.Pin.ID {
-		b.Dir, l.Spec.Dir = r.Dir, r.Dir
+		b.Dir = r.Dir
+		l.Spec.Dir = r.Dir
+		l.Pin.Transcript = ""
 		l.tell(EventNote, "the conversation moved to "+r.Dir)
 	}
 	if r.State != "" {
@@ -140,13 +146,13 @@ func (l *learner) life() {
 // Basis is the part of a record that an observation is taken against. When learning changes
 // it, the observation is out of date, and must be taken again before anything is planned.
 type Basis struct {
-	pin, dir, token, own, foreign string
-	pid                           int
+	pin, transcript, account, dir, token, own, foreign string
+	pid                                                int
 }
 
 // Basis returns the record's Basis.
 func (a Agent) Basis() Basis {
-	b := Basis{pin: a.Pin.ID, dir: a.Spec.Dir, token: a.Run.Body.Token, pid: a.Run.Body.PID()}
+	b := Basis{pin: a.Pin.ID, transcript: a.Pin.Transcript, account: a.Run.Account, dir: a.Spec.Dir, token: a.Run.Body.Token, pid: a.Run.Body.PID()}
 	if s := a.Run.Sync; s.Foreign != "" {
 		b.own, b.foreign = s.Own, s.Foreign
 	}

@@ -19,13 +19,17 @@ type Observation struct {
 	Exit   Exit
 	RSS    int64
 
-	Report  Report
+	Report Report
+	// Wrapped is the body's own Claude Code, where that was found in another folder or process than expected.
+	Wrapped Wrapped
 	Hooks   []Hook
 	Screen  Screen
 	Watched bool
 
 	Stored Stored
-	Tail   Tail
+	// RestoreError says why restoring the transcript has just failed.
+	RestoreError string
+	Tail         Tail
 	// Read is how far the transcript has been read.
 	Read    int64
 	Prompts []Prompt
@@ -98,6 +102,12 @@ type Report struct {
 	Inbox        string
 }
 
+// Wrapped says where a Claude Code that a wrapper script started has registered.
+type Wrapped struct {
+	PID     int
+	Account string
+}
+
 // HookEvent names a Claude Code hook.
 type HookEvent string
 
@@ -119,6 +129,9 @@ type Hook struct {
 	At           time.Time `json:"at"`
 	PID          int       `json:"pid,omitempty"`
 	Conversation string    `json:"conversation,omitempty"`
+	// Transcript is the conversation's file, and Account the folder of Claude Code's settings.
+	Transcript string `json:"transcript,omitempty"`
+	Account    string `json:"account_folder,omitempty"`
 	// Reason is the event's source, reason or error.
 	Reason   string `json:"reason,omitempty"`
 	Mode     Mode   `json:"mode,omitempty"`
@@ -162,6 +175,8 @@ const (
 	NotStored
 	Blank
 	Resumable
+	// Incomplete is a transcript that is missing, or has lost rows, where our copy has them.
+	Incomplete
 )
 
 // Tail is the latest news in a transcript.

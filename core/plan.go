@@ -12,6 +12,7 @@ type Action int
 const (
 	Hold Action = iota
 	Launch
+	Restore
 	EndBody
 	KillBody
 	EndCaller
@@ -46,6 +47,8 @@ const (
 	// plainStart is how long a program that cannot say so must run to count as ready.
 	plainStart = 300 * time.Millisecond
 	wakeDelay  = 5 * time.Second
+	// RestoreRetry is the time between tries of a restore that fails.
+	RestoreRetry = 5 * time.Second
 	// Greeting is how long after it is ready a body's footer is checked for a lost login.
 	Greeting = time.Second
 )
@@ -84,6 +87,10 @@ func planLaunch(a Agent, o Observation) Step {
 		return Step{State: Waiting, Why: m.Why + "; trying again in case an upgrade is under way", Again: 250 * time.Millisecond}
 	case m.Why != "":
 		return Step{State: Broken, Why: m.Why, Again: 5 * time.Second}
+	case o.Stored == Incomplete && o.RestoreError != "":
+		return Step{State: Broken, Why: "its transcript has lost turns, and could not be restored: " + o.RestoreError, Again: RestoreRetry}
+	case o.Stored == Incomplete:
+		return Step{Do: Restore, State: Starting}
 	case a.Pin.Spoken && !a.Spec.NoResume && (o.Stored == NotStored || o.Stored == Blank):
 		return Step{State: Broken, Again: 5 * time.Second, Why: fmt.Sprintf(
 			"the transcript of conversation %s is gone; put it back, or start afresh with: waterbear install %s --session new", a.Pin.ID, a.Name)}

@@ -6,8 +6,10 @@ import "time"
 type Run struct {
 	Body Body `json:"body,omitzero"`
 	// Mode is the permission mode last seen.
-	Mode     Mode `json:"mode,omitempty"`
-	Launches int  `json:"launches,omitempty"`
+	Mode Mode `json:"mode,omitempty"`
+	// Account is Claude Code's folder as the body reported it, which a wrapper script may have chosen.
+	Account  string `json:"account_folder,omitempty"`
+	Launches int    `json:"launches,omitempty"`
 	// Window is the size of the model's context, which only hooks report.
 	Window int64 `json:"context_window,omitempty"`
 	// Deaths is the current streak of crashes; Looping is set once it became a crash loop.
@@ -62,6 +64,13 @@ func (b Body) PID() int {
 		return b.Inner
 	}
 	return b.Process.PID
+}
+
+// setPID notes which process is the agent itself.
+func (b *Body) setPID(pid int) {
+	if pid != b.Process.PID {
+		b.Inner = pid
+	}
 }
 
 // Ending says how the last body ended.

@@ -73,15 +73,24 @@ func (l *learner) hook(h Hook) {
 			b.Said, t.Asking = h.State, Excerpt(h.Text, 400)
 		}
 	}
+	l.paths(h)
+}
+
+// paths takes the body's word for where its files are. A resume that failed also ends with a
+// hook, which must not send us looking in the folder where the conversation is not.
+func (l *learner) paths(h Hook) {
+	if h.Event == HookEnd || h.Conversation != l.Pin.ID {
+		return
+	}
+	l.Run.Account = cmp.Or(h.Account, l.Run.Account)
+	l.Pin.Transcript = cmp.Or(h.Transcript, l.Pin.Transcript)
 }
 
 func (l *learner) started(h Hook) {
 	b := &l.Run.Body
 	first := !b.Hooked
 	b.Hooked, b.Left = true, ""
-	if h.PID != b.Process.PID {
-		b.Inner = h.PID
-	}
+	b.setPID(h.PID)
 	if h.Reason != "compact" {
 		b.Said = Idle
 	}

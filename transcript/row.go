@@ -32,11 +32,14 @@ type Row struct {
 	message, attachment, notes gjson.Result
 }
 
+// padding is what an editor or a power cut may leave around a row.
+const padding = " \t\r\x00\ufeff"
+
 // bulky opens rows that hold most of a transcript's bytes and nothing that we read.
 var bulky = [][]byte{[]byte(`{"type":"api-request`), []byte(`{"type":"file-history`)}
 
 func (r *Row) parse(line Line) bool {
-	b := bytes.Trim(line.Bytes, " \t\r\x00\ufeff")
+	b := bytes.Trim(line.Bytes, padding)
 	if len(b) < 2 || b[0] != '{' || b[len(b)-1] != '}' || bytes.HasPrefix(b, bulky[0]) || bytes.HasPrefix(b, bulky[1]) {
 		return false
 	}

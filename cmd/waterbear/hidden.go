@@ -50,8 +50,7 @@ func hookPayload() []byte {
 
 // hook never fails and never prints: Claude Code would take either as a decision.
 func hook(h home.Home) {
-	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
-	token, event := os.Getenv(install.LaunchVariable), claude.ParseHook(hookPayload(), pid, time.Now())
+	token, event := os.Getenv(install.LaunchVariable), claude.ParseHook(hookPayload(), core.ParseEnv(os.Environ()), time.Now())
 	// A body can run for months after its guard was stopped, and must not leave a file for each tool call.
 	if token != "" && (event.Event != core.HookTool || home.Stamp(h.Socket()) != "") {
 		_ = store.Store{Home: h}.PutHook(token, event)

@@ -158,31 +158,3 @@ func TestMirrorNeverHoldsASecretAndSeedsANewMachine(t *testing.T) {
 	_, err = other.Mirror(t.Context(), Scan(other.Claude), false)
 	f.check(err)
 }
-
-func TestACopyNeverShrinks(t *testing.T) {
-	f := newFolder(t)
-	path, kept := f.Claude.Path("t"), f.Claude.Path("copy")
-	var c Copier
-	for _, step := range []struct {
-		transcript, copy string
-		lacks, restart   bool
-	}{
-		{"a\nb\ntor", "a\nb\n", false, false},
-		{"a\nb\ntorn\n", "a\nb\ntorn\n", false, false},
-		{"c\n", "a\nb\ntorn\nc\n", true, false},
-		{"c\na\n", "a\nb\ntorn\nc\na\n", true, false},
-		{"c\na\nd\n", "a\nb\ntorn\nc\na\nd\n", true, true},
-		{"", "a\nb\ntorn\nc\na\nd\n", true, false},
-	} {
-		if f.put("t", step.transcript); step.restart {
-			c = Copier{}
-		}
-		f.check(c.Update(path, kept))
-		if f.holds("copy", step.copy); Lacks(path, kept) != step.lacks {
-			t.Errorf("%q lacks something: %t", step.transcript, !step.lacks)
-		}
-	}
-	f.put("t", "e\n")
-	f.check(c.Restore(path, kept))
-	f.holds("t", "a\nb\ntorn\nc\na\nd\ne\n")
-}

@@ -3,18 +3,20 @@
 package backup
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
-	"hash/maphash"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/google/renameio/v2"
 
+	"waterbear/core"
+	"waterbear/core/home"
 	"waterbear/core/store"
 	"waterbear/transcript"
 )
@@ -24,100 +26,120 @@ func CopyPath(s store.Store, agent, conversation string) string {
 	return s.Files(agent, "conversations", conversation+".jsonl")
 }
 
-// Copier keeps copies of one agent's transcripts. A copy is only ever appended to.
+// replacedDir holds the transcripts that restoring from a copy has replaced.
+func replacedDir(copyPath string) string { return copyPath + ".replaced" }
+
+// Copier keeps copies of one agent's transcripts. A copy follows a person's edit, and keeps
+// whatever an accident takes from the transcript.
 type Copier struct {
-	mu sync.Mutex
-	// A transcript that was deleted and begun again no longer lines up with its copy,
-	// so the place reached in it is remembered, with the bytes before that place.
-	copy   string
-	read   int64
-	before []byte
+	mu   sync.Mutex
+	last progress
 }
 
-// window is how much of two files is compared to see that they line up.
-const window = 4096
-
-func slice(f io.ReaderAt, end int64) []byte {
-	data := make([]byte, min(end, window))
-	n, _ := f.ReadAt(data, end-int64(len(data)))
-	return data[:n]
+// progress is how far the last transcript was copied, so that what is added needs no comparison.
+type progress struct {
+	copyPath string
+	inode    uint64
+	read     int64
+	before   []byte
+	lost     bool
 }
 
-// begins reports whether the transcript starts with the copy.
-func begins(source, kept transcript.File) bool {
-	start := min(kept.Size, window)
-	return bytes.Equal(slice(source, kept.Size), slice(kept, kept.Size)) && bytes.Equal(slice(source, start), slice(kept, start))
-}
-
-// Update adds a transcript's new rows to its copy. A transcript that is missing is no error.
+// Update brings a transcript's copy up to date. A transcript that is missing is no error.
 func (c *Copier) Update(path, copyPath string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	_, err := c.update(path, copyPath)
-	return err
+	return c.update(path, copyPath)
 }
 
-// update reports whether the transcript holds everything that the copy does.
-func (c *Copier) update(path, copyPath string) (whole bool, err error) {
+func (c *Copier) update(path, copyPath string) error {
 	source, err := transcript.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+		return nil
 	} else if err != nil {
-		return false, err
+		return err
 	}
 	defer source.Close()
+	info, err := source.Stat()
+	if err != nil || source.Size == 0 {
+		return err
+	}
+	// A copy has the time of the transcript that it was last made to equal.
+	if same, err := os.Stat(copyPath); err == nil && same.Size() == info.Size() && same.ModTime().Equal(info.ModTime()) {
+		return nil
+	}
 	kept, err := openCopy(copyPath)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer kept.Close()
 
-	from, known := kept.Size, map[uint64]int(nil)
-	switch whole = begins(source, kept); {
-	case whole:
-	case c.copy == copyPath && bytes.Equal(slice(source, c.read), c.before):
-		from = c.read
+	last := c.last
+	c.last = progress{}
+	now := progress{copyPath: copyPath, inode: home.Inode(info), read: source.Size}
+	grown := last.copyPath == copyPath && last.inode == now.inode && source.Size > last.read
+	// Until it is marked, a shorter file that grows may be an edited one that is still being written.
+	settled := !last.lost || markedIncomplete(copyPath)
+	switch {
+	case grown && settled && bytes.Equal(windowBefore(source, last.read), last.before):
+		now.lost = last.lost
+		err = appendFrom(source, last.read, kept)
+	case beginsWith(source, kept):
+		err = errors.Join(setIncomplete(copyPath, false), appendFrom(source, kept.Size, kept))
 	default:
-		from = 0
-		if known, err = lineCounts(kept); err != nil {
-			return false, err
-		}
+		err = reconcile(source, kept, &now)
 	}
-	out := bufio.NewWriterSize(kept, 64<<10)
-	if !whole && !bytes.HasSuffix(slice(kept, kept.Size), []byte("\n")) {
-		_ = out.WriteByte('\n')
+	if err != nil {
+		return err
 	}
-	read, err := transcript.Forward(source, from, func(line transcript.Line) bool {
-		if known != nil {
-			if sum := maphash.Bytes(seed, line.Bytes); known[sum] > 0 {
-				known[sum]--
-				return true
-			}
-		}
-		if line.Whole {
-			_, _ = out.Write(line.Bytes) // a bufio.Writer keeps its first error for Flush
-			_ = out.WriteByte('\n')
-		}
-		return true
-	})
-	// Claude Code does not sync its transcripts, so after a power cut the copy may be the only whole one.
-	if err = errors.Join(err, out.Flush(), kept.Sync()); err != nil {
-		c.copy = ""
-		return whole, err
+	now.before = windowBefore(source, now.read)
+	c.last = now
+	if now.lost {
+		return nil
 	}
-	c.copy, c.read, c.before = copyPath, read, slice(source, read)
-	return whole, nil
+	return os.Chtimes(copyPath, time.Time{}, info.ModTime())
 }
 
-var seed = maphash.MakeSeed()
+// appendFrom syncs, since Claude Code does not: after a power cut the copy may be the only whole one.
+func appendFrom(source transcript.File, from int64, kept transcript.File) error {
+	_, err := io.Copy(kept, io.NewSectionReader(source, from, source.Size-from))
+	return errors.Join(err, kept.Sync())
+}
 
-func lineCounts(f transcript.File) (map[uint64]int, error) {
-	counts := map[uint64]int{}
-	_, err := transcript.Forward(f, 0, func(line transcript.Line) bool {
-		counts[maphash.Bytes(seed, line.Bytes)]++
-		return true
-	})
-	return counts, err
+// reconcile rewrites a copy whose transcript has changed in another way than by growing.
+func reconcile(source, kept transcript.File, now *progress) error {
+	c, err := compare(source, kept)
+	if err != nil {
+		return err
+	}
+	copyPath := kept.Name()
+	if !c.lost {
+		// What a person removed must not live on in an older version of ours.
+		return errors.Join(replaceWith(copyPath, source), setIncomplete(copyPath, false), os.RemoveAll(replacedDir(copyPath)))
+	}
+	now.lost = true
+	if last := c.source.spans[len(c.source.spans)-1]; !last.Whole && last.Damaged {
+		now.read = last.Start
+	}
+	// A file that is only shorter may be one that an editor is still writing.
+	if core.WentOn(c.kept.rows, c.source.rows) || slices.ContainsFunc(c.source.spans, zeroed) {
+		if err := setIncomplete(copyPath, true); err != nil {
+			return err
+		}
+	}
+	return replace(copyPath, c.writeMerged)
+}
+
+func zeroed(s transcript.Span) bool { return s.Damaged && s.Whole }
+
+func setIncomplete(copyPath string, incomplete bool) error {
+	switch {
+	case incomplete == markedIncomplete(copyPath):
+		return nil
+	case incomplete:
+		return home.Write(incompleteMark(copyPath), nil)
+	}
+	return os.Remove(incompleteMark(copyPath))
 }
 
 func openCopy(path string) (transcript.File, error) {
@@ -132,34 +154,8 @@ func openCopy(path string) (transcript.File, error) {
 	return transcript.File{File: f, Size: size}, err
 }
 
-// Lacks reports whether a transcript is missing, or does not begin with its copy.
-func Lacks(path, copyPath string) bool {
-	kept, err := transcript.Open(copyPath)
-	if err != nil {
-		return false
-	}
-	defer kept.Close()
-	source, err := transcript.Open(path)
-	if err != nil {
-		return kept.Size > 0 && errors.Is(err, fs.ErrNotExist)
-	}
-	defer source.Close()
-	return !begins(source, kept)
-}
-
-// Restore makes a transcript that Lacks something whole again: the copy, then any rows that
-// only the transcript has. No process may be writing to it.
-func (c *Copier) Restore(path, copyPath string) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if whole, err := c.update(path, copyPath); whole || err != nil {
-		return err
-	}
-	kept, err := os.Open(copyPath)
-	if err != nil {
-		return err
-	}
-	defer kept.Close()
+// replace writes a private file, whole or not at all.
+func replace(path string, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -168,8 +164,58 @@ func (c *Copier) Restore(path, copyPath string) error {
 		return err
 	}
 	defer out.Cleanup() //nolint:errcheck // it does nothing after a successful replace
-	if _, err := io.Copy(out, kept); err != nil {
+	if err := write(out); err != nil {
 		return err
 	}
 	return out.CloseAtomicallyReplace()
+}
+
+func replaceWith(path string, from transcript.File) error {
+	return replace(path, func(out io.Writer) error {
+		_, err := io.CopyN(out, io.NewSectionReader(from, 0, from.Size), from.Size)
+		return err
+	})
+}
+
+// Restore makes a transcript that Lacks something whole again. If there was anything to
+// replace, it returns where that is kept. No process may be writing to the transcript.
+func (c *Copier) Restore(path, copyPath string, now time.Time) (replaced string, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	stamp := home.Stamp(path)
+	c.last = progress{}
+	if err := c.update(path, copyPath); err != nil || !Lacks(path, copyPath) {
+		return "", err
+	}
+	c.last = progress{}
+	if replaced, err = setAside(path, copyPath, now); err != nil {
+		return "", err
+	}
+	kept, err := transcript.Open(copyPath)
+	if err != nil {
+		return "", err
+	}
+	defer kept.Close()
+	if home.Stamp(path) != stamp {
+		return "", errors.New("another process is writing to it")
+	}
+	if err := replaceWith(path, kept); err != nil {
+		return "", err
+	}
+	return replaced, setIncomplete(copyPath, false)
+}
+
+func setAside(path, copyPath string, now time.Time) (string, error) {
+	old, err := transcript.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	defer old.Close()
+	if old.Size == 0 {
+		return "", nil
+	}
+	aside := filepath.Join(replacedDir(copyPath), now.UTC().Format("20060102T150405.000")+".jsonl")
+	return aside, replaceWith(aside, old)
 }

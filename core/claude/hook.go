@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,11 +16,13 @@ import (
 const MaxHook = 4 << 20
 
 // ParseHook keeps what waterbear needs of a hook's payload. Prompts are left out.
-func ParseHook(payload []byte, pid int, now time.Time) core.Hook {
+func ParseHook(payload []byte, env core.Env, now time.Time) core.Hook {
+	pid, _ := strconv.Atoi(env.Get("CLAUDE_PID"))
 	p := gjson.ParseBytes(payload)
 	h := core.Hook{
 		Event: core.HookEvent(p.Get("hook_event_name").Str), At: now, PID: pid,
 		Conversation: p.Get("session_id").Str, PromptID: p.Get("prompt_id").Str,
+		Transcript: p.Get("transcript_path").Str, Account: string(DirOf(env)),
 	}
 	if !p.Get("agent_id").Exists() { // a subagent can run in a mode of its own
 		h.Mode, h.Window = core.ParseMode(p.Get("permission_mode").Str), p.Get("context_window.context_window_size").Int()

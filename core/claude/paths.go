@@ -21,11 +21,23 @@ func DirOf(env core.Env) Dir {
 	return Dir(filepath.Clean(cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(env.Get("HOME"), ".claude"))))
 }
 
+// EnvOf is an agent's environment, with the folder that its body reported in place of the expected one.
+func EnvOf(a core.Agent) core.Env {
+	env := a.Spec.Environ()
+	if a.Run.Account == "" || Dir(a.Run.Account) == DirOf(env) {
+		return env
+	}
+	return env.With(core.Var{Name: "CLAUDE_CONFIG_DIR", Value: a.Run.Account})
+}
+
+// DirFor returns the folder that an agent's bodies use.
+func DirFor(a core.Agent) Dir { return cmp.Or(Dir(a.Run.Account), DirOf(a.Spec.Environ())) }
+
 // DirsOf lists the user's own folder, and any other that an agent uses.
 func DirsOf(env core.Env, agents []core.Agent) []Dir {
 	dirs := []Dir{DirOf(env)}
 	for _, a := range agents {
-		if dir := DirOf(a.Spec.Environ()); a.Spec.Kind == core.KindClaude && !slices.Contains(dirs, dir) {
+		if dir := DirFor(a); a.Spec.Kind == core.KindClaude && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -55,9 +67,22 @@ func (d Dir) Locate(folder, id string) (string, bool) {
 	return path, false
 }
 
-// TranscriptOf locates one of an agent's conversations.
-func TranscriptOf(a core.Agent, id string) (string, bool) {
-	return DirOf(a.Spec.Environ()).Locate(a.Spec.Dir, id)
+// TranscriptOf locates one of an agent's conversations. What Claude Code reported comes first,
+// though /cd moves a file without a word.
+func TranscriptOf(a core.Agent, pin core.Pin) (string, bool) {
+	expected := ExpectedTranscript(a, pin)
+	if _, err := os.Stat(expected); err == nil {
+		return expected, true
+	}
+	if path, found := DirFor(a).Locate(a.Spec.Dir, pin.ID); found {
+		return path, true
+	}
+	return expected, false
+}
+
+// ExpectedTranscript is where one of an agent's conversations should be.
+func ExpectedTranscript(a core.Agent, pin core.Pin) string {
+	return cmp.Or(pin.Transcript, DirFor(a).Transcript(a.Spec.Dir, pin.ID))
 }
 
 // Copies lists every transcript with this id. More than one can make a resume fail.

@@ -127,3 +127,19 @@ func (d Dir) Caller(lineage []core.Process) (core.Session, bool) {
 	}
 	return core.Session{}, false
 }
+
+// FindWrapped looks for the session that a pane's process has become or started, in the folder
+// that its own environment names. It is for a body whose hooks are switched off.
+func FindWrapped(pid int) core.Wrapped {
+	const most = 16
+	for pids := []int{pid}; len(pids) > 0 && len(pids) < most; pids = pids[1:] {
+		info, _ := proc.Stat(pids[0])
+		_, pairs, _ := proc.Command(pids[0])
+		dir := DirOf(core.ParseEnv(pairs))
+		if _, err := dir.Session(info.Process); err == nil {
+			return core.Wrapped{PID: pids[0], Account: string(dir)}
+		}
+		pids = append(pids, proc.Children(pids[0])...)
+	}
+	return core.Wrapped{}
+}

@@ -104,22 +104,6 @@ func AddHook(settings []byte, event core.HookEvent, hook Matcher) ([]byte, error
 	return sjson.SetBytes(settings, path, []Matcher{hook})
 }
 
-// Environ is the environment that a body ends up with, once its settings files have added to it.
-func Environ(spec core.Spec) core.Env {
-	env := spec.Environ()
-	add := func(settings []byte, _ error) {
-		gjson.GetBytes(settings, "env").ForEach(func(name, value gjson.Result) bool {
-			env = env.With(core.Var{Name: name.Str, Value: value.String()})
-			return true
-		})
-	}
-	add(home.ReadText(DirOf(env).Path("settings.json")))
-	add(home.ReadText(filepath.Join(spec.Dir, ".claude", "settings.json")))
-	add(home.ReadText(filepath.Join(spec.Dir, ".claude", "settings.local.json")))
-	add(UserSettings(spec))
-	return env
-}
-
 // Trusted reports whether a folder has been trusted. Trust carries into subfolders,
 // but not into a nested git repository.
 func Trusted(env core.Env, folder string) bool {

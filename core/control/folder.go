@@ -22,7 +22,7 @@ func (c *Control) Repo() backup.Repo {
 func (c *Control) Amnesiacs() (names []string) {
 	all, _ := c.LoadAll() // with no records there is nothing to restore
 	for _, a := range all.Installed() {
-		path, _ := claude.TranscriptOf(a, a.Pin.ID)
+		path, _ := claude.TranscriptOf(a, a.Pin)
 		if a.Spec.Kind == core.KindClaude && backup.Lacks(path, backup.CopyPath(c.Store, a.ID, a.Pin.ID)) {
 			names = append(names, a.Name)
 		}

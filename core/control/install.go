@@ -86,6 +86,8 @@ func (c *Control) dryConverge(ctx context.Context, a core.Agent, owner core.Owne
 	switch drift, start := core.Drift(s.Agent, s.Observation), s.Step.Start; {
 	case s.Observation.CallerAlive:
 		return fmt.Sprintf("Would end process %d once its turn is over, and resume conversation %s in tmux.", a.Todo.Handover.Caller.PID, s.Agent.Pin.ID)
+	case s.Step.Do == core.Restore:
+		return fmt.Sprintf("Would restore the transcript of conversation %s from waterbear's copy, and start %s on it.", s.Agent.Pin.ID, a.Name)
 	case s.Step.Do == core.Launch && start.Resume:
 		return fmt.Sprintf("Would start %s on conversation %s.", a.Name, start.Conversation)
 	case s.Step.Do == core.Launch:

@@ -51,7 +51,7 @@ func (p Patient) transcript(c *chart, s observe.Sight) {
 		return // a young conversation has no file
 	}
 	found, err := catalog.Fingerprint(s.Transcript)
-	switch copies := claude.DirOf(a.Spec.Environ()).Copies(a.Pin.ID); {
+	switch copies := claude.DirFor(a).Copies(a.Pin.ID); {
 	case backup.Lacks(s.Transcript, backup.CopyPath(p.World.Store, a.ID, a.Pin.ID)):
 		c.add(Problem, "transcript", "its transcript is missing or has lost turns; waterbear has a whole copy", "waterbear restore")
 	case err == nil && !found.Understood:
@@ -69,7 +69,7 @@ func (p Patient) transcript(c *chart, s observe.Sight) {
 }
 
 func (p Patient) body(c *chart, s observe.Sight, v core.AgentView) {
-	a, env := s.Agent, s.Agent.Spec.Environ()
+	a, env := s.Agent, claude.EnvOf(s.Agent)
 	b, converge := a.Run.Body, "waterbear converge "+a.Name
 	if b.Exists() && b.Inner == 0 {
 		if _, err := claude.DirOf(env).Session(b.Process); errors.Is(err, claude.ErrFormat) || s.Observation.Report.State == core.Unknown {

@@ -142,7 +142,7 @@ func (p Patient) programs(ctx context.Context, c *chart) {
 	}
 	env := w.Env
 	if len(agents) > 0 {
-		env = claude.Environ(agents[0].Spec)
+		env = claude.Environ(agents[0])
 	}
 	switch {
 	case p.Snapshot.Tally(func(s core.State) bool { return s == core.NeedsLogin }) > 0:

@@ -32,13 +32,6 @@ const (
 // If a launch has to wait, the step is changed to say why.
 func (k *keeper) apply(step *core.Step, o core.Observation) (again bool) {
 	a := &k.agent
-	if step.Do == core.Launch || step.State == core.Broken && o.Presence != core.Doubtful {
-		if restored, err := k.restoreTranscript(); err != nil {
-			*step = core.Step{State: core.Broken, Again: tick, Why: "its transcript has lost turns, and could not be restored: " + err.Error()}
-		} else if restored {
-			return true
-		}
-	}
 	switch step.Do {
 	case core.Launch:
 		// A body that died alone is revived at once, whoever else is starting.
@@ -47,6 +40,9 @@ func (k *keeper) apply(step *core.Step, o core.Observation) (again bool) {
 			return false
 		}
 		k.launch(step.Start, o)
+		return true
+	case core.Restore:
+		_ = k.restoreTranscript() // a failure is in the next observation
 		return true
 	case core.EndBody:
 		k.endBody(*step)

@@ -100,7 +100,7 @@ func (k *keeper) watch() {
 	var transcript string
 	if k.seen.Traits.Native {
 		transcript, _ = k.ob.Transcript()
-		g.watchRegistry(claude.DirOf(a.Spec.Environ()))
+		g.watchRegistry(claude.DirFor(a))
 	}
 	g.files.Set(k.id, func(string) { k.poke.raise() }, transcript, a.Spec.Doorbell)
 	if a.Run.Body.Exists() && k.seen.Presence == core.Alive {

@@ -223,6 +223,11 @@ func (g *Guard) tick() {
 	for _, s := range servers {
 		go s.Tick()
 	}
+	for _, a := range g.records().Agents {
+		if k := g.find(func(b *core.Agent) bool { return b.ID == a.ID }); k != nil && len(a.Earlier) > 0 {
+			k.copyEarlier(a)
+		}
+	}
 	g.strays.raise()
 	g.chores.tick()
 	g.pokeAll()

@@ -253,7 +253,7 @@ func (k *keeper) noteTurns(o core.Observation) {
 			worked = h.At
 		}
 	}
-	if o.Traits.Native && k.g.NoteLogin(claude.Account(k.agent.Spec.Environ()), worked) {
+	if o.Traits.Native && k.g.NoteLogin(claude.Account(claude.EnvOf(k.agent)), worked) {
 		k.g.pokeWhere(func(a *core.Agent) bool { return a.Run.Turn.Trouble.State == core.NeedsLogin })
 	}
 }

@@ -25,7 +25,7 @@ func (c *chores) writeNotes() {
 			if !pin.Spoken || a.Spec.Kind != core.KindClaude || pin.ID == a.Pin.ID && a.Run.Turn.Open && time.Since(a.Run.Turn.Began) < time.Hour {
 				continue
 			}
-			path, _ := claude.TranscriptOf(a, pin.ID)
+			path, _ := claude.TranscriptOf(a, pin)
 			if stamps[path] = j.Folder + home.Stamp(path); stamps[path] != c.noted[path] {
 				paths = append(paths, path)
 			}

@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"waterbear/core"
 	"waterbear/core/backup"
@@ -13,74 +12,22 @@ import (
 	"waterbear/transcript"
 )
 
-// copies keeps an agent's copy of its conversation current, off the keeper's own goroutine.
-type copies struct {
-	backup.Copier
-	busy sync.WaitGroup
-
-	mu sync.Mutex
-	// asked is the last transcript, with its size, that a copy was begun for.
-	asked   string
-	running bool
-	next    [][2]string
-}
-
-func (k *keeper) copyTranscript() {
-	path, size := k.ob.Transcript()
-	c, asked := &k.copies, fmt.Sprint(path, size)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if size == 0 || asked == c.asked || !k.g.Config().Backup.Enabled || transcript.ID(path) != k.agent.Pin.ID {
-		return
-	}
-	job := [2]string{path, backup.CopyPath(k.g.Store, k.id, k.agent.Pin.ID)}
-	if c.asked = asked; len(c.next) == 0 || c.next[len(c.next)-1] != job {
-		c.next = append(c.next, job)
-	}
-	if !c.running {
-		c.running = true
-		c.busy.Go(c.work)
-	}
-}
-
-func (c *copies) work() {
-	for {
-		c.mu.Lock()
-		jobs := c.next
-		c.next, c.running = nil, len(jobs) > 0
-		c.mu.Unlock()
-		if len(jobs) == 0 {
-			return
-		}
-		for _, job := range jobs {
-			if err := c.Update(job[0], job[1]); err != nil {
-				slog.Warn("a conversation was not copied", "path", job[0], "err", err)
-				c.mu.Lock()
-				c.asked = ""
-				c.mu.Unlock()
-			}
-		}
-	}
-}
-
 // restoreTranscript puts back what a transcript has lost. A running body recreates a deleted
 // one with only its newest rows, and would resume from that without a word.
-func (k *keeper) restoreTranscript() (restored bool, err error) {
-	a := k.agent
-	path, size := k.ob.Transcript()
-	kept := backup.CopyPath(k.g.Store, k.id, a.Pin.ID)
-	if !k.seen.Traits.Native || a.Pin.ID == "" || a.Run.Body.Exists() || k.seen.CallerAlive || !backup.Lacks(path, kept) {
-		return false, nil
+func (k *keeper) restoreTranscript() error {
+	path, _ := k.ob.Transcript()
+	replaced, err := k.copies.Restore(path, backup.CopyPath(k.g.Store, k.id, k.agent.Pin.ID), k.g.Now())
+	k.ob.Restored(err)
+	if err != nil {
+		return err
 	}
-	if err := k.copies.Restore(path, kept); err != nil {
-		return false, err
-	}
-	if k.agent.Run.Sync = (core.Sync{}); size == 0 {
+	k.agent.Run.Sync = core.Sync{}
+	if replaced == "" {
 		k.note("the transcript was missing, and was restored from waterbear's copy")
 	} else {
-		k.note("the transcript had lost earlier turns, and was merged with waterbear's copy")
+		k.note("the transcript had lost turns, and was merged with waterbear's copy; what it held before is in " + replaced)
 	}
-	return true, nil
+	return nil
 }
 
 // recoverTranscript is `restore` for one agent. A file is not swapped under a running body, which
@@ -92,8 +39,10 @@ func (k *keeper) recoverTranscript(order) ([]string, bool, error) {
 			a.Todo.Restart.Why = "its transcript is being restored"
 		})
 	}
-	_, err := k.restoreTranscript()
-	return []string{"Restored the transcript of " + a.Name + "."}, false, err
+	if path, _ := k.ob.Transcript(); !backup.Lacks(path, backup.CopyPath(k.g.Store, k.id, a.Pin.ID)) {
+		return []string{"The transcript of " + a.Name + " is whole."}, false, nil
+	}
+	return []string{"Restored the transcript of " + a.Name + "."}, false, k.restoreTranscript()
 }
 
 // saveBranches writes out both sides of a divergence: which one a resume will see is not certain.

@@ -21,7 +21,7 @@ import (
 	"waterbear/transcript"
 )
 
-func (r *resolver) claudeDir() claude.Dir { return claude.DirOf(r.Agent.Spec.Environ()) }
+func (r *resolver) claudeDir() claude.Dir { return claude.DirFor(r.Agent) }
 
 // conversation settles the pin and, with it, the folder.
 func (r *resolver) conversation(ctx context.Context) error {
@@ -92,7 +92,7 @@ func (r *resolver) pin() (folder string, err error) {
 	}
 	a.Todo.Resume, a.Todo.Parting = true, ""
 	if r.Caller.Process.PID != 0 { // what a live session holds is its tip
-		a.Pin.Spoken = r.kind.Stored(core.Agent{Spec: core.Spec{Dir: r.Caller.Dir, Env: a.Spec.Environ()}, Pin: a.Pin}) == core.Resumable
+		a.Pin.Spoken = r.kind.Stored(core.Agent{Spec: core.Spec{Dir: r.Caller.Dir, Env: claude.EnvOf(*a)}, Pin: a.Pin}) == core.Resumable
 		if modeOf(r.claudeDir(), r.Caller) == "" {
 			a.Todo.Parting = core.Narrower(r.callerArgs(r.Caller).Mode, core.ModeManual)
 		}
@@ -107,7 +107,7 @@ func (r *resolver) disown(id string) {
 	if r.Caller.Conversation == "" || r.Caller.Conversation == id {
 		return
 	}
-	if path, ok := claude.TranscriptOf(*a, id); ok && !a.Spec.NoChain && r.req.Session == "" && r.tip(path).ID == r.Caller.Conversation {
+	if path, ok := claude.TranscriptOf(*a, core.Pin{ID: id}); ok && !a.Spec.NoChain && r.req.Session == "" && r.tip(path).ID == r.Caller.Conversation {
 		a.MovePin(r.Caller.Conversation, "it continues the conversation", r.world.Now())
 		return
 	}
@@ -123,7 +123,7 @@ func (r *resolver) tip(path string) core.Tip {
 // stored checks a conversation that no process is handing over, and follows it to its tip.
 func (r *resolver) stored() (folder string, err error) {
 	a := &r.Agent
-	path, found := claude.TranscriptOf(*a, a.Pin.ID)
+	path, found := claude.TranscriptOf(*a, a.Pin)
 	if !found {
 		path = backup.CopyPath(r.world.Store, a.ID, a.Pin.ID) // it is put back before the launch
 	} else if tip := r.tip(path); tip.ID != "" && !a.Spec.NoChain && r.all.Owner(tip.From) == "" {

@@ -48,8 +48,11 @@ func (r *resolver) environment(context.Context) error {
 		}
 	}
 	s.Env, s.Inherited = s.Env.With(r.req.Env...).Without(r.req.Unset...), s.Inherited.Without(r.req.Unset...)
-	if r.Old.Pin.Spoken && r.req.Session == "" && claude.DirOf(s.Environ()) != claude.DirOf(r.Old.Spec.Environ()) {
-		return fmt.Errorf("%s's conversation is in %s, and would be lost with another CLAUDE_CONFIG_DIR", r.Agent.Name, claude.DirOf(r.Old.Spec.Environ()))
+	if dir := claude.DirOf(s.Environ()); dir != claude.DirOf(r.Old.Spec.Environ()) && dir != claude.DirFor(r.Old) {
+		if r.Old.Pin.Spoken && r.req.Session == "" {
+			return fmt.Errorf("%s's conversation is in %s, and would be lost with another CLAUDE_CONFIG_DIR", r.Agent.Name, claude.DirFor(r.Old))
+		}
+		r.Agent.Run.Account = ""
 	}
 	var secrets []string
 	for _, v := range s.Environ() {

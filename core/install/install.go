@@ -141,6 +141,9 @@ func (r Resolution) Apply(a *core.Agent) {
 		next.Spec.Dir = a.Spec.Dir
 	}
 	a.Spec = next.Spec
+	if next.Run.Account != r.Old.Run.Account {
+		a.Run.Account = next.Run.Account
+	}
 	if next.Pin.ID != r.Old.Pin.ID {
 		a.MovePin(next.Pin.ID, next.Pin.Why, next.Pin.Since)
 		a.Pin = next.Pin

@@ -127,7 +127,7 @@ func (r *resolver) check(context.Context) error {
 	}
 	// Left to itself, a new conversation starts in auto, and an old one in the mode it ended in.
 	if r.isNew() && a.Todo.Mode == "" && r.Caller.Conversation == "" {
-		if wanted := modeOf(claude.DirOf(a.Spec.Environ()), core.Session{Report: core.Report{Conversation: a.Pin.ID, Dir: a.Spec.Dir}}); wanted.Wider(limit) || wanted == "" && core.ModeAuto.Wider(limit) {
+		if wanted := modeOf(claude.DirFor(*a), core.Session{Report: core.Report{Conversation: a.Pin.ID, Dir: a.Spec.Dir}}); wanted.Wider(limit) || wanted == "" && core.ModeAuto.Wider(limit) {
 			a.Todo.Mode = limit
 			r.note(fmt.Sprintf("It starts in %s mode, since the agent that installed it has no more.", limit))
 		}

@@ -32,7 +32,7 @@ func (claudeCode) Launch(a core.Agent, s core.Start, h Hooks) ([]string, core.En
 }
 
 func (claudeCode) Stored(a core.Agent) core.Stored {
-	path, found := claude.TranscriptOf(a, a.Pin.ID)
+	path, found := claude.TranscriptOf(a, a.Pin)
 	if !found {
 		return core.NotStored
 	}
@@ -58,7 +58,7 @@ func (claudeCode) Report(_ context.Context, a core.Agent, _ core.Screen) core.Re
 	if inner, err := proc.Stat(a.Run.Body.Inner); a.Run.Body.Inner != 0 && err == nil {
 		p = inner.Process
 	}
-	s, _ := claude.DirOf(a.Spec.Environ()).Session(p)
+	s, _ := claude.DirFor(a).Session(p)
 	return s.Report
 }
 

@@ -13,11 +13,11 @@ import (
 
 // follower reads the pinned conversation's transcript as it grows, each byte once.
 type follower struct {
-	conversation, folder string
-	path                 string
-	inode                uint64
-	size, read           int64
-	tail                 transcript.Tail
+	conversation, expected string
+	path                   string
+	inode                  uint64
+	size, read             int64
+	tail                   transcript.Tail
 	// modeAt is the offset of the last row that gave the permission mode.
 	modeAt int64
 
@@ -30,15 +30,16 @@ type follower struct {
 	writers transcript.Writers
 }
 
-func (f *follower) update(a core.Agent, dir claude.Dir, o *core.Observation) {
+func (f *follower) update(a core.Agent, o *core.Observation) {
 	if a.Pin.ID == "" {
 		return
 	}
+	expected := claude.ExpectedTranscript(a, a.Pin)
 	info, err := os.Stat(f.path)
 	// Every project is searched only when something has changed: a new agent has no file for a long time.
-	if f.conversation != a.Pin.ID || f.folder != a.Spec.Dir || err != nil && (f.inode != 0 || !a.Run.Body.Exists()) {
-		*f = follower{conversation: a.Pin.ID, folder: a.Spec.Dir}
-		f.path, _ = dir.Locate(a.Spec.Dir, a.Pin.ID)
+	if f.conversation != a.Pin.ID || f.expected != expected || err != nil && (f.inode != 0 || !a.Run.Body.Exists()) {
+		path, _ := claude.TranscriptOf(a, a.Pin)
+		*f = follower{conversation: a.Pin.ID, expected: expected, path: path}
 		info, err = os.Stat(f.path)
 	}
 	if err != nil {
@@ -67,7 +68,7 @@ func (f *follower) advance(a core.Agent, info os.FileInfo, o *core.Observation) 
 		classified = 0 // the file was deleted and begun again
 	}
 	if home.Inode(info) != f.inode || file.Size < f.read {
-		*f = follower{conversation: f.conversation, folder: f.folder, path: f.path, inode: home.Inode(info)}
+		*f = follower{conversation: f.conversation, expected: f.expected, path: f.path, inode: home.Inode(info)}
 		if f.read, _ = file.LastTurn(); a.Run.Sync.Read > 0 || a.Run.Body.Fresh {
 			f.read = min(f.read, classified)
 		} else {

@@ -47,7 +47,7 @@ func (w *World) Look(ctx context.Context, a core.Agent, owner core.Owner, also A
 // Unguarded is the view when no guard is there to carry out the step.
 func (s Sight) Unguarded() core.AgentView {
 	v := s.View
-	if s.Step.Do == core.Launch || s.Step.Retry && v.State == core.Starting {
+	if s.Step.Do == core.Launch || s.Step.Do == core.Restore || s.Step.Retry && v.State == core.Starting {
 		v.State, v.Detail = core.Waiting, "the guard is not running; start it with: waterbear guard start"
 	}
 	if v.RetryAt = (core.Time{}); v.Waiting > 0 {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/backup"
 	"waterbear/core/catalog"
 	"waterbear/core/claude"
 	"waterbear/core/home"
@@ -35,6 +36,9 @@ type Observer struct {
 	envFor string
 	// greeted is the launch whose screen has been checked for a lost login.
 	greeted string
+	// restoreError is why the last restore failed, at restoreAt.
+	restoreError error
+	restoreAt    time.Time
 }
 
 // Also asks for facts that are too costly to gather every time.
@@ -66,8 +70,11 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also Also) core.O
 	}
 	if o.Traits.Native {
 		ob.native(ctx, a, deciding, &o)
+		if launching && a.Pin.ID != "" {
+			ob.checkCopy(a, &o)
+		}
 		followed := a.Todo.Resume && o.Now.Sub(a.Pin.Since).Abs() < time.Second // install has only just looked
-		if (also.Lineage || launching && !followed) && !a.Spec.NoChain && !a.Spec.NoResume {
+		if (also.Lineage || launching && !followed) && !a.Spec.NoChain && !a.Spec.NoResume && o.Stored != core.Incomplete {
 			o.Tip = ob.catalog(a).Tip(ob.follower.path, a.Pin, ob.Chats())
 		}
 	}
@@ -78,7 +85,7 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also Also) core.O
 }
 
 func (ob *Observer) catalog(a core.Agent) catalog.Catalog {
-	return catalog.Catalog{Home: ob.Store.Home, Claude: claude.DirOf(a.Spec.Environ())}
+	return catalog.Catalog{Home: ob.Store.Home, Claude: claude.DirFor(a)}
 }
 
 func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, also Also, o *core.Observation) {
@@ -102,6 +109,9 @@ func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, also Al
 	if o.Presence != core.Dead || o.Traits.Native {
 		o.Report = k.Report(ctx, a, o.Screen)
 	}
+	if o.Traits.Native && o.Screen.Read && o.Presence == core.Alive && b.Ready.IsZero() && o.Report.Conversation == "" {
+		o.Wrapped = claude.FindWrapped(b.Process.PID)
+	}
 	// A body whose registry file was deleted never writes another, but its inbox lives on.
 	if o.Report.Conversation != "" {
 		ob.report = o.Report
@@ -121,8 +131,8 @@ func (w *World) Capture(ctx context.Context, a core.Agent, k kind.Kind) core.Scr
 
 // native adds what only Claude Code offers.
 func (ob *Observer) native(ctx context.Context, a core.Agent, deciding bool, o *core.Observation) {
-	b, dir := a.Run.Body, claude.DirOf(a.Spec.Environ())
-	ob.follower.update(a, dir, o)
+	b, dir := a.Run.Body, claude.DirFor(a)
+	ob.follower.update(a, o)
 	for _, s := range ob.Sessions(dir, deciding) {
 		if s.Conversation == a.Pin.ID && s.Process.PID != b.PID() && s.Process != b.Process && proc.Alive(s.Process) {
 			o.Holders = append(o.Holders, s)
@@ -139,12 +149,12 @@ func (ob *Observer) native(ctx context.Context, a core.Agent, deciding bool, o *
 	}
 	if ob.env == nil || ob.envFor != b.Token || !b.Exists() {
 		if ob.env, ob.envFor = a.Spec.Environ(), b.Token; o.Missing.Why == "" {
-			ob.env = claude.Environ(a.Spec)
+			ob.env = claude.Environ(a)
 		}
 	}
 	o.NoRemote = claude.NoRemote(ob.env)
 	ob.mu.Lock()
-	o.Login = ob.logins[claude.Account(a.Spec.Environ())]
+	o.Login = ob.logins[claude.Account(claude.EnvOf(a))]
 	ob.mu.Unlock()
 	if o.Tail.LoginAt.After(o.Login) { // the only sign where the login is in a keychain
 		o.Login = o.Tail.LoginAt
@@ -222,4 +232,20 @@ func (ob *Observer) network(ctx context.Context, a core.Agent, launching bool, o
 			o.Gap = gap.Back
 		}
 	}
+}
+
+func (ob *Observer) checkCopy(a core.Agent, o *core.Observation) {
+	if !backup.Lacks(ob.follower.path, backup.CopyPath(ob.Store, a.ID, a.Pin.ID)) {
+		return
+	}
+	o.Stored = core.Incomplete
+	if ob.restoreError != nil && o.Now.Sub(ob.restoreAt).Abs() < core.RestoreRetry {
+		o.RestoreError = ob.restoreError.Error()
+	}
+}
+
+// Restored notes the outcome of restoring the transcript.
+func (ob *Observer) Restored(err error) {
+	ob.restoreError = err
+	ob.restoreAt = ob.Now()
 }

@@ -21,7 +21,7 @@ func (w *World) Read(ctx context.Context, a core.Agent, screen bool) (string, er
 		}
 		return "", fmt.Errorf("%s has no screen to read. See why with: waterbear show %[1]s", a.Name)
 	}
-	path, _ := claude.TranscriptOf(a, a.Pin.ID)
+	path, _ := claude.TranscriptOf(a, a.Pin)
 	f, err := transcript.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
