@@ -183,6 +183,7 @@ func (a *Agent) MovePin(id, why string, now time.Time) {
 		a.Earlier = append(a.Earlier, a.Pin)
 	}
 	a.Pin = next
+	a.Run.Turn.Unwritten = time.Time{}
 	a.Run.Sync, a.Run.Turn.Unseen, a.Run.Turn.Cut = Sync{Heard: a.Run.Sync.Heard}, false, time.Time{}
 }
 

@@ -27,6 +27,8 @@ func (l *learner) death() {
 		t.Cut = latest(t.Began, o.Tail.Updated)
 	}
 	t.Open, t.Asking = false, ""
+	t.Unanswered = false
+	t.Unwritten = time.Time{}
 	l.Run.Body, l.Run.Last, l.Todo.Restart = Body{}, end, Restart{}
 
 	event := l.Event(o.Now, what, end.Cause)
@@ -39,23 +41,6 @@ func (l *learner) death() {
 func (r *Run) crashed(now time.Time) {
 	r.Deaths = append(r.Deaths[max(len(r.Deaths)-maxStreak, 0):], now)
 	r.Looping = r.Looping || IsCrashLoop(r.Deaths)
-}
-
-func (l *learner) modeAtEnd() {
-	b := l.Run.Body
-	if !l.o.Traits.Native || b.Ready.IsZero() {
-		return
-	}
-	parting := l.o.Screen.Mode
-	// An orderly exit clears the screen, but writes the mode to a transcript that has one.
-	if parting == "" && b.Left != "" && b.Holds == l.Pin.ID && l.o.Tail.PartingMode != "" {
-		parting = ParseMode(l.o.Tail.PartingMode)
-	}
-	l.Run.Mode = ModeAtEnd(l.Run.Mode, parting, l.Run.Turn.Open)
-	if l.Run.Mode == "" {
-		l.Run.Mode = Narrower(b.Mode, ModeManual)
-		l.tell(EventNote, "the body left no trace of its permission mode, so the next one starts in "+string(l.Run.Mode))
-	}
 }
 
 // endingOf tells a crash from an ending that somebody asked for.

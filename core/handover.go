@@ -28,7 +28,9 @@ func planHandover(h Handover, o Observation) Step {
 			wait.Why = others
 		case o.Missing.Why != "":
 			wait.State, wait.Why = Broken, o.Missing.Why
-		case o.CallerScreen.Composer == Draft:
+		case o.CallerScreen.Read && o.CallerScreen.Composer == NoComposer:
+			wait.Why = fmt.Sprintf("handover: the composer of process %d is out of view, and may have a draft", h.Caller.PID)
+		case o.CallerScreen.HoldsDraft():
 			wait.Why = fmt.Sprintf("handover: process %d has a draft in its composer", h.Caller.PID)
 		default:
 			wait.Do = EndCaller

@@ -25,10 +25,14 @@ func (a *Agent) Learn(o Observation, owner Owner) []Event {
 	// The transcript was read for the pin as it stood, so it goes before anything moves the pin.
 	l.transcript()
 	if a.Run.Body.Exists() {
+		a.Run.Body.CanBypass = a.Run.Body.CanBypass || o.BypassAllowed || a.Run.Body.Mode == ModeBypass
 		l.report()
 		for _, h := range o.Hooks {
 			l.hook(h)
 		}
+		// A hook may have been lost, so the registry has the last word.
+		l.reportedConversation()
+		l.unreportedAnswer()
 		l.link()
 		if o.Presence == Dead {
 			l.death()
@@ -50,11 +54,19 @@ func (l *learner) tell(what EventType, text string) {
 	l.events = append(l.events, l.Event(l.o.Now, what, text))
 }
 
+// alert is for what a person should hear of at once.
+func (l *learner) alert(text string) {
+	l.tell(EventNote, text)
+	l.tell(EventAlert, text)
+}
+
 // adopt takes over a body whose launch was cut short before its pid was stored.
 func (l *learner) adopt() {
 	b, found := &l.Run.Body, l.o.Found
 	if b.Token != found.Token {
-		*b = Body{Token: found.Token, Started: l.o.Now, Digest: l.Spec.Digest(), Dir: l.Spec.Dir, Holds: l.Pin.ID}
+		// The record is older than this body, so whatever conversation it reports is news.
+		*b = Body{Token: found.Token, Started: l.o.Now, Digest: l.Spec.Digest(), Dir: l.Spec.Dir, Holds: l.Pin.ID, Reported: l.Pin.ID}
+		l.Run.Sync = Sync{}
 	}
 	b.Pane, b.Process = found.Pane, found.Process
 	l.tell(EventNote, fmt.Sprintf("adopted the running body, pid %d", b.Process.PID))
@@ -76,6 +88,7 @@ func (l *learner) follow(id, why string) {
 	// A body that is about to be replaced by a person's choice of pin no longer steers it.
 	steering := b.Holds == l.Pin.ID || l.Todo.Restart.Why == ""
 	b.Holds, b.Fresh = id, b.Fresh && !l.o.Traits.Native
+	b.FirstMode = ""
 	if other := l.owner(id); other != "" && other != l.Name {
 		l.tell(EventNote, "the body switched to "+other+"'s conversation; the pin stays")
 		return
@@ -93,6 +106,16 @@ func (l *learner) report() {
 		l.Run.Account = w.Account
 		b.setPID(w.PID)
 	}
+	if r.State != "" {
+		l.ready()
+		l.turn(r)
+	} else if tail := l.o.Tail; tail.Interrupted && tail.Updated.After(l.Run.Turn.Began) && b.Hooked {
+		l.turn(Report{State: Idle}) // with no registry, only the transcript tells of an Esc
+	}
+}
+
+func (l *learner) reportedConversation() {
+	b, r := &l.Run.Body, l.o.Report
 	// While it starts, Claude Code may name an id that it then drops for the resumed one.
 	trusted := b.Reported != "" || r.Conversation == b.Holds || !l.o.Traits.Native
 	if r.Conversation != "" && r.Conversation != b.Reported && trusted {
@@ -104,12 +127,6 @@ func (l *learner) report() {
 		l.Spec.Dir = r.Dir
 		l.Pin.Transcript = ""
 		l.tell(EventNote, "the conversation moved to "+r.Dir)
-	}
-	if r.State != "" {
-		l.ready()
-		l.turn(r)
-	} else if tail := l.o.Tail; tail.Interrupted && tail.Updated.After(l.Run.Turn.Began) && b.Hooked {
-		l.turn(Report{State: Idle}) // with no registry, only the transcript tells of an Esc
 	}
 }
 
@@ -141,6 +158,8 @@ func (l *learner) life() {
 	if l.o.Watched {
 		l.Run.Turn.Unseen = false
 	}
+	l.liveMode()
+	l.saving()
 }
 
 // Basis is the part of a record that an observation is taken against. When learning changes

@@ -1,6 +1,9 @@
 package core
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Mode is a Claude Code permission mode, spelt as its command line takes it.
 type Mode string
@@ -40,18 +43,12 @@ func Narrower(a, b Mode) Mode {
 	return a
 }
 
-// ModeAtEnd is the mode that a body ended in, given the last one seen in a hook and the
-// one that it left on its footer or in its transcript. Shift+Tab fires no hook, so between
-// turns the parting word is the newer. In a turn either may lag, and the narrower counts.
+// ResumedMode is the mode for a conversation that no body of ours has held: the one that its
+// last holder showed as it was ended, or else the narrowest that its transcript ends with.
 // A screen can be forged, so it never switches all checks off.
-func ModeAtEnd(seen, parting Mode, inTurn bool) Mode {
-	switch {
-	case parting == "":
-		return seen
-	case parting == ModeBypass && seen == "":
-		return ""
-	case inTurn || parting == ModeBypass:
-		return Narrower(seen, parting)
+func ResumedMode(lastRow, recorded, shown Mode) Mode {
+	if shown != "" && shown != ModeBypass {
+		return shown
 	}
-	return parting
+	return cmp.Or(Narrower(lastRow, recorded), ModeManual)
 }

@@ -25,6 +25,11 @@ type Observation struct {
 	Hooks   []Hook
 	Screen  Screen
 	Watched bool
+	Keys    Keys
+	// BypassAllowed means that the agent's arguments put bypassPermissions within reach of Shift+Tab.
+	BypassAllowed bool
+	// Recorded is what the transcript says of the mode, after an exit or before a first resume.
+	Recorded RecordedMode
 
 	Stored Stored
 	// RestoreError says why restoring the transcript has just failed.
@@ -34,6 +39,8 @@ type Observation struct {
 	Read    int64
 	Prompts []Prompt
 	Split   Split
+	// Rejoined means that the prompt thought to be foreign is one that the body has loaded.
+	Rejoined bool
 	// Tip is the newest continuation of the pin, where it was looked for.
 	Tip     Tip
 	Holders []Session
@@ -79,6 +86,26 @@ const (
 	Doubtful
 )
 
+// Keys says whether anybody has typed into the body, which is one way that its mode changes.
+type Keys int
+
+// Keys are recent until the screen has been read, a moment after the last of them.
+const (
+	KeysUnwatched Keys = iota
+	KeysQuiet
+	KeysRecent
+)
+
+// RecordedMode is a transcript's last word on the permission mode. An orderly exit adds a row
+// only if the mode differs from the last such row or, with none, from the mode at its beginning.
+type RecordedMode struct {
+	Mode Mode
+	// None means that the whole transcript has no such row.
+	None bool
+	// Written is when the transcript last changed.
+	Written time.Time
+}
+
 // Exit is what a dead body left behind.
 type Exit struct {
 	// Pane is false when the pane went too, and with it the status and the screen.
@@ -111,7 +138,8 @@ type Wrapped struct {
 // HookEvent names a Claude Code hook.
 type HookEvent string
 
-// The hooks that waterbear listens to. HookReport is `waterbear report`.
+// The hooks that waterbear listens to. HookReport is `waterbear report`. HookStatus is the status
+// line, with the mode that the footer then showed. HookLost stands for one that could not be stored.
 const (
 	HookStart      HookEvent = "SessionStart"
 	HookEnd        HookEvent = "SessionEnd"
@@ -121,6 +149,8 @@ const (
 	HookStop       HookEvent = "Stop"
 	HookFailure    HookEvent = "StopFailure"
 	HookReport     HookEvent = "Report"
+	HookStatus     HookEvent = "StatusLine"
+	HookLost       HookEvent = "Lost"
 )
 
 // Hook is one event from inside a body.
@@ -139,7 +169,9 @@ type Hook struct {
 	// Text is the answer, or what is being asked.
 	Text   string `json:"text,omitempty"`
 	Window int64  `json:"window,omitempty"`
-	State  State  `json:"state,omitempty"`
+	// Ring marks a prompt that is a ring.
+	Ring  bool  `json:"ring,omitempty"`
+	State State `json:"state,omitempty"`
 }
 
 // Composer is the state of the box that a person types into.
@@ -157,7 +189,10 @@ type Screen struct {
 	Read     bool
 	Text     string
 	Composer Composer
-	Mode     Mode
+	Draft    DraftView
+	// Stashed is set while a draft that was put aside waits behind an empty composer.
+	Stashed bool
+	Mode    Mode
 	// Dialog names a start-up dialog.
 	Dialog    string
 	LoggedOut bool
@@ -184,13 +219,11 @@ type Tail struct {
 	LastPrompt string
 	Updated    time.Time
 	Mode       string
-	// PartingMode is a mode that was written after the last message.
-	PartingMode string
-	Activity    string
-	Answer      string
-	Model       string
-	Branch      string
-	Context     int64
+	Activity   string
+	Answer     string
+	Model      string
+	Branch     string
+	Context    int64
 	// Error is set while the last message is a failed API call.
 	Error   string
 	ErrorAt time.Time
@@ -211,6 +244,7 @@ type Prompt struct {
 	Entrypoint string
 	Text       string
 	Typed      bool
+	At         time.Time
 	// End is the offset after its row.
 	End int64
 }

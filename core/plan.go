@@ -44,6 +44,8 @@ const (
 	upgradeTime = 30 * time.Second
 	// draftCheck is the time between looks at a composer that holds up a restart.
 	draftCheck = 3 * time.Second
+	// keyCheck is the time between looks at a body that is being typed into.
+	keyCheck = 50 * time.Millisecond
 	// plainStart is how long a program that cannot say so must run to count as ready.
 	plainStart = 300 * time.Millisecond
 	wakeDelay  = 5 * time.Second
@@ -61,7 +63,11 @@ func Plan(a Agent, o Observation) Step {
 	case o.Presence == Doubtful:
 		return Step{State: Unknown, Why: o.Doubt, Again: time.Second}
 	case a.Run.Body.Exists():
-		return planBody(a, o)
+		step := planBody(a, o)
+		if o.Keys == KeysRecent {
+			step.Again = keyCheck
+		}
+		return step
 	case a.Want != WantRunning:
 		return Step{State: Stopped}
 	}
@@ -157,6 +163,8 @@ func nextLook(a Agent, o Observation) time.Duration {
 		return remaining(b.Ready, wakeDelay, o.Now)
 	case within(b.Ready, Greeting, o.Now):
 		return remaining(b.Ready, Greeting, o.Now)
+	case within(a.Run.Turn.Unwritten, saveTime, o.Now):
+		return remaining(a.Run.Turn.Unwritten, saveTime, o.Now)
 	case a.Run.Looping:
 		return remaining(b.Ready, steady, o.Now)
 	case a.Run.Turn.Trouble.Reset.After(o.Now):

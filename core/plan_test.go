@@ -152,26 +152,6 @@ func TestWhatALaunchSays(t *testing.T) {
 	}
 }
 
-func TestModeAtEnd(t *testing.T) {
-	for _, c := range []struct {
-		seen, parting Mode
-		inTurn        bool
-		want          Mode
-	}{
-		{ModeAuto, ModeManual, false, ModeManual},
-		{ModeManual, ModeAcceptEdits, false, ModeAcceptEdits},
-		{ModeManual, ModeAcceptEdits, true, ModeManual},
-		{ModePlan, "", false, ModePlan},
-		{ModeManual, ModeBypass, false, ModeManual},
-		{"", ModeBypass, false, ""},
-		{ModeBypass, ModeBypass, false, ModeBypass},
-	} {
-		if got := ModeAtEnd(c.seen, c.parting, c.inTurn); got != c.want {
-			t.Errorf("%+v: got %q", c, got)
-		}
-	}
-}
-
 func TestOnlyCrashesCount(t *testing.T) {
 	for cause, change := range map[string]func(*Agent, *Observation){
 		"it was quit":           func(a *Agent, _ *Observation) { a.Run.Body.Left = "prompt_input_exit" },

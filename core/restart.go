@@ -28,20 +28,26 @@ func planRestart(a Agent, o Observation, r Restart, step Step) Step {
 	case o.Missing.Why != "":
 		return hold("later: "+o.Missing.Why, 5*time.Second)
 	case r.Now || stateless || a.Run.Body.Ready.IsZero():
+	case a.Run.Body.Unsaved && !a.Spec.NoResume && a.Run.Body.Holds == a.Pin.ID:
+		return hold("once its conversation is being saved", step.Again)
 	case state == Starting:
 		return hold(untilQuiet, step.Again)
 	case !state.AtPrompt() && (!asked || state != NeedsLogin && state != Limited) || o.Report.Shell:
 		return hold("once it is idle", step.Again)
 	case !asked && o.Offline:
 		return hold("once the network is back", step.Again)
+	case o.Keys == KeysRecent:
+		return hold(untilQuiet, keyCheck)
 	case settling(o) > 0:
 		return hold(untilQuiet, settling(o))
 	case !o.Traits.Native && !o.Traits.Polled:
 	case !o.Screen.Read:
 		step.NeedsScreen = true
 		return hold("once it is idle", draftCheck)
-	case o.Screen.Composer == Draft || o.Traits.Native && o.Screen.Composer == NoComposer:
+	case o.Screen.HoldsDraft():
 		return hold("once its draft is sent or cleared", draftCheck)
+	case o.Traits.Native && o.Screen.Composer == NoComposer:
+		return hold("once its composer is in view, and has no draft", draftCheck)
 	}
 	step.Do, step.Why = EndBody, "restarted: "+r.Why
 	return step

@@ -7,6 +7,8 @@ type Run struct {
 	Body Body `json:"body,omitzero"`
 	// Mode is the permission mode last seen.
 	Mode Mode `json:"mode,omitempty"`
+	// Narrowed is the mode that it was last seen in, where it had to come back in a narrower one.
+	Narrowed Mode `json:"narrowed_from,omitempty"`
 	// Account is Claude Code's folder as the body reported it, which a wrapper script may have chosen.
 	Account  string `json:"account_folder,omitempty"`
 	Launches int    `json:"launches,omitempty"`
@@ -46,6 +48,16 @@ type Body struct {
 	// Waking lasts from a launch with a wake until the wake is submitted.
 	Waking bool `json:"waking,omitempty"`
 	Hooked bool `json:"hooked,omitempty"`
+	// Witnessed is set once something tells us of changes of mode: the status line, or a watch on its keys.
+	Witnessed bool `json:"witnessed,omitempty"`
+	// ModeDoubt is since when the mode may have changed out of sight.
+	ModeDoubt time.Time `json:"mode_doubt,omitzero"`
+	// FirstMode is the mode that it began its present conversation in.
+	FirstMode Mode `json:"first_mode,omitempty"`
+	// CanBypass means that Shift+Tab can reach bypassPermissions.
+	CanBypass bool `json:"can_bypass,omitempty"`
+	// Unsaved is set while its turns do not reach the transcript.
+	Unsaved bool `json:"unsaved,omitempty"`
 	// Left is the reason in the SessionEnd hook, once the process is on its way out.
 	Left string `json:"left,omitempty"`
 	// Ending is when the guard asked it to exit, and EndWhy the reason.
@@ -90,6 +102,10 @@ type Turn struct {
 	Prompts int  `json:"prompts,omitempty"`
 	Answers int  `json:"answers,omitempty"`
 	Unseen  bool `json:"unseen,omitempty"`
+	// Unanswered lasts from a prompt until its turn is known to have finished, which Esc never is.
+	Unanswered bool `json:"unanswered,omitempty"`
+	// Unwritten is when a turn finished that the transcript does not show yet.
+	Unwritten time.Time `json:"unwritten,omitzero"`
 	// Cut is the last sign of life in a turn that a crash ended.
 	Cut time.Time `json:"cut,omitzero"`
 	// Continued means that this turn is itself a request to go on after a crash.
@@ -115,6 +131,8 @@ type Sync struct {
 	// Own is the last prompt that the body knows, and Foreign the last one that it does not.
 	Own     string `json:"own,omitempty"`
 	Foreign string `json:"foreign,omitempty"`
+	// Unheard is the last prompt that no hook reported, and that nothing else shows to be foreign.
+	Unheard string `json:"unheard,omitempty"`
 	// Heard lists prompt ids that the body's hooks reported and the transcript has yet to show.
 	Heard []string `json:"heard,omitempty"`
 }

@@ -33,7 +33,7 @@ func startOf(a Agent, o Observation) Start {
 		s.Conversation = a.Pin.ID
 	}
 	if o.Traits.Native && (a.Todo.Resume && a.Todo.Mode == "" || s.Resume && s.Mode == "") {
-		s.Mode = Narrower(a.Run.Mode, cmp.Or(ModeAtEnd(ParseMode(o.Tail.Mode), a.Todo.Parting, false), ModeManual))
+		s.Mode = Narrower(a.Run.Mode, ResumedMode(ParseMode(o.Tail.Mode), o.Recorded.Mode, a.Todo.Parting))
 	}
 	if o.Traits.Wakes && (a.Todo.Asked || mayWake(a, o)) {
 		s.Continues = s.Resume && within(a.Run.Turn.Cut, time.Hour, o.Now)

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
 // maxHeard bounds the prompts that never reach the transcript, such as blocked ones.
@@ -10,28 +11,62 @@ const maxHeard = 32
 
 // transcript sorts new prompts into the body's own and those of other processes.
 func (l *learner) transcript() {
-	s, b := &l.Run.Sync, l.Run.Body
-	l.Pin.Spoken = l.Pin.Spoken || l.o.Stored == Resumable && l.o.Tail.LastPrompt != ""
-	for _, h := range l.o.Hooks {
+	s, b, o := &l.Run.Sync, l.Run.Body, l.o
+	if o.Stored == Resumable && o.Tail.LastPrompt != "" {
+		l.Pin.Spoken = true
+	}
+	if o.Rejoined {
+		s.Foreign = ""
+	}
+	for _, h := range o.Hooks {
 		if h.Event == HookPrompt {
 			s.Heard = append(s.Heard, h.PromptID)
 		}
 	}
-	for _, p := range l.o.Prompts {
-		s.Read = p.End
-		// A second terminal writes the same entrypoint, but its prompts fire no hook of ours.
-		unheard := p.Typed && p.ID != "" && b.Hooked && !slices.Contains(s.Heard, p.ID)
-		if SurfaceOf(p.Entrypoint) != SurfaceCLI && p.Entrypoint != "" || unheard {
-			s.Foreign = p.UUID
-		} else {
-			s.Own = p.UUID
-		}
+	for _, p := range o.Prompts {
+		l.prompt(p)
 	}
-	if b.Exists() && !b.Hooked && len(l.o.Prompts) > 0 { // the user has switched all hooks off
-		l.Run.Mode = cmp.Or(ParseMode(l.o.Tail.Mode), l.Run.Mode)
+	if b.Exists() && !b.Hooked && !b.Witnessed && len(o.Prompts) > 0 { // the user has switched all hooks off
+		l.Run.Mode = cmp.Or(ParseMode(o.Tail.Mode), l.Run.Mode)
 	}
-	if s.Own == "" && s.Foreign == "" && l.o.Tail.LastPrompt != "" { // a conversation that was loaded whole
-		s.Own, s.Read = l.o.Tail.LastPrompt, l.o.Read
+	if s.Own == "" && s.Foreign == "" && o.Tail.LastPrompt != "" { // a conversation that was loaded whole
+		s.Own = o.Tail.LastPrompt
+		s.Read = o.Read
 	}
 	s.Heard = s.Heard[max(len(s.Heard)-maxHeard, 0):]
+}
+
+func (l *learner) prompt(p Prompt) {
+	s, b := &l.Run.Sync, &l.Run.Body
+	s.Read = p.End
+	heard := slices.Contains(s.Heard, p.ID)
+	unheard := p.Typed && p.ID != "" && !heard
+	otherSurface := p.Entrypoint != "" && SurfaceOf(p.Entrypoint) != SurfaceCLI
+	if otherSurface || unheard && b.Hooked && typedElsewhere(p, l.o) {
+		s.Foreign = p.UUID
+		return
+	}
+	s.Own = p.UUID
+	switch {
+	case unheard:
+		s.Unheard = p.UUID
+		if b.Exists() && p.At.After(latest(l.Run.Turn.Began, b.Started)) {
+			l.begin(p.At)
+			b.Said = Working
+		}
+	case heard && s.Unheard != "":
+		// If the body does not descend from that prompt, another process wrote it after all.
+		s.Foreign = cmp.Or(s.Foreign, s.Unheard)
+		s.Unheard = ""
+	}
+}
+
+// typedElsewhere looks for proof that a prompt came from a second terminal, which writes the same
+// entrypoint as the body. That no hook reported it is none: a hook can be lost.
+func typedElsewhere(p Prompt, o Observation) bool {
+	if slices.ContainsFunc(o.Holders, func(s Session) bool { return SurfaceOf(s.Entrypoint) == SurfaceCLI }) {
+		return true
+	}
+	idleThroughout := o.Report.State == Idle && o.Report.Since.Before(p.At)
+	return idleThroughout && !within(p.At, 2*time.Second, o.Now)
 }

@@ -29,6 +29,7 @@ func (l *learner) begin(at time.Time) {
 	t, b := &l.Run.Turn, &l.Run.Body
 	t.Continued = t.Continued && b.Waking
 	t.Open, t.Began, t.Unseen, t.Asking, t.Trouble, t.Cut = true, at, false, "", Trouble{}, time.Time{}
+	t.Unanswered = true
 	t.Prompts++
 	b.Waking = false
 }
@@ -37,8 +38,49 @@ func (l *learner) finish() {
 	t := &l.Run.Turn
 	t.Open, t.Continued, t.Asking, t.Unseen = false, false, "", true
 	t.Answers++
-	l.Pin.Spoken = l.Pin.Spoken || l.Pin.ID != "" && l.Run.Body.Holds == l.Pin.ID && !l.o.Traits.Native
+	t.Unanswered = false
+	if l.spoke() && l.o.Traits.Native && t.Unwritten.IsZero() {
+		t.Unwritten = l.o.Now
+	}
 }
+
+// spoke notes that the body has had a turn, and reports whether that was in the pinned conversation.
+func (l *learner) spoke() bool {
+	pinned := l.Pin.ID != "" && l.Run.Body.Holds == l.Pin.ID
+	l.Pin.Spoken = l.Pin.Spoken || pinned
+	return pinned
+}
+
+// unreportedAnswer finishes a turn whose last hook was missed, once the transcript shows its end.
+func (l *learner) unreportedAnswer() {
+	t, tail := l.Run.Turn, l.o.Tail
+	over := t.Unanswered && !t.Open && l.o.Report.State == Idle
+	if over && tail.Answer != "" && !tail.Interrupted && tail.Updated.After(t.Began) {
+		l.finish()
+	}
+}
+
+// saveTime is how long a finished turn may take to show in the transcript.
+const saveTime = 3 * time.Second
+
+// saving checks that turns reach the transcript, without which no body can follow this one.
+func (l *learner) saving() {
+	b, t := &l.Run.Body, &l.Run.Turn
+	switch {
+	case t.Unwritten.IsZero():
+		b.Unsaved = false
+	case l.o.Tail.Updated.After(t.Began.Add(-time.Second)):
+		t.Unwritten = time.Time{}
+		b.Unsaved = false
+	case !b.Unsaved && !within(t.Unwritten, saveTime, l.o.Now):
+		b.Unsaved = true
+		l.alert(UnsavedWarning)
+	}
+}
+
+// UnsavedWarning describes a body whose turns do not reach its transcript.
+const UnsavedWarning = "Claude Code is not saving this conversation, so a restart would lose it. " +
+	"Look for a full disk, or CLAUDE_CODE_SKIP_PROMPT_HISTORY in its environment or settings"
 
 func (l *learner) hook(h Hook) {
 	b, t := &l.Run.Body, &l.Run.Turn
@@ -46,7 +88,7 @@ func (l *learner) hook(h Hook) {
 	if l.o.Traits.Native == (h.Event == HookReport) || b.Hooked && h.PID != 0 && h.PID != b.PID() {
 		return
 	}
-	l.Run.Mode, l.Run.Window = cmp.Or(h.Mode, l.Run.Mode), cmp.Or(h.Window, l.Run.Window)
+	l.Run.Window = cmp.Or(h.Window, l.Run.Window)
 	switch h.Event {
 	case HookStart:
 		l.started(h)
@@ -57,8 +99,10 @@ func (l *learner) hook(h Hook) {
 		b.Said = Working
 	case HookPermission:
 		b.Said, t.Asking = Blocked, Excerpt(h.Text, 400)
+		l.spoke()
 	case HookTool:
 		b.Said, t.Asking = Working, ""
+		l.spoke()
 	case HookStop, HookFailure:
 		l.finish()
 		b.Said, t.Trouble = Idle, Trouble{}
@@ -73,6 +117,8 @@ func (l *learner) hook(h Hook) {
 			b.Said, t.Asking = h.State, Excerpt(h.Text, 400)
 		}
 	}
+	b.Hooked = b.Hooked || h.Event == HookPrompt && h.PID == b.PID() // the first hook of an adopted body was lost
+	l.hookMode(h)
 	l.paths(h)
 }
 

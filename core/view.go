@@ -48,18 +48,22 @@ type AgentView struct {
 	Restarts  int    `json:"restarts"`
 	Remote    Remote `json:"remote"`
 	// RemoteDetail is the link when connected, and otherwise the reason.
-	RemoteDetail Text   `json:"remote_detail"`
-	Mode         Text   `json:"permission_mode"`
-	Branch       Text   `json:"branch"`
-	Model        Text   `json:"model"`
-	Context      Number `json:"context_tokens"`
-	Window       Number `json:"context_window"`
-	Memory       Number `json:"memory_bytes"`
-	Version      Text   `json:"version"`
-	Outdated     bool   `json:"outdated"`
-	Twin         Twin   `json:"twin"`
-	Behind       bool   `json:"behind"`
-	Diverged     bool   `json:"diverged"`
+	RemoteDetail Text `json:"remote_detail"`
+	Mode         Text `json:"permission_mode"`
+	// Narrowed is the mode that it was last seen in, where it came back in a narrower one.
+	Narrowed Text `json:"narrowed_from"`
+	// Unsaved is set while its turns do not reach its transcript.
+	Unsaved  bool   `json:"unsaved"`
+	Branch   Text   `json:"branch"`
+	Model    Text   `json:"model"`
+	Context  Number `json:"context_tokens"`
+	Window   Number `json:"context_window"`
+	Memory   Number `json:"memory_bytes"`
+	Version  Text   `json:"version"`
+	Outdated bool   `json:"outdated"`
+	Twin     Twin   `json:"twin"`
+	Behind   bool   `json:"behind"`
+	Diverged bool   `json:"diverged"`
 	// Astray is the conversation that the body holds, where that is not the pin.
 	Astray  Text `json:"astray"`
 	Crashes int  `json:"crashes"`
@@ -110,7 +114,7 @@ func View(a Agent, o Observation, step Step) AgentView {
 		Memory: Number(o.RSS &^ (1<<20 - 1)), Outdated: Older(o.Report.Version, o.Installed),
 		Twin: TwinNone, Behind: o.Split != InSync, Diverged: o.Split == Diverged, Crashes: len(a.Run.Deaths),
 		Fresh: b.Fresh && b.Holds == a.Pin.ID, Prompts: a.Run.Turn.Prompts, Answers: a.Run.Turn.Answers,
-		Pane: Text(b.Pane), Socket: a.Spec.Tmux.Socket,
+		Pane: Text(b.Pane), Socket: a.Spec.Tmux.Socket, Narrowed: Text(a.Run.Narrowed), Unsaved: b.Unsaved,
 	}
 	if b.Exists() && b.Holds != a.Pin.ID {
 		v.Astray = Text(b.Holds)
@@ -141,6 +145,8 @@ func (v AgentView) Marks() []string {
 		}
 	}
 	add(v.Astray != "", "wrong conversation")
+	add(v.Unsaved, "not saved")
+	add(v.Narrowed != "", "narrowed")
 	add(v.Diverged, "diverged")
 	add(v.Behind && !v.Diverged, "behind")
 	add(v.Twin == TwinLive, "twin")

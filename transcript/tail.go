@@ -12,13 +12,11 @@ type Tail struct {
 	LastPrompt string
 	Updated    time.Time
 	Mode       string
-	// PartingMode is a mode that was written after the last message.
-	PartingMode string
-	Activity    string
-	Answer      string
-	Model       string
-	Branch      string
-	Context     int64
+	Activity   string
+	Answer     string
+	Model      string
+	Branch     string
+	Context    int64
 	// Error is set while the last message is a failed API call.
 	Error   string
 	ErrorAt time.Time
@@ -45,7 +43,8 @@ func (t *Tail) Add(r *Row) {
 		t.Mode = keep(r.Mode)
 	}
 	if r.IsMessage() {
-		t.Updated, t.PartingMode, t.Interrupted = r.Time(), "", r.Type == "user" && strings.HasPrefix(r.brief(), interrupted)
+		t.Updated = r.Time()
+		t.Interrupted = r.Type == "user" && strings.HasPrefix(r.brief(), interrupted)
 		if t.Branch = keep(r.Branch); t.Branch == "HEAD" {
 			t.Branch = ""
 		}
@@ -54,8 +53,6 @@ func (t *Tail) Add(r *Row) {
 		t.LastPrompt, t.Activity, t.Answer, t.Error = keep(r.UUID), keep(text), "", ""
 	}
 	switch {
-	case r.Type == "permission-mode":
-		t.PartingMode = t.Mode
 	case r.Type == "assistant":
 		t.reply(r)
 	case strings.HasPrefix(r.brief(), "<local-command-stdout>Login successful"):
@@ -100,6 +97,22 @@ func (f File) LastTurn() (start int64, err error) {
 		return !found
 	})
 	return start, err
+}
+
+// ModeRow returns the last permission-mode row's mode. Claude Code repeats that row, so it is looked
+// for only near the end; none is set if there is no such row in the whole file.
+func (f File) ModeRow() (mode string, none bool, err error) {
+	const reach, longest = 16 << 20, 512
+	var row Row
+	none = true
+	err = Backward(f, f.Size, func(line Line) bool {
+		if len(line.Bytes) < longest && row.parse(line) && row.Type == "permission-mode" {
+			mode = keep(row.Mode)
+		}
+		none = mode == "" && f.Size-line.Start < reach
+		return none
+	})
+	return mode, none && err == nil, err
 }
 
 // Tokens is what one reply used.

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"os/signal"
 	"slices"
 	"strconv"
 	"syscall"
-	"time"
 
 	"waterbear/core"
 	"waterbear/core/api"
@@ -22,15 +20,16 @@ import (
 	"waterbear/core/install"
 	"waterbear/core/integration"
 	"waterbear/core/service"
-	"waterbear/core/store"
 )
 
 // runHidden runs the commands that only waterbear itself calls.
 func runHidden(ctx context.Context, args []string) (handled bool, err error) {
 	switch {
 	case len(args) == 2 && args[0] == guard.HookCommand:
-		hook(home.Home{State: args[1]})
+		hook(ctx, home.Home{State: args[1]})
 		return true, nil
+	case len(args) == 3 && args[0] == guard.StatusCommand:
+		return true, statusLine(ctx, home.Home{State: args[1]}, args[2])
 	case len(args) == 3 && args[0] == guard.LaunchCommand:
 		return true, launch(ctx, home.Home{State: args[1]}, args[2])
 	case len(args) == 1 && args[0] == integration.Command:
@@ -40,21 +39,6 @@ func runHidden(ctx context.Context, args []string) (handled bool, err error) {
 		return true, parent(ctx)
 	}
 	return false, nil
-}
-
-func hookPayload() []byte {
-	payload, _ := io.ReadAll(io.LimitReader(os.Stdin, claude.MaxHook))
-	_, _ = io.Copy(io.Discard, os.Stdin)
-	return payload
-}
-
-// hook never fails and never prints: Claude Code would take either as a decision.
-func hook(h home.Home) {
-	token, event := os.Getenv(install.LaunchVariable), claude.ParseHook(hookPayload(), core.ParseEnv(os.Environ()), time.Now())
-	// A body can run for months after its guard was stopped, and must not leave a file for each tool call.
-	if token != "" && (event.Event != core.HookTool || home.Stamp(h.Socket()) != "") {
-		_ = store.Store{Home: h}.PutHook(token, event)
-	}
 }
 
 // launch turns a pane's process into the body. Folder, environment and arguments come over

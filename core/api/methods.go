@@ -47,6 +47,7 @@ var (
 	Answer    = Method[Choice, Outcome]{"answer"}
 	Self      = Method[SelfCommand, Reply]{"selfcmd"}
 	Claim     = Method[Name, Exec]{"claim"}
+	Hook      = Method[Hooked, None]{"hook"}
 )
 
 // None is no parameters, or no result.
@@ -178,6 +179,12 @@ type Update struct {
 	Changed  []core.AgentView
 	Removed  []string
 	Sessions []core.SessionView
+}
+
+// Hooked is a hook that could not be left as a file, from the launch with this token.
+type Hooked struct {
+	Token string
+	Hook  core.Hook
 }
 
 // Exec is what a pane's launcher turns into.

@@ -181,6 +181,9 @@ func Widens(args, old []string, isNew bool) string {
 	return ""
 }
 
+// AllowsBypass reports whether stored arguments put bypassPermissions within reach of Shift+Tab.
+func AllowsBypass(args []string) bool { return slices.Contains(args, allowBypass) }
+
 // Args is the command line for a body, after the program. settings is the file with our hooks.
 func Args(a core.Agent, s core.Start, settings string) []string {
 	var args []string

@@ -55,7 +55,7 @@ func TestSessionVariablesAreNeverInherited(t *testing.T) {
 
 const rule = "────────────"
 
-func composer(typed, below string) string {
+func boxed(typed, below string) string {
 	return "● hello\n" + rule + "\n❯\u00a0" + typed + "\n" + rule + "\n  " + below + "\n"
 }
 
@@ -65,13 +65,13 @@ func TestReadScreen(t *testing.T) {
 		composer   core.Composer
 		mode       core.Mode
 	}{
-		{"empty", composer("\x1b[7m \x1b[0m", "⏸ manual mode on"), core.EmptyComposer, core.ModeManual},
-		{"ghost text", composer("\x1b[7mr\x1b[0;2mun the tests\x1b[0m", "⏵⏵ auto mode on"), core.EmptyComposer, core.ModeAuto},
-		{"a draft under the cursor", composer("\x1b[7mr\x1b[0m", ""), core.Draft, ""},
-		{"a draft in a colour whose number is 2", composer("\x1b[38;5;2mhello", ""), core.Draft, ""},
-		{"a draft that starts with a blank line", composer("\n  more", ""), core.Draft, ""},
-		{"a status line that names a mode", composer("", "⏵⏵ auto mode on\n  ⏸ plan mode on"), core.EmptyComposer, core.ModePlan},
-		{"an answer that names a mode", "⏵⏵ bypass permissions on\n" + composer("", ""), core.EmptyComposer, ""},
+		{"empty", boxed("\x1b[7m \x1b[0m", "⏸ manual mode on"), core.EmptyComposer, core.ModeManual},
+		{"ghost text", boxed("\x1b[7mr\x1b[0;2mun the tests\x1b[0m", "⏵⏵ auto mode on"), core.EmptyComposer, core.ModeAuto},
+		{"a draft under the cursor", boxed("\x1b[7mr\x1b[0m", ""), core.Draft, ""},
+		{"a draft in a colour whose number is 2", boxed("\x1b[38;5;2mhello", ""), core.Draft, ""},
+		{"a draft that starts with a blank line", boxed("\n  more", ""), core.Draft, ""},
+		{"a status line that names a mode", boxed("", "⏵⏵ auto mode on\n  ⏸ plan mode on"), core.EmptyComposer, core.ModePlan},
+		{"an answer that names a mode", "⏵⏵ bypass permissions on\n" + boxed("", ""), core.EmptyComposer, ""},
 		{"a dialog", rule + "\n Bash command\n ❯ 1. Yes\n   2. No\n" + rule, core.NoComposer, ""},
 	} {
 		if s := ReadScreen(c.text); s.Composer != c.composer || s.Mode != c.mode {
@@ -130,7 +130,7 @@ func TestRecordedScreens(t *testing.T) {
 }
 
 func FuzzScreen(f *testing.F) {
-	f.Add(composer("\x1b[7mr\x1b[0;2mun", "⏸ manual mode on"))
+	f.Add(boxed("\x1b[7mr\x1b[0;2mun", "⏸ manual mode on"))
 	f.Add(rule + "\n ❯ 1. Yes\n 2. No\x1b]52;c;eA==\x07\x1b[38;5m\x1b[2J\u009b")
 	f.Fuzz(func(t *testing.T, text string) {
 		d, _ := ReadDialog(text, "")

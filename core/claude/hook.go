@@ -30,6 +30,8 @@ func ParseHook(payload []byte, env core.Env, now time.Time) core.Hook {
 	switch h.Event {
 	case core.HookStart, core.HookEnd:
 		h.Reason = cmp.Or(p.Get("source").Str, p.Get("reason").Str)
+	case core.HookPrompt:
+		h.Ring = strings.Contains(p.Get("prompt").Str, core.RingPrefix)
 	case core.HookPermission:
 		h.Text = transcript.ToolOf(p.Get("tool_name").Str, p.Get("tool_input")).String()
 	case core.HookStop, core.HookFailure:
@@ -40,3 +42,6 @@ func ParseHook(payload []byte, env core.Env, now time.Time) core.Hook {
 
 // HookTranscript returns the transcript that a hook's payload names.
 func HookTranscript(payload []byte) string { return gjson.GetBytes(payload, "transcript_path").Str }
+
+// ProjectOf returns the folder whose settings apply, from the status line's input.
+func ProjectOf(payload []byte) string { return gjson.GetBytes(payload, "workspace.project_dir").Str }

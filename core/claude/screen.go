@@ -27,59 +27,24 @@ var startUpDialogs = []core.Field{
 	{Label: "esc to c", Value: "a start-up dialog is open"},
 }
 
-var footerModes = []struct {
-	words string
-	mode  core.Mode
-}{
-	{"⏸ manual mode", core.ModeManual}, {"⏸ plan mode", core.ModePlan}, {"⏵⏵ accept edits", core.ModeAcceptEdits},
-	{"⏵⏵ auto mode", core.ModeAuto}, {"⏵⏵ don't ask", core.ModeDontAsk}, {"⏵⏵ bypass permissions", core.ModeBypass},
-}
-
 func isRule(l screen.Line) bool { return strings.HasPrefix(l.Text, "───") }
 
-// ReadScreen finds the composer, the permission mode under it, or else a start-up dialog.
+// ReadScreen finds the composer and the permission mode beside it, or else a start-up dialog.
 func ReadScreen(captured string) core.Screen {
 	lines := screen.Parse(captured)
 	s := core.Screen{Read: true, Text: lines.Text()}
-	top, bottom := composerOf(lines)
-	if top < 0 {
-		flat := strings.ToLower(core.Line(s.Text))
-		for _, d := range startUpDialogs {
-			if strings.Contains(flat, strings.ToLower(d.Label)) {
-				s.Dialog = d.Value
-				break
-			}
-		}
+	if c, found := composerOf(lines); found {
+		c.describe(&s)
 		return s
 	}
-	s.Composer = core.Draft
-	if typed, ok := strings.CutPrefix(lines[top+1].Solid, "❯"); ok && bottom == top+2 && strings.TrimSpace(typed) == "" {
-		s.Composer = core.EmptyComposer
-	}
-	// A status line comes before the footer, so the last line that names a mode is Claude Code's own.
-	for _, line := range lines[bottom+1:] {
-		for _, f := range footerModes {
-			if strings.HasPrefix(strings.TrimSpace(line.Text), f.words) {
-				s.Mode = f.mode
-			}
+	flat := strings.ToLower(core.Line(s.Text))
+	for _, d := range startUpDialogs {
+		if strings.Contains(flat, strings.ToLower(d.Label)) {
+			s.Dialog = d.Value
+			break
 		}
-		s.LoggedOut = s.LoggedOut || strings.Contains(line.Text, "Not logged in")
 	}
 	return s
-}
-
-// composerOf finds the rules above and below the composer. top is -1 if it is not showing.
-func composerOf(lines screen.Lines) (top, bottom int) {
-	top, bottom = -1, -1
-	for i, line := range lines {
-		if isRule(line) {
-			top, bottom = bottom, i
-		}
-	}
-	if top < 0 || bottom == top+1 || !strings.HasPrefix(lines[top+1].Text, "❯") && !strings.HasPrefix(lines[top+1].Text, "!") {
-		return -1, -1
-	}
-	return top, bottom
 }
 
 var optionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(❯ )?\s*([1-9])\. (.*)$`) })
@@ -94,7 +59,7 @@ func ReadDialog(captured, salt string) (core.Dialog, bool) {
 			first = i
 		}
 	}
-	if top, _ := composerOf(lines); first < 0 || top >= 0 {
+	if _, found := composerOf(lines); first < 0 || found {
 		return core.Dialog{}, false
 	}
 	var d core.Dialog

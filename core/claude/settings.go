@@ -28,13 +28,18 @@ type HookCommand struct {
 	Timeout int    `json:"timeout,omitempty"`
 }
 
-// HookFor makes an entry that runs a command. Claude Code hands it to a shell, so each word is quoted.
+// HookFor makes an entry that runs a command.
 func HookFor(words ...string) Matcher {
+	return Matcher{[]HookCommand{{Type: "command", Command: shellCommand(words), Timeout: 10}}}
+}
+
+// shellCommand quotes each word, since Claude Code hands a command to a shell.
+func shellCommand(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
-	return Matcher{[]HookCommand{{Type: "command", Command: strings.Join(quoted, " "), Timeout: 10}}}
+	return strings.Join(quoted, " ")
 }
 
 // UserSettings returns what the user gave with --settings, as JSON. Only the last one counts.

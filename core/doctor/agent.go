@@ -52,6 +52,8 @@ func (p Patient) transcript(c *chart, s observe.Sight) {
 	}
 	found, err := catalog.Fingerprint(s.Transcript)
 	switch copies := claude.DirFor(a).Copies(a.Pin.ID); {
+	case a.Run.Body.Unsaved:
+		c.add(Problem, "transcript", core.UnsavedWarning, "")
 	case backup.Lacks(s.Transcript, backup.CopyPath(p.World.Store, a.ID, a.Pin.ID)):
 		c.add(Problem, "transcript", "its transcript is missing or has lost turns; waterbear has a whole copy", "waterbear restore")
 	case err == nil && !found.Understood:
@@ -98,6 +100,9 @@ func (p Patient) body(c *chart, s observe.Sight, v core.AgentView) {
 		c.add(Note, "remote", "it cannot be reached from a phone: "+string(v.RemoteDetail), "")
 	case v.Remote == core.Disconnected && b.Exists() && !a.Run.Link.Ended:
 		c.add(Problem, "remote", "Remote Control is disconnected: "+string(v.RemoteDetail), converge)
+	}
+	if v.Narrowed != "" {
+		c.add(Note, "mode", fmt.Sprintf("it came back in %s mode, not %s, because a change could not be ruled out", v.Mode, v.Narrowed), "press Shift+Tab after: waterbear attach "+a.Name)
 	}
 	if v.Outdated {
 		c.add(Note, "version", "it runs Claude Code "+string(v.Version)+", and a newer one is installed", "waterbear restart "+a.Name+" --when-idle")

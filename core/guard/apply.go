@@ -26,6 +26,7 @@ import (
 const (
 	LaunchCommand = "_launch"
 	HookCommand   = "_hook"
+	StatusCommand = "_status"
 )
 
 // apply carries out a step, and reports whether things must be looked at again.
@@ -94,10 +95,6 @@ func (k *keeper) closePane() {
 func (k *keeper) endBody(step core.Step) {
 	a := &k.agent
 	b := &a.Run.Body
-	// An orderly exit clears the footer, which is the only witness to Shift+Tab.
-	if program, err := k.g.Kind(*a); err == nil && program.Traits().Native && !b.Ready.IsZero() {
-		a.Run.Mode = core.ModeAtEnd(a.Run.Mode, k.g.Capture(k.g.ctx, *a, program).Mode, a.Run.Turn.Open)
-	}
 	if step.Repair {
 		a.Run.Link.Repairs++
 	}
@@ -181,7 +178,11 @@ func (k *keeper) command(start core.Start, token string) (api.Exec, error) {
 	if err != nil {
 		return api.Exec{}, err
 	}
-	args, own, err := program.Launch(a, start, kind.Hooks{Command: []string{g.Self, HookCommand, g.Home.State}, Dir: g.Store.Files(a.ID)})
+	args, own, err := program.Launch(a, start, kind.Hooks{
+		Command: []string{g.Self, HookCommand, g.Home.State},
+		Status:  []string{g.Self, StatusCommand, g.Home.State, a.Spec.Tmux.Program},
+		Dir:     g.Store.Files(a.ID),
+	})
 	env := a.Spec.Environ().With(own...).With(
 		core.Var{Name: install.AgentVariable, Value: a.ID}, core.Var{Name: install.LaunchVariable, Value: token}, core.Var{Name: install.ProgramVariable, Value: g.Self})
 	if a.Spec.Kind == core.KindCommand && start.Conversation != "" {

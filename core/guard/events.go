@@ -109,6 +109,9 @@ func (k *keeper) watch() {
 			g.polls.raise()
 		}
 	}
+	if k.seen.Traits.Native {
+		k.watchKeys(a.Run.Body.Process)
+	}
 	wanted := map[core.Process]bool{a.Run.Body.Process: true, a.Todo.Handover.Caller: true}
 	for _, h := range k.seen.Holders {
 		wanted[h.Process] = true

@@ -42,12 +42,13 @@ type Guard struct {
 	Options
 	*observe.World
 	// ctx ends with the guard. Work on an agent uses it, so that a client that goes away cannot cut it short.
-	ctx     context.Context //nolint:containedctx // see above
-	started time.Time
-	files   *watch.Watcher
-	board   board
-	gate    gate
-	chores  *chores
+	ctx       context.Context //nolint:containedctx // see above
+	started   time.Time
+	files     *watch.Watcher
+	terminals watch.Terminals
+	board     board
+	gate      gate
+	chores    *chores
 	// strays and polls wake the goroutines of the same names.
 	strays, polls signal
 
@@ -109,6 +110,7 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	defer g.files.Close()
+	defer g.terminals.Close()
 	if o.Service == core.ServiceEmbedded {
 		go service.KeepParent(ctx, o.Home, o.Self)
 	}

@@ -34,6 +34,8 @@ type keeper struct {
 	senders  atomic.Int32
 	speaking chan struct{}
 	copies   copies
+	keys     keys
+	handed   handed
 
 	mu    sync.Mutex
 	gone  bool
@@ -124,6 +126,8 @@ func (k *keeper) look(also observe.Also) core.Observation {
 		if k.ob.Polled = (core.Screen{}); k.polled.Load() != nil && k.polled.Load().token == a.Run.Body.Token {
 			k.ob.Polled = k.polled.Load().screen
 		}
+		k.ob.Keys = k.keys.typing()
+		k.ob.Handed = append(k.ob.Handed, k.handed.take(a.Run.Body.Token)...)
 		o := k.ob.Observe(g.ctx, *a, also)
 		o.Watched = g.layoutOf(a.Spec.Tmux).Viewed(a.Run.Body.Pane)
 		if g.ctx.Err() != nil { // a call that was cut short proves nothing
@@ -228,6 +232,7 @@ func (k *keeper) edit(change func(*core.Agent)) error {
 	if err := k.save(); err != nil {
 		k.agent = before
 		k.share()
+		k.g.Store.NoteUnsaved(before)
 		return fmt.Errorf("nothing was changed, since the record of %s cannot be saved: %w", before.Name, err)
 	}
 	return nil
@@ -235,6 +240,10 @@ func (k *keeper) edit(change func(*core.Agent)) error {
 
 func (k *keeper) record(events ...core.Event) {
 	for _, e := range events {
+		if e.Type == core.EventAlert {
+			k.g.alert(e)
+			continue
+		}
 		if err := k.g.Store.Record(k.id, e); err != nil {
 			slog.Warn("an event was not logged", "agent", e.Agent, "event", e.Text, "err", err)
 		}
@@ -263,6 +272,7 @@ func (k *keeper) retire() {
 	k.gone = true
 	k.timer.Stop()
 	k.await(nil)
+	k.watchKeys(core.Process{})
 	k.rings.close()
 	k.g.files.Set(k.id, nil)
 	k.g.gate.leave(k)

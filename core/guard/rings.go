@@ -44,7 +44,7 @@ func (k *keeper) box() *mail.Box {
 func (k *keeper) confirmRings(o core.Observation) {
 	box := k.box()
 	for _, p := range o.Prompts {
-		if len(box.Rings) == 0 || box.Posted.Conversation != k.agent.Pin.ID || p.End <= box.Posted.After || !strings.Contains(p.Text, mail.Prefix) {
+		if len(box.Rings) == 0 || box.Posted.Conversation != k.agent.Pin.ID || p.End <= box.Posted.After || !strings.Contains(p.Text, core.RingPrefix) {
 			continue
 		}
 		// A ring that keeps arriving in another form has arrived, and each try costs a turn.

@@ -35,6 +35,7 @@ func (g *Guard) server() *api.Server {
 	api.Answer.Handle(s, g.answer)
 	api.Self.Handle(s, g.self)
 	api.Claim.Handle(s, g.claim)
+	api.Hook.Handle(s, g.hook)
 	return s
 }
 

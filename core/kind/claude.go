@@ -2,6 +2,7 @@ package kind
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 
 	"waterbear/core"
@@ -24,11 +25,14 @@ func (claudeCode) Inherits(variable string) bool { return claude.Configures(vari
 
 func (claudeCode) Launch(a core.Agent, s core.Start, h Hooks) ([]string, core.Env, error) {
 	settings, err := claude.BodySettings(a.Spec, claude.HookFor(h.Command...))
+	if err == nil {
+		settings, err = claude.WithStatusLine(settings, h.Status)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
 	file := filepath.Join(h.Dir, "settings.json")
-	return claude.Args(a, s, file), nil, home.Refresh(file, settings)
+	return claude.Args(a, s, file), nil, errors.Join(home.Refresh(file, settings), claude.SourcesOf(a).Save(h.Dir))
 }
 
 func (claudeCode) Stored(a core.Agent) core.Stored {

@@ -36,6 +36,8 @@ type Kind interface {
 // Hooks says how a body can call back.
 type Hooks struct {
 	Command []string
+	// Status is the command for a status line.
+	Status []string
 	// Dir is where files for the launch may be written.
 	Dir string
 }

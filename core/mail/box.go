@@ -21,9 +21,6 @@ const MaxRings = 1000
 // maxQueued bounds the text that waits, since the box is rewritten at each change.
 const maxQueued = 4 << 20
 
-// Prefix opens every ring.
-const Prefix = "[doorbell] "
-
 // Ring is one message.
 type Ring struct {
 	Text string `json:"text"`
@@ -97,7 +94,7 @@ func (b *Box) Add(text string) error {
 	if b.full() {
 		return fmt.Errorf("%d rings are waiting already, and there is no room for more", len(b.Rings))
 	}
-	b.Rings = append(b.Rings, Ring{Text: Prefix + core.Clean(text)})
+	b.Rings = append(b.Rings, Ring{Text: core.RingPrefix + core.Clean(text)})
 	err := b.save()
 	if err != nil {
 		b.Rings = b.Rings[:len(b.Rings)-1]

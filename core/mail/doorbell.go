@@ -126,7 +126,7 @@ func (b *Box) drain() bool {
 			return true
 		}
 		if c.Lone, c.Offset = c.Offset == 0, c.Offset+size; text != "" {
-			b.Rings = append(b.Rings, Ring{Text: Prefix + text, End: c.Offset})
+			b.Rings = append(b.Rings, Ring{Text: core.RingPrefix + text, End: c.Offset})
 		}
 	}
 	return false

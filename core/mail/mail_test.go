@@ -51,7 +51,7 @@ func (d *door) expect(want ...string) {
 	d.Helper()
 	var got []string
 	for d.check(d.Collect(d.bell)); len(d.Rings) > 0; d.check(d.Collect(d.bell)) {
-		got = append(got, strings.TrimPrefix(d.Rings[0].Text, Prefix))
+		got = append(got, strings.TrimPrefix(d.Rings[0].Text, core.RingPrefix))
 		d.check(d.Confirm())
 	}
 	if !slices.Equal(got, want) {
@@ -120,7 +120,7 @@ func TestAFullBoxLeavesLinesInTheFile(t *testing.T) {
 		t.Error("there was room")
 	}
 	d.check(d.Confirm())
-	if d.check(d.Collect(d.bell)); d.Rings[MaxRings-1].Text != Prefix+"last" {
+	if d.check(d.Collect(d.bell)); d.Rings[MaxRings-1].Text != core.RingPrefix+"last" {
 		t.Errorf("got %q", d.Rings[MaxRings-1].Text)
 	}
 }

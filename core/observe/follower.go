@@ -18,8 +18,6 @@ type follower struct {
 	inode                  uint64
 	size, read             int64
 	tail                   transcript.Tail
-	// modeAt is the offset of the last row that gave the permission mode.
-	modeAt int64
 
 	// parted is the pair of prompts that split was worked out for.
 	parted [2]string
@@ -48,13 +46,13 @@ func (f *follower) update(a core.Agent, o *core.Observation) {
 	if home.Inode(info) != f.inode || info.Size() != f.size {
 		f.advance(a, info, o)
 	}
-	if o.Tail, o.Read = core.Tail(f.tail), f.read; f.modeAt < a.Run.Sync.Read {
-		o.Tail.PartingMode = "" // an earlier body's
-	}
+	o.Tail = core.Tail(f.tail)
+	o.Read = f.read
 	if o.Stored == core.Unchecked && f.tail.LastPrompt != "" {
 		o.Stored = core.Resumable
 	}
 	o.Split = f.splitOf(a.Run.Sync)
+	o.Rejoined = o.Split == core.InSync && f.parted == [2]string{a.Run.Sync.Own, a.Run.Sync.Foreign}
 }
 
 func (f *follower) advance(a core.Agent, info os.FileInfo, o *core.Observation) {
@@ -82,12 +80,9 @@ func (f *follower) advance(a core.Agent, info os.FileInfo, o *core.Observation) 
 		}
 		f.tail.Add(r)
 		f.writers.Note(r)
-		if r.Type == "permission-mode" {
-			f.modeAt = r.Start
-		}
 		if text, ok := r.Prompt(); ok && r.End > classified {
 			o.Prompts = append(o.Prompts, core.Prompt{
-				UUID: strings.Clone(r.UUID), ID: r.PromptID, Entrypoint: r.Entrypoint, Text: text, End: r.End,
+				UUID: strings.Clone(r.UUID), ID: r.PromptID, Entrypoint: r.Entrypoint, Text: text, End: r.End, At: r.Time(),
 				Typed: r.Source == "typed" && r.Typed() != "",
 			})
 		}
@@ -119,6 +114,21 @@ func (f *follower) splitOf(s core.Sync) core.Split {
 		f.parted = pair
 	}
 	return f.split
+}
+
+func (f *follower) recordedMode() (recorded core.RecordedMode) {
+	file, err := transcript.Open(f.path)
+	if err != nil {
+		return recorded
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil {
+		recorded.Written = info.ModTime()
+	}
+	mode, none, _ := file.ModeRow() // what cannot be read says nothing
+	recorded.Mode = core.ParseMode(mode)
+	recorded.None = none
+	return recorded
 }
 
 // Transcript returns the path of the pinned conversation's file, and its size when last read.

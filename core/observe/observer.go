@@ -23,6 +23,10 @@ type Observer struct {
 	*World
 	// Polled is the body's screen as last polled, for kinds that need one.
 	Polled core.Screen
+	// Keys is what the guard has seen of typing into the body.
+	Keys Typing
+	// Handed are hooks that came over the socket, because they could not be stored.
+	Handed []core.Hook
 
 	follower follower
 	// read lists the hook files in the last observation, and heard those that the record has absorbed.
@@ -34,6 +38,8 @@ type Observer struct {
 	// env is the environment in force for the launch that envFor names.
 	env    core.Env
 	envFor string
+	// glanced and settled are the last keys after which the screen was read: at once, and a moment later.
+	glanced, settled time.Time
 	// greeted is the launch whose screen has been checked for a lost login.
 	greeted string
 	// restoreError is why the last restore failed, at restoreAt.
@@ -91,11 +97,12 @@ func (ob *Observer) catalog(a core.Agent) catalog.Catalog {
 func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, also Also, o *core.Observation) {
 	b := a.Run.Body
 	if o.Presence == core.Alive {
-		// These two are the only times that a native body's screen tells what nothing else does.
+		// These are the only times that a native body's screen tells what nothing else does.
 		starting := b.Ready.IsZero() && o.Now.Sub(b.Started) > 250*time.Millisecond
 		greeting := ob.Net != nil && !b.Ready.IsZero() && ob.greeted != b.Token && o.Now.Sub(b.Ready) >= core.Greeting
+		typedInto := ob.typedInto(o.Now)
 		switch {
-		case also.Screen || o.Traits.Native && (starting || greeting) || o.Traits.Polled && ob.Net == nil:
+		case also.Screen || o.Traits.Native && (starting || greeting || typedInto) || o.Traits.Polled && ob.Net == nil:
 			o.Screen = ob.Capture(ctx, a, k)
 			if !greeting {
 				o.Screen.LoggedOut = false
@@ -106,6 +113,7 @@ func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, also Al
 			o.Screen = ob.Polled
 		}
 	}
+	o.Keys = ob.keys(o.Screen.Read && o.Presence == core.Alive, o.Now)
 	if o.Presence != core.Dead || o.Traits.Native {
 		o.Report = k.Report(ctx, a, o.Screen)
 	}
@@ -133,6 +141,10 @@ func (w *World) Capture(ctx context.Context, a core.Agent, k kind.Kind) core.Scr
 func (ob *Observer) native(ctx context.Context, a core.Agent, deciding bool, o *core.Observation) {
 	b, dir := a.Run.Body, claude.DirFor(a)
 	ob.follower.update(a, o)
+	o.BypassAllowed = claude.AllowsBypass(a.Spec.Args)
+	if exited := o.Presence == core.Dead && o.Exit.Signal == 0; exited || !b.Exists() && a.Todo.Resume {
+		o.Recorded = ob.follower.recordedMode()
+	}
 	for _, s := range ob.Sessions(dir, deciding) {
 		if s.Conversation == a.Pin.ID && s.Process.PID != b.PID() && s.Process != b.Process && proc.Alive(s.Process) {
 			o.Holders = append(o.Holders, s)
@@ -181,9 +193,13 @@ func (ob *Observer) hooks(a core.Agent, o *core.Observation) {
 		ob.read = append(ob.read, path)
 		if h, err := store.ReadHook(path); err == nil {
 			o.Hooks = append(o.Hooks, h)
-			if h.Event == core.HookStop || h.Event == core.HookFailure {
-				ob.answer = h
-			}
+		}
+	}
+	o.Hooks = append(o.Hooks, ob.Handed...)
+	slices.SortStableFunc(o.Hooks, func(a, b core.Hook) int { return a.At.Compare(b.At) })
+	for _, h := range o.Hooks {
+		if h.Event == core.HookStop || h.Event == core.HookFailure {
+			ob.answer = h
 		}
 	}
 	// The transcript can lag behind the hook that ends a turn.
@@ -195,6 +211,7 @@ func (ob *Observer) hooks(a core.Agent, o *core.Observation) {
 // Learned notes that the record has absorbed the last observation.
 func (ob *Observer) Learned() {
 	ob.heard = append(ob.heard, ob.read...)
+	ob.Handed = nil
 	ob.read = nil
 }
 

@@ -28,8 +28,37 @@ func (s Store) PutHook(token string, h core.Hook) error {
 	if err != nil {
 		return err
 	}
-	name := fmt.Sprintf("%s_%019d_%d", filepath.Base(token), h.At.UnixNano(), os.Getpid())
-	return home.WriteQuickly(filepath.Join(s.HookDir(), name), data)
+	path := filepath.Join(s.HookDir(), fmt.Sprintf("%s_%019d_%d", filepath.Base(token), h.At.UnixNano(), os.Getpid()))
+	guarded := home.Stamp(s.Socket()) != ""
+	// A body can run for months after its guard was stopped, and must not leave a file for each step.
+	switch {
+	case guarded:
+		return home.WriteQuickly(path, data)
+	case h.Event == core.HookTool:
+		return nil
+	case h.Event != core.HookStatus:
+		return home.WriteQuickly(path, data)
+	}
+	earlier := s.Hooks(token)
+	if err := home.Write(path+statusSuffix, data); err != nil {
+		return err
+	}
+	for _, old := range earlier {
+		if strings.HasSuffix(old, statusSuffix) {
+			_ = os.Remove(old)
+		}
+	}
+	return nil
+}
+
+const (
+	statusSuffix = "_status"
+	lostSuffix   = "_lost"
+)
+
+// NoteLostHook leaves an empty file, for which even a full disk has room.
+func (s Store) NoteLostHook(token string) {
+	_ = os.WriteFile(filepath.Join(s.HookDir(), filepath.Base(token)+lostSuffix), nil, 0o600)
 }
 
 // Hooks lists a launch's waiting hooks, oldest first.
@@ -45,6 +74,9 @@ func (s Store) Hooks(token string) (paths []string) {
 
 // ReadHook reads one waiting hook.
 func ReadHook(path string) (h core.Hook, err error) {
+	if strings.HasSuffix(path, lostSuffix) {
+		return core.Hook{Event: core.HookLost, At: time.Now()}, nil
+	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return h, err

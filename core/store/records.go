@@ -127,6 +127,7 @@ func (s Store) Load(name string) (core.Agent, error) {
 		return core.Agent{}, Damage{name, s.RecordPath(name), err}
 	}
 	r.Name = name
+	s.applyUnsaved(&r.Agent)
 	return r.Agent, nil
 }
 
@@ -136,7 +137,15 @@ func (s Store) Save(a core.Agent) error {
 	if err != nil {
 		return err
 	}
-	return home.Write(s.RecordPath(a.Name), append(data, '\n'))
+	// A note that outlived the save would undo it, so it is brought up to date first.
+	if _, err := os.Lstat(s.unsavedPath(a.ID)); err == nil {
+		s.NoteUnsaved(a)
+	}
+	if err := home.Write(s.RecordPath(a.Name), append(data, '\n')); err != nil {
+		s.NoteUnsaved(a)
+		return err
+	}
+	return os.RemoveAll(s.unsavedPath(a.ID))
 }
 
 // Rename renames an agent in one step: its name is only its record's file name.

@@ -1,0 +1,4 @@
+package core
+
+// RingPrefix opens every ring.
+const RingPrefix = "[doorbell] "
