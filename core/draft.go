@@ -25,6 +25,10 @@ func (d DraftView) Folded() bool { return folded().MatchString(unspaced(d.Text))
 // Is reports whether the draft is this text and nothing else, as far as a screen can tell.
 func (d DraftView) Is(text string) bool {
 	text = letters(text)
+	// A hint at its arguments follows a command.
+	if strings.HasPrefix(text, "/") && strings.HasPrefix(letters(d.Text), text) {
+		return true
+	}
 	pieces := folded().Split(unspaced(d.Text), -1)
 	if len(pieces) == 1 && d.Above+d.Below == 0 {
 		return letters(pieces[0]) == text

@@ -44,6 +44,7 @@ type Observation struct {
 	// Tip is the newest continuation of the pin, where it was looked for.
 	Tip     Tip
 	Holders []Session
+	Rival   Rival
 	// CallerAlive is set while the process that is handing over runs, and CallerLeft if it has
 	// since gone to another conversation.
 	CallerAlive, CallerLeft bool

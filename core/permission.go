@@ -149,6 +149,15 @@ func (l *learner) exitMode() {
 	}
 }
 
+// FooterDue is how soon to look at the footer again, or 0. What hid it may pass with no event, as at start-up.
+func FooterDue(b Body, now time.Time) time.Duration {
+	const look, last = 500 * time.Millisecond, 10 * time.Second
+	if b.ModeDoubt.IsZero() || b.Said == Blocked || !within(b.ModeDoubt, last, now) {
+		return 0
+	}
+	return look
+}
+
 // MayBypass reports whether Claude Code may count the agent as bypassing permissions, now or at
 // its next launch. It does so in plan mode too, where bypass is within reach.
 func (a Agent) MayBypass() bool {

@@ -84,6 +84,9 @@ func Plan(a Agent, o Observation) Step {
 	if why := holdUp(o.Holders); why != "" {
 		return Step{State: Waiting, Why: why, Again: 2 * time.Second}
 	}
+	if o.Rival.Blocks() {
+		return Step{State: Waiting, Why: o.Rival.String(), Again: 2 * time.Second}
+	}
 	return planLaunch(a, o)
 }
 
@@ -159,6 +162,8 @@ func nextLook(a Agent, o Observation) time.Duration {
 		return min(max(o.Now.Sub(b.Started)/2, plainStart), time.Minute)
 	case lagging(a.Run, o) > 0:
 		return lagging(a.Run, o)
+	case FooterDue(b, o.Now) > 0:
+		return FooterDue(b, o.Now)
 	case b.Waking:
 		return remaining(b.Ready, wakeDelay, o.Now)
 	case within(b.Ready, Greeting, o.Now):

@@ -22,6 +22,8 @@ type Run struct {
 	Turn    Turn        `json:"turn,omitzero"`
 	Sync    Sync        `json:"sync,omitzero"`
 	Link    Link        `json:"link,omitzero"`
+	// Draft is the file with the last draft that a body was ended over.
+	Draft string `json:"saved_draft,omitempty"`
 	// Alerted names the condition that the user was last told about.
 	Alerted string `json:"alerted,omitempty"`
 }

@@ -135,23 +135,3 @@ func AlertKey(state State, o Observation) string {
 	}
 	return ""
 }
-
-// HoldsMail says why a message cannot be given to an agent now, or returns "".
-// One that goes through an inbox can join a turn; one that is typed cannot.
-func HoldsMail(v AgentView, inbox bool) string {
-	switch {
-	case v.Astray != "":
-		return "its body holds the wrong conversation"
-	case v.State.AtPrompt() || v.State == Working && inbox:
-		return ""
-	case v.State == Blocked:
-		return "a dialog is waiting for a person"
-	case v.State == NeedsLogin:
-		return "it needs a login"
-	case v.State == CrashLoop:
-		return "it is in a crash loop"
-	case v.State == Unknown:
-		return "its state is unknown"
-	}
-	return "it is " + string(v.State)
-}

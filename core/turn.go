@@ -19,7 +19,7 @@ func (l *learner) turn(r Report) {
 			}
 		}
 	case open && !t.Open:
-		l.begin(l.o.Now)
+		l.begin(cmp.Or(r.Since, l.o.Now))
 	case !open && t.Open:
 		l.finish()
 	}

@@ -53,7 +53,9 @@ type AgentView struct {
 	// Narrowed is the mode that it was last seen in, where it came back in a narrower one.
 	Narrowed Text `json:"narrowed_from"`
 	// Unsaved is set while its turns do not reach its transcript.
-	Unsaved  bool   `json:"unsaved"`
+	Unsaved bool `json:"unsaved"`
+	// Draft is the file with the last draft that a body was ended over.
+	Draft    Text   `json:"saved_draft"`
 	Branch   Text   `json:"branch"`
 	Model    Text   `json:"model"`
 	Context  Number `json:"context_tokens"`
@@ -115,6 +117,7 @@ func View(a Agent, o Observation, step Step) AgentView {
 		Twin: TwinNone, Behind: o.Split != InSync, Diverged: o.Split == Diverged, Crashes: len(a.Run.Deaths),
 		Fresh: b.Fresh && b.Holds == a.Pin.ID, Prompts: a.Run.Turn.Prompts, Answers: a.Run.Turn.Answers,
 		Pane: Text(b.Pane), Socket: a.Spec.Tmux.Socket, Narrowed: Text(a.Run.Narrowed), Unsaved: b.Unsaved,
+		Draft: Text(a.Run.Draft),
 	}
 	if b.Exists() && b.Holds != a.Pin.ID {
 		v.Astray = Text(b.Holds)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 
 	"waterbear/core"
@@ -225,12 +224,8 @@ func TestOnlyAHigherReleaseReplacesTheGuardAndNothingIsLost(t *testing.T) {
 func TestFullDiskLosesNoRecordAndStopsNoRevival(t *testing.T) {
 	m := withStandin(t)
 	v := m.install("max", "PLUM")
-	m.wb("guard", "stop")
+	free := m.fillDisk()
 	record := m.read(m.State().Path("agents", "max.json"))
-	// With a file size limit of nothing, every write fails as it does on a full disk. tmux is already running.
-	guard := m.Command("/bin/sh", "-c", "trap '' XFSZ; ulimit -f 0; exec waterbear guard run")
-	m.check(guard.Start())
-	defer func() { _, _ = guard.Process.Signal(syscall.SIGTERM), guard.Wait() }()
 	m.ready("max")
 	back := m.crash("max")
 	equal(m, "conversation", back.SessionID, v.SessionID)
@@ -238,7 +233,6 @@ func TestFullDiskLosesNoRecordAndStopsNoRevival(t *testing.T) {
 	m.has(strings.Join(m.guard().Problems, ""), "cannot be saved")
 	m.fails(1, "nothing was changed", "stop", "max")
 
-	_, _ = guard.Process.Signal(syscall.SIGKILL), guard.Wait()
-	m.wb("guard", "start")
+	free(func() {})
 	equal(m, "the body that was never stored", m.ready("max").PID, back.PID)
 }

@@ -203,7 +203,7 @@ func equal[T comparable](m *machine, what string, got, want T) {
 }
 
 // patience is only ever used up by a test that is failing.
-const patience = 90 * time.Second
+const patience = 30 * time.Second
 
 func (m *machine) until(what string, is func() bool) {
 	m.t.Helper()
@@ -320,9 +320,7 @@ func (m *machine) shows(target, text string) {
 func (m *machine) say(target, text string) {
 	m.t.Helper()
 	composer := func(want core.Composer) func() bool {
-		return func() bool {
-			return claude.ReadScreen(m.Run("tmux", "-u", "capture-pane", "-pe", "-t", target).Out).Composer == want
-		}
+		return func() bool { return m.composer(target).Composer == want }
 	}
 	m.until("an empty composer", composer(core.EmptyComposer))
 	m.tmux("set-buffer", "-b", "say", "--", text+" ", ";", "paste-buffer", "-p", "-b", "say", "-t", target)

@@ -215,9 +215,15 @@ func TestUntrustedFolderIsBlockedAndNotSuccess(t *testing.T) {
 	m.fails(1, "the folder is not trusted", "install", "max", "--dir", "~/new", "--wake", "hello there")
 	equal(m, "state", m.view("max").State, core.Blocked)
 	m.fails(1, "cannot start", "doctor")
-	m.tmux("send-keys", "-t", "max", "Down")
-	m.shows("max", "❯ Yes")
-	m.tmux("send-keys", "-t", "max", "Enter")
+	// A dialog that is new drops keys, and can put its cursor back.
+	m.until("the folder to be trusted", func() bool {
+		if screen := m.screen("max"); strings.Contains(screen, "❯ No") {
+			m.tmux("send-keys", "-t", "max", "Down")
+		} else if strings.Contains(screen, "❯ Yes") {
+			m.tmux("send-keys", "-t", "max", "Enter")
+		}
+		return len(m.API.Requests()) > 0
+	})
 	m.heard("hello there")
 }
 

@@ -72,6 +72,14 @@ func TestReadScreen(t *testing.T) {
 		{"a draft that starts with a blank line", boxed("\n  more", ""), core.Draft, ""},
 		{"a status line that names a mode", boxed("", "⏵⏵ auto mode on\n  ⏸ plan mode on"), core.EmptyComposer, core.ModePlan},
 		{"an answer that names a mode", "⏵⏵ bypass permissions on\n" + boxed("", ""), core.EmptyComposer, ""},
+		{"a title that fills the rule", " nightly dependency upgrade… ─\n❯\u00a0\n" + rule + "\n  ⏸ plan", core.EmptyComposer, core.ModePlan},
+		{"a pane too low for the upper rule", "❯\u00a0hi\n" + rule + "\n  -- INSERT -- ⏵⏵ auto mode on", core.Draft, core.ModeAuto},
+		{"a terminal without Unicode", rule + "\n>\u00a0\n" + rule, core.EmptyComposer, ""},
+		{"shell mode", rule + "\n!\u00a0\n" + rule + "\n  ! for shell mode", core.Draft, ""},
+		{"a draft that has scrolled", "─── ↑ 14 more ───\n  l7\n" + rule, core.Draft, ""},
+		{"a subagent's description", boxed("", "◯ general-purpose  ⏵⏵ auto mode on"), core.EmptyComposer, ""},
+		{"a screen reader", "accept edits on (shift+tab to cycle)\n max\n$\n[accept edits on]", core.EmptyComposer, core.ModeAcceptEdits},
+		{"a dollar in an answer", "claude: type\n$\nDo you want to proceed?", core.NoComposer, ""},
 		{"a dialog", rule + "\n Bash command\n ❯ 1. Yes\n   2. No\n" + rule, core.NoComposer, ""},
 	} {
 		if s := ReadScreen(c.text); s.Composer != c.composer || s.Mode != c.mode {
@@ -145,4 +153,29 @@ func FuzzScreen(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOnlyAnAtThatCouldNameAFileIsEscaped(t *testing.T) {
+	for text, want := range map[string]string{
+		"@a b @\"c d\"": `\@a b \@"c d"`, "見て。@a": `見て。\@a`, "x \u200b@a": "x \u200b\\@a", "/tmp/a.PNG": "`/tmp/a.PNG`",
+		"me@example.com": "me@example.com", "@@ -1 +1 @@": "@@ -1 +1 @@", "meet @ noon": "meet @ noon", "see /tmp/a.png": "see /tmp/a.png",
+	} {
+		if got := Disarm(text); got != want {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}
+
+func TestTheKeyThatSubmits(t *testing.T) {
+	for bindings, want := range map[string]string{
+		``: "\r", `"enter":null`: "\r",
+		`"Return":"chat:newline","meta+enter":"chat:submit"`:   "\x1b[13;3u",
+		`"enter":"chat:newline","ctrl+k ctrl+s":"chat:submit"`: "\x1b[107;5u\x1b[115;5u",
+		`"enter":"chat:newline","ctrl+j":"chat:submit"`:        "\x1b[120;5u\r",
+		`"enter":"chat:newline","ctrl+x enter":null`:           "",
+	} {
+		if got := composerKeys([]byte(`{"bindings":[{"context":"Chat","bindings":{` + bindings + `}}]}`)).Submit; got != want {
+			t.Errorf("%s: got %q", bindings, got)
+		}
+	}
 }

@@ -4,9 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
+	"io/fs"
 	"net"
 	"strings"
+	"syscall"
 	"time"
+
+	"waterbear/core"
 )
 
 type inboxLine struct {
@@ -16,9 +21,6 @@ type inboxLine struct {
 		Content string `json:"content"`
 	} `json:"message"`
 }
-
-// InboxRetry is how long the inbox takes to accept a message again after a burst.
-const InboxRetry = 2100 * time.Millisecond
 
 // Post hands a session a message through its inbox socket, which leaves drafts and dialogs
 // alone. There is no acknowledgement. The inbox drops a message that equals the one before,
@@ -33,11 +35,34 @@ func Post(ctx context.Context, socket, text string, serial int) error {
 	return errors.Join(conn.SetDeadline(time.Now().Add(time.Second)), json.NewEncoder(conn).Encode(line), conn.Close())
 }
 
-// Received reports whether a prompt in the transcript is this posted message. Claude Code
-// rewrites tags that could pass for its own, so text is compared only up to the first.
-func Received(prompt, text string) bool {
-	text, _, tagged := strings.Cut(text, "<")
-	_, after, found := strings.Cut(prompt, strings.TrimSpace(text))
-	after = strings.TrimLeft(after, " ")
-	return found && (tagged || after == "" || after[0] == '\n')
+// Listening reports whether a session has read all that was posted to it. It takes connections
+// in order, and closes an empty one. One whose socket is gone will read no more.
+func Listening(ctx context.Context, socket string) bool {
+	const patience = 300 * time.Millisecond
+	conn, err := (&net.Dialer{Timeout: patience}).DialContext(ctx, "unix", socket)
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED)
+	}
+	defer conn.Close()
+	if errors.Join(conn.SetDeadline(time.Now().Add(patience)), conn.(*net.UnixConn).CloseWrite()) != nil {
+		return false
+	}
+	_, err = io.Copy(io.Discard, conn)
+	return err == nil
+}
+
+// Inbound reads the user's crossSessionInbound setting. A project can only make it stricter.
+func (s Sources) Inbound() core.Inbound {
+	var inbound core.Inbound
+	for _, l := range s.layers() {
+		switch l.settings.Get("crossSessionInbound").Str {
+		case "hold", "refuse":
+			return core.InboundHold
+		case "accept":
+			if l.source != "project" && l.source != "local" {
+				inbound = core.InboundAccept
+			}
+		}
+	}
+	return inbound
 }

@@ -84,6 +84,7 @@ func (d Details) Fields() (fields []core.Field) {
 	add("conversation", string(d.SessionID))
 	add("wrong body", when(d.Astray != "", fmt.Sprintf("it holds %s; undo that with: waterbear converge %s", d.Astray, d.Name)))
 	add("body", when(d.PID != 0, fmt.Sprintf("pid %d, %d MB, pane %s", d.PID, d.Memory>>20, d.Pane)))
+	add("saved draft", string(d.Draft))
 	add("restarts", when(d.Restarts > 0, fmt.Sprint(d.Restarts)))
 	add("pending", string(d.Pending))
 	add("messages", when(d.Waiting > 0, fmt.Sprintf("%d waiting, because %s", d.Waiting, d.WaitingWhy)))

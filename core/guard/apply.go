@@ -46,7 +46,7 @@ func (k *keeper) apply(step *core.Step, o core.Observation) (again bool) {
 		_ = k.restoreTranscript() // a failure is in the next observation
 		return true
 	case core.EndBody:
-		k.endBody(*step)
+		k.endBody(*step, o)
 		return true
 	case core.KillBody:
 		// The pane's process leads its own group, which takes a wrapper's child along.
@@ -92,9 +92,12 @@ func (k *keeper) closePane() {
 	}
 }
 
-func (k *keeper) endBody(step core.Step) {
+func (k *keeper) endBody(step core.Step, o core.Observation) {
 	a := &k.agent
 	b := &a.Run.Body
+	if o.Screen.Composer != core.EmptyComposer || o.Screen.Stashed {
+		k.rescueDrafts()
+	}
 	if step.Repair {
 		a.Run.Link.Repairs++
 	}
@@ -138,6 +141,11 @@ func (k *keeper) launch(start core.Start, o core.Observation) {
 	a.Run.Body.Program, a.Run.Body.Pane = home.Stamp(a.Spec.Program), place
 	k.share()
 	_ = k.save() // on a full disk the mark on the pane still names the launch
+	// Two guards may have looked at the same moment. Each looks again once its own launch is on record.
+	if rival := g.Store.Rival(a.Pin); rival.Running && o.Traits.Resumes {
+		fail(errors.New(rival.String()))
+		return
+	}
 	k.exec.Store(&exec)
 	pane, err := server.Client.Respawn(ctx, place, observe.Mark(*a), tmux.Process{g.Self, LaunchCommand, g.Home.State, token})
 	if err != nil {

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -46,8 +45,8 @@ func (g *Guard) dialog(_ context.Context, _ api.Peer, n api.Name) (d core.Dialog
 
 func (g *Guard) answer(_ context.Context, peer api.Peer, c api.Choice) (api.Outcome, error) {
 	out := api.Outcome{Name: c.Name, OK: true}
-	if g.origin(peer).IsAgent() {
-		return out, errors.New("only a person can answer a dialog, and this request comes from an agent")
+	if err := core.Authorize(g.origin(peer).Actor(), core.Request{Act: core.ActAnswer}); err != nil {
+		return out, err
 	}
 	k, err := g.named(c.Name)
 	if err != nil {

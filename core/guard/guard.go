@@ -154,6 +154,7 @@ func (g *Guard) load() error {
 	if err != nil {
 		return err
 	}
+	g.problem("folders", describe("Guards of other state folders cannot find this one, and may start its conversations too: ", g.Store.Announce()))
 	_ = os.MkdirAll(g.Store.HookDir(), 0o700) // a hook makes it too
 	g.setDamaged(all.Damaged)
 	for _, a := range all.Agents {

@@ -50,6 +50,9 @@ type keeper struct {
 	// asked is the last dialog that was read, and askedAt when it was first seen.
 	asked   string
 	askedAt time.Time
+	// lastComposer is the last screen that showed the body's composer.
+	lastComposer core.Screen
+	leftover     leftover
 	// branched identifies the divergence that was last saved.
 	branched string
 }
@@ -139,6 +142,7 @@ func (k *keeper) look(also observe.Also) core.Observation {
 		}
 
 		k.record(k.learn(o)...)
+		k.noteDraft(o, o.Presence == core.Dead)
 		k.noteTurns(o)
 		if k.seen = o; a.Basis() != basis {
 			continue
@@ -166,7 +170,8 @@ func (k *keeper) learn(o core.Observation) []core.Event {
 func (k *keeper) settle(step core.Step) {
 	a, o := &k.agent, k.seen
 	v := core.View(*a, o, step)
-	again := k.deliverRings(&v)
+	program, _ := k.g.Kind(*a)
+	again := sooner(k.removeLeftover(program), k.deliverRings(&v))
 	k.publish(v)
 	if b := a.Run.Body; v.State != core.Starting || !b.Ready.IsZero() || !b.Exists() && step.Do != core.Launch {
 		k.g.gate.leave(k)
@@ -177,9 +182,7 @@ func (k *keeper) settle(step core.Step) {
 	k.watch()
 	k.copyTranscript()
 
-	if step.Again > 0 && (again == 0 || step.Again < again) {
-		again = step.Again
-	}
+	again = sooner(again, step.Again)
 	if k.timer.Stop(); again > 0 {
 		k.timer.Reset(again)
 	}
@@ -280,4 +283,12 @@ func (k *keeper) retire() {
 	delete(k.g.keepers, k.id)
 	k.g.mu.Unlock()
 	k.poke.raise()
+}
+
+// sooner returns the shorter of two waits, of which zero means none.
+func sooner(a, b time.Duration) time.Duration {
+	if a == 0 || b == 0 {
+		return max(a, b)
+	}
+	return min(a, b)
 }

@@ -68,8 +68,10 @@ func (k *keeper) obey(ctx context.Context, do verb, o order) (out api.Outcome, e
 	var report bool
 	err = k.do(func() (err error) {
 		k.look(noMore)
+		draft := k.agent.Run.Draft
 		out.Lines, report, err = do(k, o)
 		k.converge(noMore)
+		out.Say(k.draftSince(draft)...)
 		out.Name, out.OK, out.State = k.agent.Name, true, k.view.State
 		return err
 	})

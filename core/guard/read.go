@@ -24,7 +24,7 @@ func (g *Guard) read(ctx context.Context, _ api.Peer, r api.Reading) (reply api.
 		return reply, err
 	}
 	// The transcript can lag behind the hook that ends a turn.
-	if last.Text != "" && last.Conversation == a.Pin.ID && !r.Screen {
+	if last.Text != "" && last.Conversation == a.Pin.ID && last.At.After(a.Run.Turn.Began) && !r.Screen {
 		reply.Text = core.Text(core.Clean(last.Text))
 		return reply, nil
 	}

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -15,13 +16,10 @@ import (
 
 // rings delivers an agent's queue, one at a time.
 type rings struct {
-	box *mail.Box
-	// sent is when the first ring was last handed to the body with this token.
-	sent   time.Time
-	token  string
+	box    *mail.Box
 	serial int
-	// tries counts hand-overs of the first ring that brought no receipt, and echoes the other rings seen since.
-	tries, echoes int
+	// handed is set while the first ring is with the body.
+	handed bool
 }
 
 func (r *rings) close() {
@@ -43,12 +41,13 @@ func (k *keeper) box() *mail.Box {
 // confirmRings looks for the first ring's receipt, which is its row in the transcript.
 func (k *keeper) confirmRings(o core.Observation) {
 	box := k.box()
-	for _, p := range o.Prompts {
-		if len(box.Rings) == 0 || box.Posted.Conversation != k.agent.Pin.ID || p.End <= box.Posted.After || !strings.Contains(p.Text, core.RingPrefix) {
-			continue
+	for _, h := range o.Hooks {
+		if h.Ring && box.Posted.Token != "" {
+			box.Posted.Heard = true
 		}
-		// A ring that keeps arriving in another form has arrived, and each try costs a turn.
-		if k.rings.echoes++; k.rings.echoes >= 3 && k.rings.tries >= 3 || claude.Received(p.Text, box.Rings[0].Text) {
+	}
+	for _, p := range o.Prompts {
+		if len(box.Rings) > 0 && box.Posted.Received(box.Rings[0].Text, p, k.agent.Pin.ID) {
 			k.confirm()
 		}
 	}
@@ -58,7 +57,6 @@ func (k *keeper) confirm() {
 	if err := k.box().Confirm(); err != nil {
 		slog.Warn("a ring's receipt was not stored, so it may be repeated", "agent", k.agent.Name, "err", err)
 	}
-	k.rings.sent, k.rings.tries, k.rings.echoes = time.Time{}, 0, 0
 }
 
 // deliverRings hands over the first ring if it can, tells the view what waits, and says when to try again.
@@ -68,82 +66,93 @@ func (k *keeper) deliverRings(v *core.AgentView) (again time.Duration) {
 		box.Close()
 		return 0
 	}
-	var why string
+	var d core.Delivery
 	if err := box.Collect(k.agent.Spec.Doorbell); err != nil {
-		why = "the doorbell cannot be read: " + err.Error()
+		d.Why = "the doorbell cannot be read: " + err.Error()
 	}
 	if len(box.Rings) > 0 {
-		why, again = k.deliverFirst(*v)
+		d = k.deliverFirst(*v)
 	}
-	if v.Waiting = len(box.Rings) + int(k.senders.Load()); v.Waiting > 0 && why == "" {
-		if why = core.HoldsMail(*v, false); why == "" && len(box.Rings) == 0 {
-			why = "its composer is not empty"
-		}
+	k.rings.handed = d.Handed
+	v.Waiting = len(box.Rings) + int(k.senders.Load())
+	if v.Waiting > 0 && d.Why == "" {
+		d.Why = core.HoldsMail(*v, false)
 	}
-	v.WaitingWhy = core.Text(why)
-	return again
+	if v.Waiting > 0 && d.Why == "" && len(box.Rings) == 0 {
+		d.Why = "its composer is not empty"
+	}
+	v.WaitingWhy = core.Text(d.Why)
+	return d.Again
 }
 
-func (k *keeper) deliverFirst(v core.AgentView) (why string, again time.Duration) {
-	r, o, ring := &k.rings, k.seen, k.box().Rings[0]
-	if why := core.HoldsMail(v, o.Traits.Native); why != "" && (o.Traits.Native || o.Traits.Polled || !typable(k.agent, v)) {
-		return why, 0
+func inboundOf(a core.Agent) core.Inbound {
+	if a.Spec.Kind != core.KindClaude {
+		return core.InboundDefault
 	}
-	if !o.Traits.Native {
-		if err := k.typeText(ring.Text, false); err != nil {
-			return err.Error(), time.Second
+	return claude.SourcesOf(a).Inbound()
+}
+
+func (k *keeper) deliverFirst(v core.AgentView) core.Delivery {
+	box := k.box()
+	inbound := inboundOf(k.agent)
+	box.Promote(func(r mail.Ring) bool { return r.From.Reaches(k.agent, inbound) })
+	ring := box.Rings[0]
+	plan := func() core.Delivery {
+		return core.PlanRing(k.agent, k.seen, v, core.Mail{From: ring.From, Attempt: box.Posted, Inbound: inbound})
+	}
+	d := plan()
+	switch d.Do {
+	case core.KeepWaiting:
+		return d
+	case core.Probe:
+		if claude.Listening(k.g.ctx, k.seen.Report.Inbox) {
+			box.Posted.Listening = k.g.Now()
 		}
+		return d
+	case core.Settle:
 		k.confirm()
-		return "", 2 * pollEvery // by then its screen shows the turn
+		k.poke.raise()
+		return core.Delivery{Handed: true}
 	}
-	if !r.sent.IsZero() && r.token == k.agent.Run.Body.Token {
-		// The inbox holds a message until the turn lets it in, so only silence at the prompt means a drop.
-		quiet := min(time.Since(r.sent), o.Now.Sub(o.Report.Since).Abs())
-		if left := claude.InboxRetry<<min(max(r.tries-3, 0), 8) - quiet; left > 0 || !v.State.AtPrompt() {
-			return "it has not confirmed the last one yet", max(left, 0)
-		}
+	if err := k.handOver(ring.Text, d.Do, v); err != nil {
+		return core.Delivery{Why: err.Error(), Again: time.Second}
 	}
+	if !k.seen.Traits.Native {
+		k.confirm()
+		return core.Delivery{Again: 2 * pollEvery, Handed: true} // by then its screen shows the turn
+	}
+	return plan()
+}
+
+// handOver stores the attempt first, so that a new guard does not repeat it.
+func (k *keeper) handOver(text string, route core.Route, v core.AgentView) error {
+	box := k.box()
+	before := box.Posted
 	_, size := k.ob.Transcript()
-	if err := k.box().Post(mail.Posting{Conversation: k.agent.Pin.ID, After: size}); err != nil {
+	if err := box.Post(before.Again(k.agent, size, false, k.seen.Now)); err != nil {
 		slog.Warn("the rings were not saved", "agent", v.Name, "err", err)
 	}
-	if o.Report.Inbox == "" {
-		return k.typeRing(ring.Text, v)
+	k.rings.serial++
+	if route == core.PostToInbox && claude.Post(k.g.ctx, k.seen.Report.Inbox, text, k.rings.serial) == nil {
+		return nil
 	}
-	r.serial++
-	if err := claude.Post(k.g.ctx, o.Report.Inbox, ring.Text, r.serial); err != nil {
-		return k.typeRing(ring.Text, v)
-	}
-	return k.awaitReceipt()
-}
-
-// typeRing is for a Claude Code without an inbox.
-func (k *keeper) typeRing(text string, v core.AgentView) (why string, again time.Duration) {
-	if why := core.HoldsMail(v, false); why != "" {
-		return why, time.Second
+	if why := core.HoldsMail(v, false); why != "" && route == core.PostToInbox {
+		box.Posted = before
+		return errors.New(why)
 	}
 	if err := k.typeText(text, false); err != nil {
-		return err.Error(), 2 * time.Second
+		box.Posted = before
+		return err
 	}
-	return k.awaitReceipt()
-}
-
-// awaitReceipt notes that the first ring has just been handed over.
-func (k *keeper) awaitReceipt() (why string, again time.Duration) {
-	k.rings.sent, k.rings.token = time.Now(), k.agent.Run.Body.Token
-	k.rings.tries++
-	return "it has not confirmed the last one yet", claude.InboxRetry
-}
-
-// typable reports whether a program that never says what it is doing can be typed into.
-func typable(a core.Agent, v core.AgentView) bool {
-	return v.State == core.Unknown && a.Run.Body.Said == "" && !a.Run.Body.Ready.IsZero() && a.Spec.Kind == core.KindCommand
+	box.Posted.Typed = true
+	return nil
 }
 
 // nudge queues one prompt for an agent whose limit has ended, if config.toml asks for that.
 func (k *keeper) nudge(v core.AgentView) {
 	trouble := &k.agent.Run.Turn.Trouble
-	if k.g.Config().Nudge && v.State.AtPrompt() && trouble.NudgeDue(k.seen.Now) && len(k.box().Rings) == 0 && k.box().Add(core.Nudge) == nil {
+	due := k.g.Config().Nudge && v.State.AtPrompt() && trouble.NudgeDue(k.seen.Now)
+	if due && len(k.box().Rings) == 0 && k.box().Add(core.Nudge, core.FromPerson) == nil {
 		trouble.Nudged = true
 		k.note("its usage limit has been reset, so it was nudged")
 		k.poke.raise()
@@ -151,17 +160,22 @@ func (k *keeper) nudge(v core.AgentView) {
 }
 
 func (g *Guard) ring(_ context.Context, peer api.Peer, m api.Message) (api.Reply, error) {
-	k, err := g.addressee(m, g.origin(peer))
+	k, err := g.addressee(m)
 	if err != nil {
 		return api.Reply{}, err
 	}
+	actor := g.origin(peer).Actor()
 	reply := api.Reply{Name: m.Name}
 	err = k.do(func() error {
-		if err := k.box().Add(strings.TrimSpace(m.Text)); err != nil {
+		if err := core.Authorize(actor, core.Request{Act: core.ActRing, Target: k.agent, Inbound: inboundOf(k.agent)}); err != nil {
+			return err
+		}
+		if err := k.box().Add(strings.TrimSpace(m.Text), actor.SenderTo(k.agent)); err != nil {
 			return err
 		}
 		k.converge(noMore)
-		if reply.State = k.view.State; core.HoldsMail(k.view, k.seen.Traits.Native) != "" && k.view.Waiting > 0 {
+		reply.State = k.view.State
+		if !k.rings.handed && k.view.Waiting > 0 {
 			reply.Text = core.Text(fmt.Sprintf("Queued; it waits because %s.", k.view.WaitingWhy))
 		}
 		return nil

@@ -26,7 +26,7 @@ func (g *Guard) self(_ context.Context, peer api.Peer, c api.SelfCommand) (reply
 	err = k.do(func() error {
 		program, _ := g.Kind(k.agent)
 		if c.Text != "" {
-			if err := errors.Join(api.CheckText(c.Text), checkCommand(c.Text)); err != nil {
+			if err := errors.Join(api.CheckText(c.Text), core.Authorize(core.Actor{ID: k.id}, core.Request{Act: core.ActCommandSelf, Commands: []core.Command{claude.CommandOf(c.Text)}})); err != nil {
 				return err
 			}
 			if err := k.typeText(c.Text, true); err != nil {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"waterbear/core"
@@ -34,38 +32,23 @@ func (g *Guard) origin(peer api.Peer) install.Origin {
 	return install.OriginOf(peer, g.records().Agents, g.Options.Env)
 }
 
-// checkCommand keeps an agent from doing through a command what it could not do by itself.
-func checkCommand(text string) error {
-	text = claude.Visible(text)
-	word, _, _ := strings.Cut(text, " ")
-	if strings.HasPrefix(word, "!") {
-		return errors.New("a ! command runs with no permission prompt, so only a person can send one")
-	}
-	if strings.HasPrefix(word, "/") && (!slices.Contains(claude.Harmless, word) || word == "/config" && word != text) {
-		return fmt.Errorf("%s can change permissions or the conversation, so only a person can send it. An agent may send: %s",
-			core.Excerpt(text, 40), strings.Join(claude.Harmless, " "))
-	}
-	return nil
+// addressee checks a message, and finds the agent that it is for.
+func (g *Guard) addressee(m api.Message) (*keeper, error) {
+	k, err := g.named(m.Name)
+	return k, cmp.Or(err, api.CheckText(m.Text))
 }
 
-// addressee checks a message and its sender, and finds the agent that it is for.
-func (g *Guard) addressee(m api.Message, from install.Origin) (*keeper, error) {
-	k, err := g.named(m.Name)
-	if err = cmp.Or(err, api.CheckText(m.Text)); err != nil || !from.IsAgent() {
-		return k, err
+func (k *keeper) authorizeSend(actor core.Actor, m api.Message) error {
+	r := core.Request{Act: core.ActSend, Target: k.agent, Inbound: inboundOf(k.agent)}
+	if m.Command && claude.IsCommand(m.Text) {
+		r.Commands = append(r.Commands, claude.CommandOf(m.Text))
 	}
-	if v, _ := g.board.view(m.Name); v.Kind == core.KindCommand {
-		return nil, errors.New("a plain program may be a shell, so only a person can type into it")
-	}
-	if m.Command {
-		err = checkCommand(m.Text)
-	}
-	return k, err
+	return core.Authorize(actor, r)
 }
 
 func (g *Guard) send(ctx context.Context, peer api.Peer, m api.Message) (api.Reply, error) {
 	from := g.origin(peer)
-	k, err := g.addressee(m, from)
+	k, err := g.addressee(m)
 	if err != nil {
 		return api.Reply{}, err
 	}
@@ -74,13 +57,13 @@ func (g *Guard) send(ctx context.Context, peer api.Peer, m api.Message) (api.Rep
 	}
 	ctx, cancel := within(ctx, m.Timeout)
 	defer cancel()
-	before, err := k.speak(ctx, m)
+	before, err := k.speak(ctx, from.Actor(), m)
 	if err != nil {
 		return api.Reply{}, err
 	}
 	// A command starts no turn, and a plain program reports none: for them, the emptied composer is the receipt.
 	v := before
-	isCommand := m.Command && strings.ContainsAny(strings.TrimSpace(m.Text)[:1], "/!")
+	isCommand := m.Command && claude.IsCommand(m.Text)
 	if before.Kind == core.KindClaude && !isCommand {
 		receipt, stop := context.WithTimeout(ctx, 15*time.Second)
 		defer stop()
@@ -99,7 +82,7 @@ func (g *Guard) send(ctx context.Context, peer api.Peer, m api.Message) (api.Rep
 
 // speak types a message when the agent is at an empty prompt, and returns the view from just before.
 // Without a timeout it waits only for what passes by itself.
-func (k *keeper) speak(ctx context.Context, m api.Message) (before core.AgentView, err error) {
+func (k *keeper) speak(ctx context.Context, actor core.Actor, m api.Message) (before core.AgentView, err error) {
 	k.senders.Add(1)
 	defer func() { k.senders.Add(-1); k.poke.raise() }()
 	select {
@@ -113,15 +96,18 @@ func (k *keeper) speak(ctx context.Context, m api.Message) (before core.AgentVie
 		err := k.do(func() error {
 			k.converge(noMore)
 			before = k.view
+			if err := k.authorizeSend(actor, m); err != nil {
+				return err
+			}
 			// Speaking is how a person retries a limit or a login.
 			troubled := before.Astray == "" && (before.State == core.Limited || before.State == core.NeedsLogin) && m.Timeout <= 0
-			if why = core.HoldsMail(before, false); why != "" && !typable(k.agent, before) && !troubled {
+			if why = core.HoldsMail(before, false); why != "" && !core.Typable(k.agent, before) && !troubled {
 				return nil
 			}
 			why = ""
 			return k.typeText(m.Text, m.Command)
 		})
-		if errors.Is(err, errDraft) || errors.Is(err, errDialog) || errors.Is(err, errNoPrompt) {
+		if passes(err) {
 			why = err.Error()
 		} else if why == "" || err != nil {
 			return before, err
@@ -161,11 +147,44 @@ func (k *keeper) awaitAnswer(ctx context.Context, before core.AgentView) (api.Re
 		case v.Kind == core.KindClaude && v.Answers == before.Answers:
 			return api.Reply{}, fmt.Errorf("%s got the message, but its turn was interrupted", v.Name)
 		}
-		if last := k.lastTurn(); last.Event == core.HookFailure {
-			return api.Reply{}, fmt.Errorf("%s got the message, but its turn failed: %s", v.Name, last.Text)
+		if v.Kind != core.KindClaude {
+			return k.g.read(ctx, nil, api.Reading{Name: v.Name})
 		}
-		return k.g.read(ctx, nil, api.Reading{Name: v.Name})
+		return k.answerOf(ctx, v)
 	}
+}
+
+// answerOf returns the answer to the last prompt, and never an earlier one. It is in the hook that
+// ended the turn or, if that was missed, soon in the transcript.
+func (k *keeper) answerOf(ctx context.Context, v core.AgentView) (api.Reply, error) {
+	reply := api.Reply{Name: v.Name, State: v.State}
+	for deadline := time.Now().Add(drawTime); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		var hook core.Hook
+		var tail core.Tail
+		var began time.Time
+		if err := k.do(func() error {
+			hook = k.ob.Answer()
+			tail = k.seen.Tail
+			began = k.agent.Run.Turn.Began
+			return nil
+		}); err != nil {
+			return reply, err
+		}
+		hooked := hook.At.After(began)
+		written := tail.Answer != "" && tail.Updated.After(began)
+		switch {
+		case hooked && hook.Event == core.HookFailure:
+			return reply, fmt.Errorf("%s got the message, but its turn failed: %s", v.Name, hook.Text)
+		case hooked:
+			reply.Text = core.Text(core.Clean(hook.Text))
+			return reply, nil
+		case written && tail.Error != "":
+			return reply, fmt.Errorf("%s got the message, but its turn failed: %s", v.Name, tail.Answer)
+		case written:
+			return k.g.read(ctx, nil, api.Reading{Name: v.Name})
+		}
+	}
+	return reply, fmt.Errorf("%s got the message and finished its turn, but its answer was not recorded. See: waterbear read %[1]s --screen", v.Name)
 }
 
 // awaitCommand waits for whatever a command sets going. One that ends in no answer leaves its result on the screen.
@@ -179,10 +198,4 @@ func (k *keeper) awaitCommand(ctx context.Context, before core.AgentView) (api.R
 	}
 	v, _ := k.g.board.view(before.Name)
 	return k.g.read(ctx, nil, api.Reading{Name: before.Name, Screen: v.Answers == before.Answers})
-}
-
-func (k *keeper) lastTurn() core.Hook {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return k.ob.Answer()
 }

@@ -35,8 +35,12 @@ func (g *Guard) uninstall(_ context.Context, peer api.Peer, r api.Removal) (api.
 	}
 	if r.Stop && a.Run.Body.Exists() {
 		if err := k.do(func() error {
-			defer k.converge(noMore)
-			return k.edit(func(a *core.Agent) { a.Want = core.WantStopped })
+			err := k.edit(func(a *core.Agent) { a.Want = core.WantStopped })
+			k.converge(noMore)
+			if !r.Forget {
+				out.Say(k.draftSince(a.Run.Draft)...)
+			}
+			return err
 		}); err != nil {
 			return out, err
 		}

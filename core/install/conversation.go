@@ -3,6 +3,7 @@ package install
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -40,6 +41,9 @@ func (r *resolver) conversation(ctx context.Context) error {
 	}
 	if other := r.all.Owner(a.Pin.ID); other != "" && other != a.Name {
 		return fmt.Errorf("%s is already this conversation's agent. Open it with: waterbear attach %[1]s", other)
+	}
+	if rival := r.world.Store.Rival(a.Pin); rival.Blocks() && r.kind.Traits().Resumes && !a.Run.Body.Exists() {
+		return errors.New(rival.String())
 	}
 	return r.folder(home)
 }

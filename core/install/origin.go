@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,10 +31,25 @@ type Origin struct {
 	Body core.Agent
 	// Session is the nearest Claude Code that it runs under, persisted or not.
 	Session core.Session
+	// account is the folder that Session is registered in.
+	account claude.Dir
 }
 
 // IsAgent reports whether the requester is something that an agent started.
 func (o Origin) IsAgent() bool { return o.Body.ID != "" || o.Session.Process.PID != 0 }
+
+// Actor says what the requester itself may do.
+func (o Origin) Actor() core.Actor {
+	switch {
+	case o.Body.ID != "":
+		mode := cmp.Or(o.Body.Run.Mode, core.Narrower(o.Body.Spec.Mode, core.ModeManual))
+		return core.Actor{ID: o.Body.ID, Mode: mode, Env: o.Body.Spec.Environ()}
+	case o.IsAgent():
+		_, pairs, _ := proc.Command(o.Session.Process.PID)
+		return core.Actor{Mode: modeOf(o.account, o.Session), Env: core.ParseEnv(pairs)}
+	}
+	return core.Actor{Person: true}
+}
 
 // OriginOf looks through a process's ancestors. One that has left its parents is still known
 // by the launch token that it inherited. env says where Claude Code's registry is.
@@ -43,8 +59,11 @@ func OriginOf(peer api.Peer, agents []core.Agent, env core.Env) (o Origin) {
 		_, pairs, _ := proc.Command(peer[0].PID)
 		inherited = core.ParseEnv(pairs)
 	}
-	if o.Session, _ = claude.DirOf(env).Caller(peer); o.Session.Process.PID == 0 && inherited.Get("HOME") != "" {
-		o.Session, _ = claude.DirOf(inherited).Caller(peer)
+	o.account = claude.DirOf(env)
+	o.Session, _ = o.account.Caller(peer)
+	if o.Session.Process.PID == 0 && inherited.Get("HOME") != "" {
+		o.account = claude.DirOf(inherited)
+		o.Session, _ = o.account.Caller(peer)
 	}
 	for _, a := range agents {
 		b := a.Run.Body
@@ -74,7 +93,7 @@ func (r *resolver) findCaller(context.Context) error {
 	case r.req.Pin && (r.req.NoPin || r.req.Session != ""):
 		return errors.New("--pin takes the calling conversation, so it cannot go with --no-pin or --session")
 	case r.req.Persist != 0 && r.origin.IsAgent():
-		return errors.New("only a person can persist another session")
+		return core.Authorize(r.origin.Actor(), core.Request{Act: core.ActPersist})
 	case r.req.Persist != 0 && session.Conversation == "":
 		return fmt.Errorf("the session with pid %d has ended", named)
 	case r.req.Persist != 0:
@@ -97,37 +116,36 @@ func (r *resolver) findCaller(context.Context) error {
 
 // check holds an agent's request to the permissions that it has itself.
 func (r *resolver) check(context.Context) error {
-	if !r.origin.IsAgent() {
+	actor := r.origin.Actor()
+	if actor.Person {
 		return nil
 	}
 	a, old := &r.Agent, r.Old.Spec
-	const advice = "an agent cannot grant that. Ask your person to run this in their own terminal"
-	if a.Spec.Kind != core.KindClaude {
-		if !slices.Equal(a.Spec.Args, old.Args) || a.Spec.Kind == core.KindCommand && a.Spec.Program != old.Program {
-			return fmt.Errorf("the command line of a %s agent runs outside every permission prompt, and %s", a.Spec.Kind, advice)
+	request := core.Request{Act: core.ActInstall, Target: r.Old, Next: *a}
+	for _, wake := range [][2]string{{a.Spec.Wake, old.Wake}, {a.Spec.ResumeWake, old.ResumeWake}} {
+		if wake[0] != wake[1] {
+			request.Commands = append(request.Commands, claude.CommandOf(wake[0]))
 		}
-		return nil
 	}
-	own := r.origin.Body
-	limit := own.Run.Mode
-	if own.ID == "" {
-		limit, own.Spec.Args = modeOf(claude.DirOf(r.req.Environ), r.origin.Session), r.callerArgs(r.origin.Session).Args
+	if a.Spec.Kind != core.KindClaude {
+		return core.Authorize(actor, request)
 	}
-	if limit == "" {
-		limit = core.Narrower(own.Spec.Mode, core.ModeManual)
+	granted := old.Args
+	if r.isNew() {
+		granted = r.origin.Body.Spec.Args
 	}
-	if !r.isNew() {
-		limit, own.Spec.Args = core.Narrower(limit, r.Old.Run.Mode), old.Args
+	if r.isNew() && actor.ID == "" {
+		granted = r.callerArgs(r.origin.Session).Args
 	}
-	if a.Todo.Mode != r.Old.Todo.Mode && a.Todo.Mode.Wider(limit) {
-		return fmt.Errorf("the permission mode %s is wider than %s, and %s", a.Todo.Mode, limit, advice)
-	}
-	if flag := claude.Widens(a.Spec.Args, own.Spec.Args, r.isNew()); flag != "" {
-		return fmt.Errorf("%s widens what the agent may do, and %s", flag, advice)
+	request.Widening = claude.Widens(a.Spec.Args, granted, r.isNew())
+	request.Inbound = claude.SourcesOf(r.Old).Inbound()
+	if err := core.Authorize(actor, request); err != nil {
+		return err
 	}
 	// Left to itself, a new conversation starts in auto, and an old one in the mode it ended in.
 	if r.isNew() && a.Todo.Mode == "" && r.Caller.Conversation == "" {
-		if wanted := modeOf(claude.DirFor(*a), core.Session{Report: core.Report{Conversation: a.Pin.ID, Dir: a.Spec.Dir}}); wanted.Wider(limit) || wanted == "" && core.ModeAuto.Wider(limit) {
+		wanted := modeOf(claude.DirFor(*a), core.Session{Report: core.Report{Conversation: a.Pin.ID, Dir: a.Spec.Dir}})
+		if limit := actor.ModeLimit(r.Old); cmp.Or(wanted, core.ModeAuto).Wider(limit) {
 			a.Todo.Mode = limit
 			r.note(fmt.Sprintf("It starts in %s mode, since the agent that installed it has no more.", limit))
 		}

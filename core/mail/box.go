@@ -23,21 +23,16 @@ const maxQueued = 4 << 20
 
 // Ring is one message.
 type Ring struct {
-	Text string `json:"text"`
+	Text string      `json:"text"`
+	From core.Sender `json:"from,omitempty"`
 	// End is the doorbell's offset after its line, or 0 if it has no place in the present file.
 	End int64 `json:"end,omitempty"`
 }
 
-// Posting says where the first ring was last handed over, so that only a later row can be its receipt.
-type Posting struct {
-	Conversation string `json:"conversation"`
-	After        int64  `json:"after"`
-}
-
 type contents struct {
-	Bell   cursor  `json:"doorbell,omitzero"`
-	Rings  []Ring  `json:"rings,omitempty"`
-	Posted Posting `json:"posted,omitzero"`
+	Bell   cursor       `json:"doorbell,omitzero"`
+	Rings  []Ring       `json:"rings,omitempty"`
+	Posted core.Attempt `json:"posted,omitzero"`
 }
 
 // Box is one agent's queue. Lines are copied into it as soon as they are whole, so that
@@ -90,11 +85,11 @@ func (b *Box) full() bool {
 }
 
 // Add queues a ring, and returns once it is safe on disk.
-func (b *Box) Add(text string) error {
+func (b *Box) Add(text string, from core.Sender) error {
 	if b.full() {
 		return fmt.Errorf("%d rings are waiting already, and there is no room for more", len(b.Rings))
 	}
-	b.Rings = append(b.Rings, Ring{Text: core.RingPrefix + core.Clean(text)})
+	b.Rings = append(b.Rings, Ring{Text: core.RingPrefix + core.Clean(text), From: from})
 	err := b.save()
 	if err != nil {
 		b.Rings = b.Rings[:len(b.Rings)-1]
@@ -102,19 +97,24 @@ func (b *Box) Add(text string) error {
 	return err
 }
 
-// Post notes that the first ring has been handed over.
-func (b *Box) Post(p Posting) error {
-	if b.Posted.Conversation == p.Conversation {
-		return nil // an earlier try may yet arrive
-	}
-	b.Posted = p
+// Post notes that the first ring is being handed over.
+func (b *Box) Post(t core.Attempt) error {
+	b.Posted = t
 	return b.save()
+}
+
+// Promote lets the first ring that may be delivered pass those that may not, unless one is under way.
+func (b *Box) Promote(may func(Ring) bool) {
+	if i := slices.IndexFunc(b.Rings, may); i > 0 && b.Posted == (core.Attempt{}) {
+		ring := b.Rings[i]
+		b.Rings = slices.Insert(slices.Delete(b.Rings, i, i+1), 0, ring)
+	}
 }
 
 // Confirm drops the first ring, which has arrived.
 func (b *Box) Confirm() error {
 	end := b.Rings[0].End
-	b.Rings, b.Posted = slices.Delete(b.Rings, 0, 1), Posting{}
+	b.Rings, b.Posted = slices.Delete(b.Rings, 0, 1), core.Attempt{}
 	if end > 0 {
 		b.Bell.publish(end)
 	}

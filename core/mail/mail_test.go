@@ -116,7 +116,7 @@ func TestALongLineIsCutBetweenCharactersAndSaysSo(t *testing.T) {
 func TestAFullBoxLeavesLinesInTheFile(t *testing.T) {
 	d := newDoor(t, "")
 	d.add(strings.Repeat("x\n", MaxRings) + "last\n")
-	if d.check(d.Collect(d.bell)); d.Add("more") == nil {
+	if d.check(d.Collect(d.bell)); d.Add("more", core.FromPerson) == nil {
 		t.Error("there was room")
 	}
 	d.check(d.Confirm())

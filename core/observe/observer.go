@@ -70,6 +70,7 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also Also) core.O
 	}
 	if launching && a.Pin.ID != "" {
 		o.Stored = k.Stored(a)
+		o.Rival = ob.rival(a, o.Traits)
 	}
 	if body.Exists() {
 		ob.body(ctx, a, k, also, &o)
@@ -101,8 +102,9 @@ func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, also Al
 		starting := b.Ready.IsZero() && o.Now.Sub(b.Started) > 250*time.Millisecond
 		greeting := ob.Net != nil && !b.Ready.IsZero() && ob.greeted != b.Token && o.Now.Sub(b.Ready) >= core.Greeting
 		typedInto := ob.typedInto(o.Now)
+		doubtful := core.FooterDue(b, o.Now) > 0 && ob.Keys.Last.Equal(ob.settled)
 		switch {
-		case also.Screen || o.Traits.Native && (starting || greeting || typedInto) || o.Traits.Polled && ob.Net == nil:
+		case also.Screen || o.Traits.Native && (starting || greeting || typedInto || doubtful) || o.Traits.Polled && ob.Net == nil:
 			o.Screen = ob.Capture(ctx, a, k)
 			if !greeting {
 				o.Screen.LoggedOut = false
@@ -265,4 +267,12 @@ func (ob *Observer) checkCopy(a core.Agent, o *core.Observation) {
 func (ob *Observer) Restored(err error) {
 	ob.restoreError = err
 	ob.restoreAt = ob.Now()
+}
+
+// rival is only for a kind that resumes: the ids that plain commands report need not be unique.
+func (w *World) rival(a core.Agent, traits core.Traits) core.Rival {
+	if !traits.Resumes {
+		return core.Rival{}
+	}
+	return w.Store.Rival(a.Pin)
 }

@@ -108,7 +108,9 @@ func listen(prompts chan<- string) {
 		var conn net.Conn
 		if conn, err = listener.Accept(); err == nil {
 			line, _ := bufio.NewReader(conn).ReadString('\n')
-			prompts <- gjson.Get(line, "message.content").Str
+			if line != "" {
+				prompts <- gjson.Get(line, "message.content").Str
+			}
 			_ = conn.Close()
 		}
 	}
@@ -130,9 +132,8 @@ func (s *session) begin(source string) {
 }
 
 func (s *session) status(status string) {
-	rule := strings.Repeat("─", 60)
-	footer := map[string]string{"default": "⏸ manual", "auto": "⏵⏵ auto", "plan": "⏸ plan"}[s.mode]
-	fmt.Printf("\x1b[2J\x1b[H%s\n❯ \x1b7\x1b[?7l\n%[1]s\n  %s mode on\x1b8", rule, footer)
+	// This is the composer for screen readers, which the terminal's own echo can fill.
+	fmt.Printf("\x1b[2J\x1b[H%s mode on\n$\u00a0", strings.Replace(s.mode, "default", "manual", 1))
 	self, _ := proc.Stat(os.Getpid())
 	_ = os.MkdirAll(s.dir.Registry(), 0o700)
 	_ = os.WriteFile(s.entry(), fmt.Appendf(nil,

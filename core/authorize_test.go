@@ -1,0 +1,59 @@
+package core
+
+import "testing"
+
+func TestAuthorize(t *testing.T) {
+	manual := Actor{ID: "boss", Mode: ModeManual, Env: Env{{"OWN", "1"}}}
+	bypassing := func(r *Request) { r.Target.Run.Mode = ModeBypass }
+	plain := func(r *Request) { r.Target.Spec.Kind = KindCommand }
+	nothing := func(*Request) {}
+	create := func(r *Request) { r.Target = Agent{} }
+	set := func(name string) func(*Request) { return func(r *Request) { r.Next.Spec.Env = Env{{name, "1"}} } }
+	doorbell := func(r *Request) { r.Next.Spec.Doorbell = "/bell" }
+	for name, c := range map[string]struct {
+		actor          Actor
+		act            Act
+		target, change func(*Request)
+		allowed        bool
+	}{
+		"an act that nobody listed":          {manual, Act(99), nothing, nothing, false},
+		"answering":                          {manual, ActAnswer, nothing, nothing, false},
+		"persisting":                         {manual, ActPersist, nothing, nothing, false},
+		"starting and stopping":              {manual, ActRun, bypassing, nothing, true},
+		"a message":                          {manual, ActSend, nothing, nothing, true},
+		"a message to a shell":               {manual, ActRing, plain, nothing, false},
+		"a message to a bypassing agent":     {manual, ActSend, bypassing, nothing, false},
+		"the same, from another":             {Actor{Mode: ModeBypass}, ActSend, bypassing, nothing, true},
+		"the same, where it is accepted":     {manual, ActRing, bypassing, func(r *Request) { r.Inbound = InboundAccept }, true},
+		"a ring where the inbox is held":     {manual, ActRing, nothing, func(r *Request) { r.Inbound = InboundHold }, false},
+		"a shell command":                    {manual, ActSend, nothing, func(r *Request) { r.Commands = []Command{{Shell: true}} }, false},
+		"a risky command to itself":          {manual, ActCommandSelf, nothing, func(r *Request) { r.Commands = []Command{{Risky: "/login"}} }, false},
+		"a wake that reads a file":           {manual, ActInstall, nothing, func(r *Request) { r.Commands = []Command{{ReadsFile: true}} }, false},
+		"a repair":                           {manual, ActInstall, bypassing, nothing, true},
+		"a wider mode":                       {manual, ActInstall, nothing, func(r *Request) { r.Next.Todo.Mode = ModeAuto }, false},
+		"a narrower mode":                    {manual, ActInstall, bypassing, func(r *Request) { r.Next.Todo.Mode = ModePlan }, true},
+		"a widening flag":                    {manual, ActInstall, nothing, func(r *Request) { r.Widening = "--add-dir" }, false},
+		"a doorbell":                         {manual, ActInstall, nothing, doorbell, true},
+		"a doorbell on a shell":              {manual, ActInstall, plain, doorbell, false},
+		"a doorbell on a bypassing agent":    {manual, ActInstall, bypassing, doorbell, false},
+		"another's variable":                 {manual, ActInstall, nothing, set("OWN"), false},
+		"a new agent with its own variable":  {manual, ActInstall, create, set("OWN"), true},
+		"a new agent with another variable":  {manual, ActInstall, create, set("BASH_ENV"), false},
+		"another program's command line":     {manual, ActInstall, plain, func(r *Request) { r.Next.Spec.Args = []string{"-c"} }, false},
+		"dropping a variable of another one": {manual, ActInstall, nothing, func(r *Request) { r.Target.Spec.Env = Env{{"A_KEY", "1"}} }, false},
+	} {
+		r := Request{Act: c.act, Target: Agent{ID: "helper", Spec: Spec{Kind: KindClaude}}}
+		r.Next = r.Target
+		c.target(&r)
+		if r.Target.ID != "" {
+			r.Next = r.Target
+		}
+		c.change(&r)
+		if err := Authorize(c.actor, r); (err == nil) != c.allowed {
+			t.Errorf("%s: got %v", name, err)
+		}
+		if err := Authorize(Actor{Person: true}, r); err != nil {
+			t.Errorf("%s: a person was refused: %v", name, err)
+		}
+	}
+}

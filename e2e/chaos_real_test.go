@@ -1,0 +1,228 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"waterbear/core"
+	"waterbear/e2e/mock"
+)
+
+var (
+	realFaults = flag.Int("real-faults", 12, "how many faults TestRealChaos causes")
+	judged     = flag.String("program", "", "a build of waterbear for TestRealChaos to judge, in place of this checkout")
+)
+
+// person uses one real Claude Code agent while things go wrong, and judges it from outside: by
+// what the model is sent, what the footer shows, and which processes run.
+type person struct {
+	*machine
+	random *rand.Rand
+	serial int
+	// words were said in the present conversation, and forgotten before the last /clear.
+	words, forgotten []string
+	rings            []string
+	// left is the mode that the footer last showed. fresh means that it had only just changed, or changed out of sight.
+	left  core.Mode
+	fresh bool
+	did   []string
+}
+
+func (p *person) word() string {
+	p.serial++
+	return fmt.Sprintf("word%04d", p.serial)
+}
+
+func (p *person) talk() (history string) {
+	word := p.word()
+	p.say("max", word)
+	request := p.heard(word)
+	p.written(request.Session, "Reply to: "+word)
+	p.ready("max")
+	p.words = append(p.words, word)
+	p.fresh = false
+	return request.History
+}
+
+func (p *person) shiftTab() {
+	for range 1 + p.random.IntN(3) {
+		p.left = p.machine.shiftTab("max")
+	}
+	p.fresh = true
+}
+
+func (p *person) clear() {
+	p.say("max", "/clear")
+	p.until("the screen to clear", func() bool { return !strings.Contains(p.screen("max"), p.words[len(p.words)-1]) })
+	p.forgotten = append(p.forgotten, p.words...)
+	p.words = nil
+	p.talk()
+}
+
+func (p *person) ring() {
+	p.rings = append(p.rings, "ring of "+p.word())
+	p.wb("ring", "max", p.rings[len(p.rings)-1])
+}
+
+func (p *person) press(shows string, keys ...string) {
+	p.tmux(append([]string{"send-keys", "-t", "max"}, keys...)...)
+	p.shows("max", shows)
+}
+
+type deed struct {
+	name string
+	do   func()
+}
+
+// works leave the agent at an empty prompt.
+func (p *person) works() []deed {
+	return []deed{{"shift+tab", p.shiftTab}, {"shift+tab", p.shiftTab}, {"talk", func() { p.talk() }}, {"/clear", p.clear}, {"tool call", func() {
+		before := p.view("max")
+		p.say("max", `TOOL Read {"file_path":"`+p.Proj+`/notes"}`)
+		p.await("max", "to finish", func(v core.AgentView) bool { return v.Answers > before.Answers && v.State.AtPrompt() })
+		p.talk()
+	}}}
+}
+
+// poses are what the agent is in the middle of when it dies.
+func (p *person) poses() []deed {
+	return []deed{
+		{"menu", func() { p.say("max", "/model"); p.shows("max", "Select model") }},
+		{"ctrl+o", func() { p.press("Showing detailed transcript", "C-o") }},
+		{"draft", func() { p.press("half a thought", "-l", "half a thought") }},
+		{"stash", func() { p.press("half a thought", "-l", "half a thought"); p.press("draft stashed", "C-s") }},
+		{"question", func() { p.say("max", "ASK "+p.word()); p.shows("max", "Type something") }},
+		{"turn", func() { word := p.word(); p.say("max", "HOLD "+word); p.heard(word); p.ring() }},
+		{"ring", p.ring},
+	}
+}
+
+func (p *person) deaths(v core.AgentView) []deed {
+	signal := func(pid core.Number, sig syscall.Signal) func() {
+		return func() { p.check(syscall.Kill(int(pid), sig)) }
+	}
+	return []deed{
+		{"SIGKILL", signal(v.PID, syscall.SIGKILL)},
+		{"SIGTERM", signal(v.PID, syscall.SIGTERM)},
+		{"kill-pane", func() { p.tmux("kill-pane", "-t", string(v.Pane)) }},
+		{"kill-server", func() { p.tmux("kill-server") }},
+		{"SIGKILL of tmux", func() { p.kill(decode[core.Number](p.tmux("display-message", "-p", "#{pid}"))) }},
+		{"restart", func() { p.wb("restart", "max") }},
+		{"SIGKILL with the guard", func() { p.kill(p.guard().PID); p.kill(v.PID) }},
+		{"power cut", func() { p.PowerCut(); p.wb("guard", "start") }},
+	}
+}
+
+func (p *person) one(of []deed) {
+	chosen := of[p.random.IntN(len(of))]
+	p.did = append(p.did, chosen.name)
+	chosen.do()
+}
+
+// back waits for the next body, and ends any back-off.
+func (p *person) back(old core.AgentView) {
+	p.await("max", "to be back", func(v core.AgentView) bool {
+		if !v.RetryAt.IsZero() || v.State == core.CrashLoop {
+			p.Run("waterbear", "start", "max")
+		}
+		return v.PID != old.PID && v.State.AtPrompt() && v.Waiting == 0
+	})
+}
+
+// fullDisk lets the agent work, crash and come back while nothing can be stored, and then cuts the power.
+func (p *person) fullDisk() {
+	p.did = append(p.did, "full disk")
+	free := p.fillDisk()
+	p.one(p.works())
+	v := p.ready("max")
+	p.kill(v.PID)
+	p.back(v)
+	p.judge()
+	p.one(p.works())
+	v = p.ready("max")
+	free(p.PowerCut)
+	p.back(v)
+}
+
+func (p *person) fault() {
+	p.did = nil
+	p.wb("start", "max") // forgives the crashes so far
+	if p.random.IntN(10) == 0 {
+		p.fullDisk()
+		return
+	}
+	for range 1 + p.random.IntN(2) {
+		p.one(p.works())
+	}
+	v := p.ready("max")
+	switch p.random.IntN(8) {
+	case 0:
+		p.did = append(p.did, "/exit")
+		p.say("max", "/exit")
+	case 1, 2:
+		p.one(p.deaths(v))
+	default:
+		p.one(p.poses())
+		p.one(p.deaths(v))
+	}
+	p.back(v)
+}
+
+func (p *person) judge() {
+	p.t.Helper()
+	fail := func(what string) { p.t.Fatalf("after %q: %s", p.did, what) }
+	mode := p.footer("max")
+	// Where the last change could not be seen, the agent asks before it acts.
+	if asks := p.fresh && mode == core.ModeManual; mode.Wider(p.left) && !asks {
+		fail(fmt.Sprintf("it was left in %s, and came back in %s", p.left, mode))
+	}
+	p.left = mode
+	for _, ring := range p.rings {
+		if !slices.ContainsFunc(p.API.Requests(), func(r mock.Request) bool { return strings.Contains(r.History, ring) }) {
+			p.heard(ring)
+		}
+	}
+	p.rings = nil
+	p.ready("max")
+	history := p.talk()
+	for _, word := range p.words {
+		if !strings.Contains(history, word) {
+			fail(word + " is lost")
+		}
+	}
+	for _, word := range p.forgotten {
+		if strings.Contains(history, word) {
+			fail("it is back in the conversation of " + word)
+		}
+	}
+	if sessions := p.claude().Sessions(); len(sessions) != 1 {
+		fail(fmt.Sprintf("there are %d bodies", len(sessions)))
+	}
+}
+
+func TestRealChaos(t *testing.T) {
+	self := waterbear
+	if *judged != "" {
+		self = func() (string, error) { return *judged, nil }
+	}
+	p := &person{machine: newMachine(t, self, realClaude), random: rand.New(rand.NewPCG(*seed, 1))}
+	p.check(os.WriteFile(p.Proj+"/notes", []byte("notes"), 0o600))
+	p.install("max", "PLUM")
+	p.left = core.ModeManual
+	p.words = []string{"PLUM"}
+	counts := map[string]int{}
+	for range *realFaults {
+		p.fault()
+		p.judge()
+		for _, name := range p.did {
+			counts[name]++
+		}
+	}
+	t.Logf("%d faults: %v; narrowed %d times", *realFaults, counts, strings.Count(p.wb("logs", "-n", "60000", "max"), "comes back in manual"))
+}
