@@ -3,6 +3,7 @@ PREFIX ?= $(HOME)/.local
 TESTFLAGS ?=
 BENCH ?= .
 FAULTS ?= 1000
+REAL_FAULTS ?= 200
 # A tag such as v1.2.3 makes a release. Anything else is a development build, and says so.
 VERSION ?= $(shell git describe --tags --exact-match --dirty=-modified 2>/dev/null | sed 's/^v//')
 BUILD = CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags "-s -w -X main.version=$(VERSION)"
@@ -35,8 +36,8 @@ test-vm:
 	e2e/vm/run
 
 chaos:
-	@scripts/need tmux
-	go test -count 1 -timeout 60m -v -run TestChaos ./e2e -args -faults $(FAULTS) -agents 20
+	@scripts/need tmux claude
+	go test -count 1 -timeout 60m -v -run 'Test(Real)?Chaos' ./e2e -args -faults $(FAULTS) -agents 20 -real-faults $(REAL_FAULTS)
 
 fuzz:
 	go test -run '^$$' -fuzz FuzzTranscript -fuzztime 20s ./transcript

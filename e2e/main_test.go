@@ -203,7 +203,7 @@ func equal[T comparable](m *machine, what string, got, want T) {
 }
 
 // patience is only ever used up by a test that is failing.
-const patience = 30 * time.Second
+const patience = 90 * time.Second
 
 func (m *machine) until(what string, is func() bool) {
 	m.t.Helper()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"waterbear/core"
 	"waterbear/core/proc"
@@ -215,8 +216,11 @@ func TestUntrustedFolderIsBlockedAndNotSuccess(t *testing.T) {
 	m.fails(1, "the folder is not trusted", "install", "max", "--dir", "~/new", "--wake", "hello there")
 	equal(m, "state", m.view("max").State, core.Blocked)
 	m.fails(1, "cannot start", "doctor")
-	// A dialog that is new drops keys, and can put its cursor back.
+	// A dialog drops keys while it is new, and for as long as they keep coming.
+	retry := time.NewTicker(1500 * time.Millisecond)
+	defer retry.Stop()
 	m.until("the folder to be trusted", func() bool {
+		<-retry.C
 		if screen := m.screen("max"); strings.Contains(screen, "❯ No") {
 			m.tmux("send-keys", "-t", "max", "Down")
 		} else if strings.Contains(screen, "❯ Yes") {
