@@ -25,7 +25,7 @@ linters:
         - (*os.File).Close
         - (*os.Root).Close
         - (net.Conn).Close
-        - (*waterbear/core/watch.Watcher).Close
+        - (*waterbear/core/machine/watch.Watcher).Close
         - golang.org/x/sys/unix.Close
         - os.RemoveAll
     gocyclo:
@@ -55,7 +55,7 @@ linters:
           files: ["**/tui/**", "!$test"]
           deny:
             - { pkg: os$, desc: "the dashboard has no files of its own" }
-            - { pkg: waterbear/core/store, desc: "the dashboard has no files of its own" }
+            - { pkg: waterbear/core/machine/store, desc: "the dashboard has no files of its own" }
             - { pkg: waterbear/tmux, desc: "it is handed the attach command" }
 formatters:
   enable: [gofmt]

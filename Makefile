@@ -41,7 +41,7 @@ chaos:
 
 fuzz:
 	go test -run '^$$' -fuzz FuzzTranscript -fuzztime 20s ./transcript
-	go test -run '^$$' -fuzz FuzzScreen -fuzztime 20s ./core/claude
+	go test -run '^$$' -fuzz FuzzScreen -fuzztime 20s ./core/kind/claude
 	go test -run '^$$' -fuzz FuzzSocket -fuzztime 20s ./core/api
 	go test -run '^$$' -fuzz FuzzPlanner -fuzztime 20s ./core
 

@@ -16,7 +16,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/proc"
+	"waterbear/core/machine/proc"
 )
 
 // glass is a dashboard on a pseudo-terminal, whose output is read as it is written.

@@ -10,7 +10,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/proc"
+	"waterbear/core/machine/proc"
 )
 
 // released is built as `make build` builds it.

@@ -10,9 +10,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"waterbear/core"
-	"waterbear/core/backup"
-	"waterbear/core/store"
-	"waterbear/core/usage"
+	"waterbear/core/archive/backup"
+	"waterbear/core/archive/usage"
+	"waterbear/core/machine/store"
 )
 
 func (m *machine) copied(name, text string) {

@@ -11,7 +11,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/proc"
+	"waterbear/core/machine/proc"
 	"waterbear/e2e/rig"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"waterbear/core"
-	"waterbear/core/proc"
+	"waterbear/core/machine/proc"
 )
 
 const desktop = "CLAUDE_CODE_ENTRYPOINT=claude-desktop"

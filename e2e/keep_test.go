@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"waterbear/core"
-	"waterbear/core/backup"
-	"waterbear/core/store"
+	"waterbear/core/archive/backup"
+	"waterbear/core/machine/store"
 )
 
 func TestEditStandsAndTheCopyFollowsIt(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"waterbear/core"
-	"waterbear/core/layout"
+	"waterbear/core/machine/layout"
 )
 
 func (m *machine) storedLayout() (l layout.Layout) {

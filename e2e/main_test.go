@@ -18,9 +18,9 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/claude"
-	"waterbear/core/home"
-	"waterbear/core/store"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/home"
+	"waterbear/core/machine/store"
 	"waterbear/e2e/mock"
 	"waterbear/e2e/rig"
 )

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"waterbear/core"
-	"waterbear/core/claude"
-	"waterbear/core/store"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/store"
 )
 
 func (m *machine) composer(target string) core.Screen {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"waterbear/core"
-	"waterbear/core/proc"
+	"waterbear/core/machine/proc"
 )
 
 func (m *machine) args(v core.AgentView) []string {

@@ -8,8 +8,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"waterbear/core"
+	"waterbear/core/archive/usage"
 	"waterbear/core/control"
-	"waterbear/core/usage"
 )
 
 type tab int

@@ -8,7 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"waterbear/core"
-	"waterbear/core/usage"
+	"waterbear/core/archive/usage"
 	"waterbear/transcript"
 	"waterbear/tui/look"
 )

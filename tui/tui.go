@@ -10,9 +10,9 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/core/archive/usage"
 	"waterbear/core/control"
-	"waterbear/core/doctor"
-	"waterbear/core/usage"
+	"waterbear/core/machine/doctor"
 	"waterbear/tui/look"
 )
 

@@ -14,7 +14,7 @@ import (
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/control"
-	"waterbear/core/doctor"
+	"waterbear/core/machine/doctor"
 	"waterbear/transcript"
 )
 

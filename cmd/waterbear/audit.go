@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
-	"waterbear/core/audit"
-	"waterbear/core/observe"
+	"waterbear/core/archive/audit"
+	"waterbear/core/machine/observe"
 	"waterbear/tui/look"
 )
 

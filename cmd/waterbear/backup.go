@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
-	"waterbear/core/backup"
+	"waterbear/core/archive/backup"
 )
 
 // backupReport is what `backup --json` prints.

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
-	"waterbear/core/doctor"
+	"waterbear/core/machine/doctor"
 )
 
 func (c *cli) doctorCommand() *cobra.Command {

@@ -14,7 +14,7 @@ import (
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/guard"
-	"waterbear/core/service"
+	"waterbear/core/machine/service"
 )
 
 func (c *cli) guardCommand() *cobra.Command {

@@ -13,13 +13,13 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/claude"
+	"waterbear/core/archive/integration"
 	"waterbear/core/control"
 	"waterbear/core/guard"
-	"waterbear/core/home"
-	"waterbear/core/install"
-	"waterbear/core/integration"
-	"waterbear/core/service"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/home"
+	"waterbear/core/machine/install"
+	"waterbear/core/machine/service"
 )
 
 // runHidden runs the commands that only waterbear itself calls.

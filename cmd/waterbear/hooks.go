@@ -10,10 +10,10 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/claude"
-	"waterbear/core/home"
-	"waterbear/core/install"
-	"waterbear/core/store"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/home"
+	"waterbear/core/machine/install"
+	"waterbear/core/machine/store"
 	"waterbear/tmux"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"waterbear/core/integration"
-	"waterbear/core/journal"
-	"waterbear/core/service"
+	"waterbear/core/archive/integration"
+	"waterbear/core/archive/journal"
+	"waterbear/core/machine/service"
 	"waterbear/tui/look"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"waterbear/core/journal"
+	"waterbear/core/archive/journal"
 	"waterbear/tui/look"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/backup"
-	"waterbear/core/home"
+	"waterbear/core/archive/backup"
+	"waterbear/core/machine/home"
 )
 
 // restoreReport is what `restore --json` prints.

@@ -12,7 +12,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/home"
+	"waterbear/core/machine/home"
 )
 
 func (c *cli) sendCommand() *cobra.Command {

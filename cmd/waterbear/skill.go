@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core/api"
-	"waterbear/core/skill"
+	"waterbear/core/archive/skill"
 )
 
 func (c *cli) skillCommand() *cobra.Command {

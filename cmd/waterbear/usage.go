@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
-	"waterbear/core/usage"
+	"waterbear/core/archive/usage"
 )
 
 func (c *cli) usageCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"net"
 	"os"
 
-	"waterbear/core/proc"
+	"waterbear/core/machine/proc"
 )
 
 type request struct {

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"waterbear/core"
-	"waterbear/core/home"
-	"waterbear/core/proc"
-	"waterbear/core/store"
+	"waterbear/core/machine/home"
+	"waterbear/core/machine/proc"
+	"waterbear/core/machine/store"
 )
 
 // Peer is the process that made a request, followed by its ancestors.

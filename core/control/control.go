@@ -12,14 +12,14 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/claude"
-	"waterbear/core/config"
-	"waterbear/core/home"
-	"waterbear/core/install"
-	"waterbear/core/observe"
-	"waterbear/core/proc"
-	"waterbear/core/service"
-	"waterbear/core/store"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/config"
+	"waterbear/core/machine/home"
+	"waterbear/core/machine/install"
+	"waterbear/core/machine/observe"
+	"waterbear/core/machine/proc"
+	"waterbear/core/machine/service"
+	"waterbear/core/machine/store"
 )
 
 // Control is one user's waterbear, seen from this process.

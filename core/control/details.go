@@ -13,8 +13,8 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"waterbear/core"
-	"waterbear/core/claude"
-	"waterbear/core/observe"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/observe"
 	"waterbear/transcript"
 )
 

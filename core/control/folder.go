@@ -7,10 +7,10 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/backup"
-	"waterbear/core/claude"
-	"waterbear/core/config"
-	"waterbear/core/journal"
+	"waterbear/core/archive/backup"
+	"waterbear/core/archive/journal"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/config"
 )
 
 // Repo is the history of the user's Claude Code folder.

@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"waterbear/core"
-	"waterbear/core/catalog"
-	"waterbear/core/claude"
-	"waterbear/core/config"
-	"waterbear/core/doctor"
-	"waterbear/core/observe"
-	"waterbear/core/store"
-	"waterbear/core/usage"
+	"waterbear/core/archive/catalog"
+	"waterbear/core/archive/usage"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/config"
+	"waterbear/core/machine/doctor"
+	"waterbear/core/machine/observe"
+	"waterbear/core/machine/store"
 )
 
 // Select loads the named agents, or all of them.

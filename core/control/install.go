@@ -10,9 +10,9 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/install"
-	"waterbear/core/observe"
-	"waterbear/core/store"
+	"waterbear/core/machine/install"
+	"waterbear/core/machine/observe"
+	"waterbear/core/machine/store"
 )
 
 func (c *Control) from(req api.Installation) api.Installation {

@@ -9,8 +9,8 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/config"
-	"waterbear/core/observe"
+	"waterbear/core/machine/config"
+	"waterbear/core/machine/observe"
 )
 
 // Snapshot is the state of everything, from the guard or else from a look of our own.

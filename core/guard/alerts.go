@@ -4,7 +4,7 @@ import (
 	"log/slog"
 
 	"waterbear/core"
-	"waterbear/core/notify"
+	"waterbear/core/machine/notify"
 )
 
 func (g *Guard) alert(e core.Event) {

@@ -14,11 +14,11 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/home"
-	"waterbear/core/install"
 	"waterbear/core/kind"
-	"waterbear/core/observe"
-	"waterbear/core/proc"
+	"waterbear/core/machine/home"
+	"waterbear/core/machine/install"
+	"waterbear/core/machine/observe"
+	"waterbear/core/machine/proc"
 	"waterbear/tmux"
 )
 

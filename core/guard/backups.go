@@ -5,10 +5,10 @@ import (
 	"runtime"
 	"time"
 
-	"waterbear/core/backup"
-	"waterbear/core/claude"
-	"waterbear/core/config"
-	"waterbear/core/home"
+	"waterbear/core/archive/backup"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/config"
+	"waterbear/core/machine/home"
 )
 
 type backedUp struct {

@@ -10,7 +10,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/store"
+	"waterbear/core/machine/store"
 )
 
 // board is what clients see. Writing to it never waits for a reader.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"waterbear/core"
-	"waterbear/core/home"
-	"waterbear/core/usage"
+	"waterbear/core/archive/usage"
+	"waterbear/core/machine/home"
 )
 
 // warned is the budgets that a person has been told about today.

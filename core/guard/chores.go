@@ -3,8 +3,8 @@ package guard
 import (
 	"time"
 
-	"waterbear/core/claude"
-	"waterbear/core/usage"
+	"waterbear/core/archive/usage"
+	"waterbear/core/kind/claude"
 )
 
 // chores is the guard's background work. Each kind has its own goroutine, so that a slow

@@ -5,7 +5,7 @@ package guard
 import (
 	"time"
 
-	"waterbear/core/home"
+	"waterbear/core/machine/home"
 )
 
 // clock is the wall clock. Go's monotonic one stops while the machine sleeps.

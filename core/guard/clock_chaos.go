@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"waterbear/core/home"
+	"waterbear/core/machine/home"
 )
 
 // clock is shifted by the duration in a file, so that tests can jump it.

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"waterbear/core"
-	"waterbear/core/backup"
-	"waterbear/core/claude"
-	"waterbear/core/home"
+	"waterbear/core/archive/backup"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/home"
 	"waterbear/transcript"
 )
 

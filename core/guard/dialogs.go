@@ -9,8 +9,8 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/claude"
-	"waterbear/core/observe"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/observe"
 )
 
 // dialog reads the prompt or question that a body is showing now.

@@ -5,8 +5,8 @@ import (
 	"unicode/utf8"
 
 	"waterbear/core"
-	"waterbear/core/home"
 	"waterbear/core/kind"
+	"waterbear/core/machine/home"
 )
 
 // noteDraft remembers what the composer last showed, and saves it if the body has died with a draft.

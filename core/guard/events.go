@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"waterbear/core"
-	"waterbear/core/claude"
-	"waterbear/core/observe"
-	"waterbear/core/proc"
-	"waterbear/core/store"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/observe"
+	"waterbear/core/machine/proc"
+	"waterbear/core/machine/store"
 )
 
 // watchShared subscribes to the files that belong to no one agent.

@@ -9,7 +9,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/home"
+	"waterbear/core/machine/home"
 )
 
 // idleGuard has keepers for some stopped agents, none of which runs by itself.

@@ -7,8 +7,8 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/install"
-	"waterbear/core/observe"
+	"waterbear/core/machine/install"
+	"waterbear/core/machine/observe"
 )
 
 func (g *Guard) install(ctx context.Context, peer api.Peer, req api.Installation) (api.Outcome, error) {

@@ -14,8 +14,8 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/claude"
-	"waterbear/core/observe"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/observe"
 )
 
 // keeper keeps one agent.

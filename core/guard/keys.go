@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"waterbear/core"
-	"waterbear/core/observe"
+	"waterbear/core/machine/observe"
 )
 
 // keys watches for a person's typing in one body.

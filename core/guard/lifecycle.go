@@ -10,7 +10,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/observe"
+	"waterbear/core/machine/observe"
 )
 
 // noMore asks for nothing beyond the usual facts.

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"waterbear/core"
-	"waterbear/core/claude"
-	"waterbear/core/home"
-	"waterbear/core/journal"
+	"waterbear/core/archive/journal"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/home"
 )
 
 // writeNotes covers bodies that were killed or never end, for which no hook marks the close.

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"waterbear/core"
-	"waterbear/core/observe"
+	"waterbear/core/machine/observe"
 )
 
 // polledScreen is a body's screen, and the launch that it belongs to.

@@ -7,7 +7,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/screen"
+	"waterbear/core/kind/screen"
 )
 
 func (g *Guard) read(ctx context.Context, _ api.Peer, r api.Reading) (reply api.Reply, err error) {

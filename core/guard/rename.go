@@ -7,7 +7,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/install"
+	"waterbear/core/machine/install"
 )
 
 func (g *Guard) rename(_ context.Context, _ api.Peer, r api.Renaming) (api.Outcome, error) {

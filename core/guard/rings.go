@@ -10,8 +10,8 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/claude"
-	"waterbear/core/mail"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/mail"
 )
 
 // rings delivers an agent's queue, one at a time.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"waterbear/core"
-	"waterbear/core/store"
+	"waterbear/core/machine/store"
 )
 
 // add registers a keeper, which the caller then runs.

@@ -7,8 +7,8 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/claude"
 	"waterbear/core/kind"
+	"waterbear/core/kind/claude"
 )
 
 // self lets a body open and drive its own menus.

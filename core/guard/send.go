@@ -9,8 +9,8 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/claude"
-	"waterbear/core/install"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/install"
 )
 
 func within(ctx context.Context, limit api.Seconds) (context.Context, context.CancelFunc) {

@@ -8,7 +8,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/proc"
+	"waterbear/core/machine/proc"
 )
 
 func (g *Guard) server() *api.Server {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"waterbear/core"
-	"waterbear/core/backup"
-	"waterbear/core/home"
+	"waterbear/core/archive/backup"
+	"waterbear/core/machine/home"
 	"waterbear/transcript"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/claude"
 	"waterbear/core/kind"
+	"waterbear/core/kind/claude"
 )
 
 // drawTime is how long a program gets to show the effect of what was typed.

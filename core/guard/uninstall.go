@@ -9,10 +9,10 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/install"
-	"waterbear/core/mail"
-	"waterbear/core/proc"
-	"waterbear/core/store"
+	"waterbear/core/machine/install"
+	"waterbear/core/machine/mail"
+	"waterbear/core/machine/proc"
+	"waterbear/core/machine/store"
 )
 
 func (g *Guard) uninstall(_ context.Context, peer api.Peer, r api.Removal) (api.Outcome, error) {

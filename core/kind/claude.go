@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 
 	"waterbear/core"
-	"waterbear/core/claude"
-	"waterbear/core/home"
-	"waterbear/core/proc"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/home"
+	"waterbear/core/machine/proc"
 	"waterbear/tmux"
 	"waterbear/transcript"
 )

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"waterbear/core"
-	"waterbear/core/config"
-	"waterbear/core/home"
-	"waterbear/core/proc"
-	"waterbear/core/screen"
+	"waterbear/core/kind/screen"
+	"waterbear/core/machine/config"
+	"waterbear/core/machine/home"
+	"waterbear/core/machine/proc"
 	"waterbear/tmux"
 )
 

@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"waterbear/core"
-	"waterbear/core/config"
+	"waterbear/core/machine/config"
 	"waterbear/tmux"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
-	"waterbear/core/screen"
+	"waterbear/core/kind/screen"
 )
 
 const (

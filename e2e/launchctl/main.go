@@ -15,7 +15,7 @@ import (
 
 	"howett.net/plist"
 
-	"waterbear/core/store"
+	"waterbear/core/machine/store"
 	"waterbear/launchd"
 )
 

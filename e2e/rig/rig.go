@@ -18,8 +18,8 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/home"
-	"waterbear/core/proc"
+	"waterbear/core/machine/home"
+	"waterbear/core/machine/proc"
 	"waterbear/e2e/mock"
 )
 

@@ -26,9 +26,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"waterbear/core"
-	"waterbear/core/claude"
-	"waterbear/core/proc"
-	"waterbear/core/store"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/proc"
+	"waterbear/core/machine/store"
 )
 
 var version = "2.1.358"

@@ -9,8 +9,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"waterbear/core"
-	"waterbear/core/doctor"
-	"waterbear/core/usage"
+	"waterbear/core/archive/usage"
+	"waterbear/core/machine/doctor"
 )
 
 // Ink styles a piece of text.

@@ -1,0 +1,172 @@
+package audit
+
+import (
+	"fmt"
+	"iter"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"waterbear/core/machine/home"
+)
+
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
+
+var (
+	plainValue = pattern(`(?m)^([\w-]+): +([^\s"'|>].*)$`)
+	yamlLine   = pattern(`line (\d+): `)
+	codeSpan   = pattern("`[^`]*`")
+	importPath = pattern(`(?:^|\s)@((?:[^\s\\]|\\ )+)`)
+	fileLike   = pattern(`^(~/|\.\.?/|/)|\.(md|txt|json|ya?ml|toml)$`)
+	link       = pattern(`\]\(<?([^)#>]+\.md)[^)]*\)|\[\[([^]|#]+)|^\s*[-*] ` + "`?" + `([\w./-]+\.md)\b`)
+)
+
+// front is the front matter that the audit looks at.
+type front struct {
+	Name        string    `yaml:"name"`
+	Description yaml.Node `yaml:"description"`
+	Paths       yaml.Node `yaml:"paths"`
+	Skills      yaml.Node `yaml:"skills"`
+	Agent       yaml.Node `yaml:"agent"`
+	Hidden      yaml.Node `yaml:"disable-model-invocation"`
+}
+
+func (a *auditor) frontMatter(path, text string) (f front) {
+	first, rest, _ := strings.Cut(text, "\n")
+	if strings.TrimSpace(first) != "---" {
+		return f
+	}
+	matter, _, closed := strings.Cut("\n"+rest, "\n---")
+	if !closed {
+		a.find(path, 1, "the front matter is never closed with ---")
+		return f
+	}
+	err := yaml.Unmarshal([]byte(matter), &f)
+	if err == nil {
+		return f
+	}
+	// Claude Code tries again with values quoted, so `description: Use it: always` is no fault.
+	quoted := plainValue().ReplaceAllStringFunc(matter, func(line string) string {
+		m := plainValue().FindStringSubmatch(line)
+		if strings.Count(m[2], "[") != strings.Count(m[2], "]") && m[2][0] == '[' {
+			return line
+		}
+		return fmt.Sprintf("%s: %q", m[1], m[2])
+	})
+	if err = yaml.Unmarshal([]byte(quoted), &f); err != nil {
+		line := 1
+		if m := yamlLine().FindStringSubmatch(err.Error()); m != nil {
+			_, _ = fmt.Sscan(m[1], &line)
+		}
+		why := yamlLine().ReplaceAllString(strings.TrimPrefix(err.Error(), "yaml: "), "")
+		a.find(path, line, "the front matter is not valid YAML: "+strings.Join(strings.Fields(why), " "))
+	}
+	return f
+}
+
+// prose yields each line outside code blocks and comments, with its number.
+func prose(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		until := ""
+		for i, line := range strings.Split(text, "\n") {
+			switch trimmed := strings.TrimSpace(line); {
+			case until != "":
+				if strings.Contains(trimmed, until) {
+					until = ""
+				}
+			case strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~"):
+				until = trimmed[:3]
+			case strings.HasPrefix(trimmed, "<!--"):
+				if !strings.Contains(trimmed, "-->") {
+					until = "-->"
+				}
+			case !yield(i+1, line):
+				return
+			}
+		}
+	}
+}
+
+// instructions checks a CLAUDE.md, a rule, or a file that one imports.
+func (a *auditor) instructions(path string, always bool) {
+	text, ok := a.open(path)
+	if !ok {
+		return
+	}
+	scoped := a.frontMatter(path, text).Paths
+	if always = always && scoped.IsZero(); always {
+		a.Loaded = append(a.Loaded, Load{path, len(text), "whole"})
+	}
+	if filepath.Ext(path) != ".md" {
+		return
+	}
+	a.mentions(path, text)
+	for n, line := range prose(text) {
+		for _, m := range importPath().FindAllStringSubmatch(codeSpan().ReplaceAllString(line, ""), -1) {
+			name, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimRight(m[1], ".,;:!?)"), `\ `, " "), "#")
+			target := a.home.Expand(name, filepath.Dir(path))
+			if home.Stamp(target) != "" && filepath.Ext(target) != "" {
+				a.instructions(target, always)
+			} else if home.Stamp(target) == "" && fileLike().MatchString(name) { // and not a @handle or an @scope/package
+				a.find(path, n, "it imports "+name+", which does not exist")
+			}
+		}
+	}
+}
+
+// definition checks a skill, command, agent or style, and adds its name to those that exist.
+func (a *auditor) definition(path, name string, names map[string]bool) {
+	text, ok := a.open(path)
+	if !ok {
+		return
+	}
+	f := a.frontMatter(path, text)
+	if names == nil {
+		return
+	}
+	names[strings.ToLower(name)], names[strings.ToLower(f.Name)] = true, true
+	if f.Description.Value != "" && f.Hidden.Value != "true" {
+		a.Loaded = append(a.Loaded, Load{path, len(name) + len(f.Description.Value), "description"})
+	}
+	for _, node := range append(f.Skills.Content, &f.Skills) {
+		for skill := range strings.FieldsFuncSeq(node.Value, func(r rune) bool { return strings.ContainsRune("[], ", r) }) {
+			a.refer(path, node.Line, aSkill, skill)
+		}
+	}
+	a.refer(path, f.Agent.Line, anAgent, f.Agent.Value)
+	a.mentions(path, text)
+}
+
+// memory checks an index of memories, of which the first 200 lines are loaded in its own project.
+func (a *auditor) memory(path string, loaded bool) {
+	text, ok := a.open(path)
+	if !ok {
+		return
+	}
+	if lines := strings.SplitAfter(text, "\n"); loaded {
+		a.Loaded = append(a.Loaded, Load{path, len(strings.Join(lines[:min(len(lines), 200)], "")), "whole"})
+	}
+	for n, line := range prose(text) {
+		for _, m := range link().FindAllStringSubmatch(line, -1) {
+			name := m[1] + m[3]
+			if m[2] != "" {
+				name = strings.TrimSuffix(m[2], ".md") + ".md"
+			}
+			unescaped, _ := url.PathUnescape(name)
+			if dir := filepath.Dir(path); !strings.Contains(name, "://") && home.Stamp(a.home.Expand(name, dir))+home.Stamp(a.home.Expand(unescaped, dir)) == "" {
+				a.find(path, n, "the index lists "+name+", which does not exist")
+			}
+		}
+	}
+	for _, note := range a.markdown(filepath.Dir(path), 1) {
+		if text, ok := a.open(note); ok {
+			a.frontMatter(note, text)
+		}
+	}
+}

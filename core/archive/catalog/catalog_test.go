@@ -1,0 +1,69 @@
+package catalog
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"waterbear/core"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/home"
+)
+
+// Transcripts that other projects have published are not part of this one, so they are opt-in.
+func TestPublishedTranscripts(t *testing.T) {
+	samples := os.Getenv("WATERBEAR_TEST_TRANSCRIPTS")
+	if samples == "" {
+		t.Skip("WATERBEAR_TEST_TRANSCRIPTS names no folder")
+	}
+	table, err := os.ReadFile(filepath.Join(samples, "EXPECTED.tsv"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := Catalog{Home: home.Home{State: t.TempDir()}, Claude: claude.Dir(t.TempDir())}
+	if err := os.CopyFS(c.Claude.Projects(), os.DirFS(samples)); err != nil {
+		t.Fatal(err)
+	}
+	for _, pass := range []string{"cold", "cached"} {
+		list := c.Conversations(nil, nil)
+		for _, line := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
+			want := strings.Split(line, "\t")
+			i := slices.IndexFunc(list, func(c core.Conversation) bool {
+				return c.SessionID == want[1] || strings.HasPrefix(c.SessionID, "agent-")
+			})
+			if sidechain := strings.HasPrefix(want[7], "sidechain"); sidechain != (i < 0) {
+				t.Errorf("%s: %s is listed: %t", pass, want[0], i >= 0)
+			}
+			if i < 0 {
+				continue
+			}
+			found, born := list[i], "-"
+			if !found.Born.IsZero() {
+				born = found.Born.Format("2006-01-02T15:04:05.000Z")
+			}
+			first := []rune(cmp.Or(found.FirstMessage, "-"))
+			got := []string{string(cmp.Or(found.Entrypoint, "-")), born, string(first[:min(len(first), 60)]), string(cmp.Or(found.Parent, "-")), string(cmp.Or(found.Relation, "none"))}
+			if !slices.Equal(got, want[2:7]) {
+				t.Errorf("%s: %s:\n got %q\nwant %q", pass, want[0], got, want[2:7])
+			}
+		}
+	}
+}
+
+func TestCacheFollowsTheFileAndMayBeDamaged(t *testing.T) {
+	c := Catalog{Home: home.Home{State: t.TempDir()}, Claude: claude.Dir(t.TempDir())}
+	for _, text := range []string{"first", "second words", "second words"} {
+		if err := home.Refresh(c.Claude.Transcript("/p", "id"), []byte(`{"type":"user","uuid":"1","message":{"content":"`+text+`"}}`)); err != nil {
+			t.Fatal(err)
+		}
+		if list := c.Conversations(nil, nil); len(list) != 1 || string(list[0].FirstMessage) != text {
+			t.Errorf("got %+v, want %q", list, text)
+		}
+		if caches, _ := filepath.Glob(c.Home.Path("cache", "*", "*")); text != "first" && os.Truncate(caches[0], 20) != nil {
+			t.Fatal("the cache cannot be damaged")
+		}
+	}
+}

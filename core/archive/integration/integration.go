@@ -1,0 +1,158 @@
+// Package integration wires the journal's hook into the user's settings.json, for sessions that
+// are not bodies. It edits the text in place, so that other keys and their order stay as they are.
+package integration
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"waterbear/core"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/home"
+)
+
+// Command is the hidden command that the hook runs.
+const Command = "_journal"
+
+// Status says whether the hook is wired.
+type Status string
+
+// An Outdated hook runs another path than this program's.
+const (
+	Missing  Status = "not installed"
+	Current  Status = "installed"
+	Outdated Status = "outdated"
+)
+
+const list = "hooks." + string(core.HookEnd)
+
+// Settings is the user's settings.json, and this program's path.
+type Settings struct{ Path, Self string }
+
+func (s Settings) hook() claude.Matcher { return claude.HookFor(s.Self, Command) }
+
+func (s Settings) read() ([]byte, error) {
+	text, err := home.ReadText(s.Path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(text)) == 0 {
+		return []byte("{}\n"), nil
+	} else if err != nil {
+		return nil, err
+	}
+	if line, err := claude.CheckJSON(text); err != nil {
+		return nil, fmt.Errorf("%s was left alone, since it cannot be parsed: line %d: %w", s.Path, line, err)
+	}
+	if hooks := gjson.GetBytes(text, "hooks"); hooks.Exists() && !hooks.IsObject() {
+		return nil, fmt.Errorf("%s was left alone, since its hooks are not an object", s.Path)
+	}
+	return text, nil
+}
+
+// ours finds our entries, the last first. One that is alone in its group is the whole group.
+func ours(text []byte) (paths, commands []string) {
+	for i, group := range gjson.GetBytes(text, list).Array() {
+		hooks := group.Get("hooks").Array()
+		for j, hook := range hooks {
+			if command := hook.Get("command").Str; strings.HasSuffix(command, " '"+Command+"'") {
+				path := fmt.Sprint(list, ".", i)
+				if len(hooks) > 1 {
+					path += fmt.Sprint(".hooks.", j)
+				}
+				paths, commands = append(paths, path), append(commands, command)
+			}
+		}
+	}
+	slices.Reverse(paths)
+	return paths, commands
+}
+
+// Status reports whether the hook is wired.
+func (s Settings) Status() (Status, error) {
+	text, err := s.read()
+	switch _, commands := ours(text); {
+	case len(commands) == 0:
+		return Missing, err
+	case len(commands) == 1 && commands[0] == s.hook().Hooks[0].Command:
+		return Current, nil
+	}
+	return Outdated, nil
+}
+
+// Set wires or unwires the hook, and reports whether the file changed.
+func (s Settings) Set(wired bool) (changed bool, err error) {
+	status, err := s.Status()
+	if err != nil || wired && status == Current || !wired && status == Missing {
+		return false, err
+	}
+	old, err := s.read()
+	if err != nil {
+		return false, err
+	}
+	text, err := without(old)
+	if wired && err == nil {
+		text, err = claude.AddHook(text, core.HookEnd, s.hook())
+	}
+	if err != nil {
+		return false, fmt.Errorf("%s was left alone: %w", s.Path, err)
+	}
+	text = relaid(old, text)
+	if raw, _ := os.ReadFile(s.Path); bytes.HasSuffix(raw, old) { // what comes before is its byte order mark
+		text = append(raw[:len(raw)-len(old)], text...)
+	}
+	return true, s.write(text)
+}
+
+func without(text []byte) (_ []byte, err error) {
+	paths, _ := ours(text)
+	for _, path := range paths {
+		if text, err = sjson.DeleteBytes(text, path); err != nil {
+			return nil, err
+		}
+	}
+	for _, path := range []string{list, "hooks"} {
+		if rest := gjson.GetBytes(text, path+"|@ugly").Raw; len(paths) > 0 && (rest == "[]" || rest == "{}") && err == nil {
+			text, err = sjson.DeleteBytes(text, path)
+		}
+	}
+	return text, err
+}
+
+// relaid gives the edited text the indentation and line ends of the original, if that was
+// evenly indented. A file that was laid out by hand keeps its layout, with our entry on one line.
+func relaid(old, text []byte) []byte {
+	lay := func(text []byte, indent, newline string) []byte {
+		var out bytes.Buffer
+		_ = json.Indent(&out, bytes.TrimSpace(text), "", indent) // both have been parsed
+		return bytes.ReplaceAll(out.Bytes(), []byte("\n"), []byte(newline))
+	}
+	body := bytes.TrimRight(old, " \t\r\n")
+	for _, indent := range []string{"  ", "    ", "\t"} {
+		for _, newline := range []string{"\n", "\r\n"} {
+			if bytes.Equal(lay(old, indent, newline), body) {
+				return append(lay(text, indent, newline), old[len(body):]...)
+			}
+		}
+	}
+	return append(bytes.TrimRight(text, " \t\r\n"), old[len(body):]...)
+}
+
+// write goes through a symbolic link, which dotfile managers rely on.
+func (s Settings) write(text []byte) error {
+	path, err := filepath.EvalSymlinks(s.Path)
+	if _, link := os.Readlink(s.Path); err != nil && link == nil {
+		return fmt.Errorf("%s is a link to a file that does not exist", s.Path)
+	} else if err != nil {
+		return home.Write(s.Path, text)
+	}
+	return renameio.WriteFile(path, text, 0o600, renameio.WithTempDir(filepath.Dir(path)))
+}

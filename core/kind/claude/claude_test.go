@@ -1,0 +1,181 @@
+package claude
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"waterbear/core"
+	"waterbear/core/kind/screen"
+)
+
+func TestProjectName(t *testing.T) {
+	for folder, want := range map[string]string{"/a.b_c d": "-a-b-c-d", "/日本語": "----", "/e😀x": "-e--x"} {
+		if got := ProjectName(folder); got != want {
+			t.Errorf("%s: got %s, want %s", folder, got, want)
+		}
+	}
+	long := strings.Repeat("a", 200)
+	if a, b := ProjectName(long+"x"), ProjectName(long+"y"); a == b || !strings.HasPrefix(a, long+"-") {
+		t.Errorf("long names: %s and %s", a, b)
+	}
+}
+
+func TestSortReplaysOnlyWhatIsSafe(t *testing.T) {
+	for line, want := range map[string]string{
+		"--model opus --add-dir a b --verbose":         "[--model opus --add-dir a b --verbose]   false",
+		"--permission-mode=default -n Max":             "[] manual Max false",
+		"--dangerously-skip-permissions":               "[--allow-dangerously-skip-permissions] bypassPermissions  false",
+		"--resume id --fork-session --model=opus -c":   "[--model=opus]   true",
+		"--verbose a-prompt":                           "[--verbose]   true",
+		"-w tree --remote-control Title -- the prompt": "[]  Title true",
+		"-cp":                     "[]   true",
+		"--permission-mode nope":  "[]   true",
+		"--model":                 "[]   true",
+		"--from-the-future value": "[--from-the-future value]   false",
+	} {
+		r := Sort(strings.Fields(line))
+		if got := fmt.Sprint(r.Args, " ", r.Mode, " ", r.Title, " ", r.Refusal != nil); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestSessionVariablesAreNeverInherited(t *testing.T) {
+	for _, name := range strings.Fields(`CLAUDECODE CLAUDE_PID CLAUDE_CODE_SESSION_ID CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_CHILD_SESSION CLAUDE_CODE_MESSAGING_TOKEN
+		CLAUDE_EFFORT CLAUDE_CODE_SKIP_PROMPT_HISTORY CLAUDE_CODE_RESUME_INTERRUPTED_TURN CLAUDE_RC_NAME`) {
+		if Configures(name) {
+			t.Errorf("%s would be inherited", name)
+		}
+	}
+}
+
+const rule = "────────────"
+
+func boxed(typed, below string) string {
+	return "● hello\n" + rule + "\n❯\u00a0" + typed + "\n" + rule + "\n  " + below + "\n"
+}
+
+func TestReadScreen(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		composer   core.Composer
+		mode       core.Mode
+	}{
+		{"empty", boxed("\x1b[7m \x1b[0m", "⏸ manual mode on"), core.EmptyComposer, core.ModeManual},
+		{"ghost text", boxed("\x1b[7mr\x1b[0;2mun the tests\x1b[0m", "⏵⏵ auto mode on"), core.EmptyComposer, core.ModeAuto},
+		{"a draft under the cursor", boxed("\x1b[7mr\x1b[0m", ""), core.Draft, ""},
+		{"a draft in a colour whose number is 2", boxed("\x1b[38;5;2mhello", ""), core.Draft, ""},
+		{"a draft that starts with a blank line", boxed("\n  more", ""), core.Draft, ""},
+		{"a status line that names a mode", boxed("", "⏵⏵ auto mode on\n  ⏸ plan mode on"), core.EmptyComposer, core.ModePlan},
+		{"an answer that names a mode", "⏵⏵ bypass permissions on\n" + boxed("", ""), core.EmptyComposer, ""},
+		{"a title that fills the rule", " nightly dependency upgrade… ─\n❯\u00a0\n" + rule + "\n  ⏸ plan", core.EmptyComposer, core.ModePlan},
+		{"a pane too low for the upper rule", "❯\u00a0hi\n" + rule + "\n  -- INSERT -- ⏵⏵ auto mode on", core.Draft, core.ModeAuto},
+		{"a terminal without Unicode", rule + "\n>\u00a0\n" + rule, core.EmptyComposer, ""},
+		{"shell mode", rule + "\n!\u00a0\n" + rule + "\n  ! for shell mode", core.Draft, ""},
+		{"a draft that has scrolled", "─── ↑ 14 more ───\n  l7\n" + rule, core.Draft, ""},
+		{"a subagent's description", boxed("", "◯ general-purpose  ⏵⏵ auto mode on"), core.EmptyComposer, ""},
+		{"a screen reader", "accept edits on (shift+tab to cycle)\n max\n$\n[accept edits on]", core.EmptyComposer, core.ModeAcceptEdits},
+		{"a dollar in an answer", "claude: type\n$\nDo you want to proceed?", core.NoComposer, ""},
+		{"a dialog", rule + "\n Bash command\n ❯ 1. Yes\n   2. No\n" + rule, core.NoComposer, ""},
+	} {
+		if s := ReadScreen(c.text); s.Composer != c.composer || s.Mode != c.mode {
+			t.Errorf("%s: got composer %d and mode %q", c.name, s.Composer, s.Mode)
+		}
+	}
+}
+
+func TestDialogIDCoversTheQuestionButNotTheCursor(t *testing.T) {
+	read := func(command, choices string) core.Dialog {
+		d, _ := ReadDialog("old text\n"+rule+"\n Bash command\n "+command+"\n"+choices, "salt")
+		return d
+	}
+	d := read("ls", " ❯ 1. Yes\n   2. No\n")
+	if !slices.Equal(d.Choices, []string{"Yes", "No"}) || d.Text != "Bash command\n ls" {
+		t.Errorf("got %+v", d)
+	}
+	if read("ls", "   1. Yes\n ❯ 2. No\n").ID != d.ID || read("rm", " ❯ 1. Yes\n   2. No\n").ID == d.ID {
+		t.Error("the id does not follow the question alone")
+	}
+	if got := read("ls", " ❯ 1. Yes, in\n      /proj\n   2. No\n   3. Type something else\n\n esc").Choices; !slices.Equal(got, []string{"Yes, in\n/proj", "No"}) {
+		t.Errorf("got %q", got)
+	}
+	if _, ok := ReadDialog("its top has gone\n ❯ 1. Yes\n   2. No\n", ""); ok {
+		t.Error("a dialog that cannot be shown in full can be answered")
+	}
+}
+
+func TestRecordedScreens(t *testing.T) {
+	dir := os.Getenv("WATERBEAR_TEST_SCREENS")
+	if dir == "" {
+		t.Skip("WATERBEAR_TEST_SCREENS names no folder")
+	}
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range files {
+		text, _ := os.ReadFile(filepath.Join(dir, file.Name()))
+		s, name := ReadScreen(string(text)), strings.TrimSuffix(file.Name(), ".ansi")
+		switch {
+		case name == "idle-draft" || name == "idle-pasted-text":
+			if s.Composer != core.Draft {
+				t.Errorf("%s is not a draft", name)
+			}
+		case strings.HasPrefix(name, "idle") || strings.HasPrefix(name, "error") || strings.HasPrefix(name, "working") || name == "killed":
+			if s.Composer != core.EmptyComposer || s.Mode == "" {
+				t.Errorf("%s: composer %d, mode %q", name, s.Composer, s.Mode)
+			}
+		case strings.HasPrefix(name, "dialog"):
+			if s.Composer == core.EmptyComposer || s.Composer == core.NoComposer && s.Dialog == "" {
+				t.Errorf("%s: composer %d, dialog %q", name, s.Composer, s.Dialog)
+			}
+		}
+	}
+}
+
+func FuzzScreen(f *testing.F) {
+	f.Add(boxed("\x1b[7mr\x1b[0;2mun", "⏸ manual mode on"))
+	f.Add(rule + "\n ❯ 1. Yes\n 2. No\x1b]52;c;eA==\x07\x1b[38;5m\x1b[2J\u009b")
+	f.Fuzz(func(t *testing.T, text string) {
+		d, _ := ReadDialog(text, "")
+		for _, shown := range []string{ReadScreen(text).Text, d.Text} {
+			if core.Clean(shown) != shown {
+				t.Errorf("not plain: %q", shown)
+			}
+		}
+		for _, piece := range strings.Split(screen.Parse(text).Styled(), "\x1b")[1:] {
+			if !strings.HasPrefix(strings.TrimLeft(strings.TrimPrefix(piece, "["), "0123456789;:"), "m") || core.Clean(piece) != piece {
+				t.Errorf("more than a colour: %q", piece)
+			}
+		}
+	})
+}
+
+func TestOnlyAnAtThatCouldNameAFileIsEscaped(t *testing.T) {
+	for text, want := range map[string]string{
+		"@a b @\"c d\"": `\@a b \@"c d"`, "見て。@a": `見て。\@a`, "x \u200b@a": "x \u200b\\@a", "/tmp/a.PNG": "`/tmp/a.PNG`",
+		"me@example.com": "me@example.com", "@@ -1 +1 @@": "@@ -1 +1 @@", "meet @ noon": "meet @ noon", "see /tmp/a.png": "see /tmp/a.png",
+	} {
+		if got := Disarm(text); got != want {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}
+
+func TestTheKeyThatSubmits(t *testing.T) {
+	for bindings, want := range map[string]string{
+		``: "\r", `"enter":null`: "\r",
+		`"Return":"chat:newline","meta+enter":"chat:submit"`:   "\x1b[13;3u",
+		`"enter":"chat:newline","ctrl+k ctrl+s":"chat:submit"`: "\x1b[107;5u\x1b[115;5u",
+		`"enter":"chat:newline","ctrl+j":"chat:submit"`:        "\x1b[120;5u\r",
+		`"enter":"chat:newline","ctrl+x enter":null`:           "",
+	} {
+		if got := composerKeys([]byte(`{"bindings":[{"context":"Chat","bindings":{` + bindings + `}}]}`)).Submit; got != want {
+			t.Errorf("%s: got %q", bindings, got)
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package claude
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"waterbear/core"
+	"waterbear/core/machine/home"
+)
+
+// Matcher is one entry in a list of hooks.
+type Matcher struct {
+	Hooks []HookCommand `json:"hooks"`
+}
+
+// HookCommand is a shell command that Claude Code runs.
+type HookCommand struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Timeout int    `json:"timeout,omitempty"`
+}
+
+// HookFor makes an entry that runs a command.
+func HookFor(words ...string) Matcher {
+	return Matcher{[]HookCommand{{Type: "command", Command: shellCommand(words), Timeout: 10}}}
+}
+
+// shellCommand quotes each word, since Claude Code hands a command to a shell.
+func shellCommand(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}
+
+// UserSettings returns what the user gave with --settings, as JSON. Only the last one counts.
+func UserSettings(spec core.Spec) ([]byte, error) {
+	given := "{}"
+	for _, o := range Options(spec.Args) {
+		if o.Flag == "--settings" {
+			given = o.Value()
+		}
+	}
+	text, source := []byte(given), "the JSON given with --settings"
+	if !strings.HasPrefix(strings.TrimSpace(given), "{") {
+		var err error
+		if source = given; !filepath.IsAbs(source) {
+			source = filepath.Join(spec.Dir, source)
+		}
+		if text, err = home.ReadText(source); err != nil {
+			return nil, fmt.Errorf("--settings: %w", err)
+		}
+	}
+	if line, err := CheckJSON(text); err != nil {
+		return nil, fmt.Errorf("%s, line %d: %w", source, line, err)
+	}
+	return text, nil
+}
+
+// CheckJSON says where and why a settings file is not a JSON object.
+func CheckJSON(text []byte) (line int, err error) {
+	err = json.Unmarshal(text, new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return 1 + bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n")), err
+	}
+	if !gjson.ParseBytes(text).IsObject() {
+		return 1, errors.New("it must be a JSON object")
+	}
+	return 0, nil
+}
+
+var bodyHooks = []core.HookEvent{
+	core.HookStart, core.HookEnd, core.HookPrompt, core.HookPermission, core.HookTool, core.HookStop, core.HookFailure,
+}
+
+// BodySettings adds our hooks to the user's --settings. It turns off the agent view, in which
+// one key press hands the conversation to another process. It leaves disableAllHooks alone:
+// overriding that would also switch on hooks that the user has switched off.
+func BodySettings(spec core.Spec, hook Matcher) ([]byte, error) {
+	settings, err := UserSettings(spec)
+	for _, event := range bodyHooks {
+		if err == nil {
+			settings, err = AddHook(settings, event, hook)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return sjson.SetBytes(settings, "disableAgentView", true)
+}
+
+// AddHook appends an entry to an event's hooks, and leaves the rest of the text as it is.
+func AddHook(settings []byte, event core.HookEvent, hook Matcher) ([]byte, error) {
+	path := "hooks." + string(event)
+	if list := gjson.GetBytes(settings, path); list.IsArray() {
+		return sjson.SetBytes(settings, path+".-1", hook)
+	} else if list.Exists() {
+		return nil, fmt.Errorf("%s is not a list", path)
+	}
+	return sjson.SetBytes(settings, path, []Matcher{hook})
+}
+
+// Trusted reports whether a folder has been trusted. Trust carries into subfolders,
+// but not into a nested git repository.
+func Trusted(env core.Env, folder string) bool {
+	state, _ := os.ReadFile(StateFile(env))
+	for projects := gjson.GetBytes(state, "projects"); ; folder = filepath.Dir(folder) {
+		if projects.Get(gjson.Escape(folder) + ".hasTrustDialogAccepted").Bool() {
+			return true
+		}
+		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil || folder == filepath.Dir(folder) {
+			return false
+		}
+	}
+}
+
+// HasAccount reports whether Claude Code has recorded a login. The credentials are not read.
+func HasAccount(env core.Env) bool {
+	state, _ := os.ReadFile(StateFile(env))
+	return gjson.GetBytes(state, "oauthAccount").Exists() || gjson.GetBytes(state, "primaryApiKey").Exists()
+}

@@ -1,0 +1,200 @@
+package layout
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/machine/home"
+	"waterbear/core/machine/proc"
+	"waterbear/tmux"
+)
+
+// Server keeps track of one tmux server, across its deaths.
+type Server struct {
+	Client tmux.Client
+	File   string
+	// Wanted reports whether an agent should have a pane.
+	Wanted func(agent string) bool
+	// Looked is called with each pane that a person has just begun to look at.
+	Looked func(pane string)
+
+	watching, due atomic.Bool
+	viewed        atomic.Pointer[[]string]
+
+	mu      sync.Mutex
+	loaded  bool
+	layout  Layout
+	process core.Process
+}
+
+// settle is how long a change is left alone before it is recorded. A server that is going down
+// closes its panes first, and must be gone by then so as not to spoil the last good layout.
+const settle = 300 * time.Millisecond
+
+func (s *Server) load() {
+	if !s.loaded {
+		data, _ := os.ReadFile(s.File)
+		if s.loaded = true; json.Unmarshal(data, &s.layout) != nil {
+			s.layout = Layout{}
+		}
+	}
+}
+
+func (s *Server) save() {
+	data, err := json.Marshal(s.layout)
+	if err == nil {
+		err = home.Refresh(s.File, data)
+	}
+	if err != nil {
+		slog.Warn("the tmux layout was not saved", "err", err)
+	}
+}
+
+// Watch records the layout as it changes, until the server or ctx ends. It is safe to repeat.
+func (s *Server) Watch(ctx context.Context) {
+	if s.watching.Swap(true) {
+		return
+	}
+	go func() {
+		defer s.watching.Store(false)
+		for ctx.Err() == nil && s.Client.AnnounceChanges(ctx) == nil {
+			for known := s.server(); ; {
+				// Waiting begins before the look, so that no change falls between the two.
+				changed := make(chan error, 1)
+				go func() { changed <- s.Client.AwaitChange(ctx) }()
+				time.Sleep(settle)
+				s.Remember(ctx)
+				if s.server() != known {
+					known = s.server()
+					_ = s.Client.AnnounceChanges(ctx)
+				}
+				if <-changed != nil {
+					break
+				}
+			}
+		}
+	}()
+}
+
+// Soon records the layout once it has settled. A new pane's mark fires no hook.
+func (s *Server) Soon(ctx context.Context) {
+	if !s.due.Swap(true) {
+		time.AfterFunc(settle, func() {
+			s.due.Store(false)
+			s.Remember(ctx)
+		})
+	}
+}
+
+func (s *Server) server() core.Process {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.process
+}
+
+// Remember records the layout now.
+func (s *Server) Remember(ctx context.Context) {
+	s.mu.Lock()
+	panes, err := s.panes(ctx)
+	viewed, alive := s.Client.Viewed(ctx)
+	if err == nil && alive == nil && len(panes) > 0 {
+		s.layout = s.layout.next(s.process, panes, s.Wanted)
+		s.save()
+	}
+	s.mu.Unlock()
+	before := s.viewed.Swap(&viewed)
+	for _, pane := range viewed {
+		if before == nil || !slices.Contains(*before, pane) {
+			s.Looked(pane)
+		}
+	}
+}
+
+func (s *Server) panes(ctx context.Context) ([]tmux.Pane, error) {
+	s.load()
+	s.mendSocket()
+	panes, err := s.Client.Panes(ctx)
+	if s.process = (core.Process{}); len(panes) > 0 {
+		info, _ := proc.Stat(panes[0].Server)
+		s.process = info.Process
+	}
+	return panes, err
+}
+
+// mendSocket has a live server make its socket again. Without one it looks dead, and a
+// second server would strand the bodies in the first.
+func (s *Server) mendSocket() {
+	gone := func() bool { return home.Stamp(s.Client.Socket) == "" }
+	server := s.process
+	if server.PID == 0 && len(s.layout.Sessions) > 0 {
+		server = s.layout.Sessions[0].Server
+	}
+	if gone() && proc.Alive(server) && os.MkdirAll(filepath.Dir(s.Client.Socket), 0o700) == nil && proc.Signal(server, syscall.SIGUSR1) == nil {
+		for wait := time.Millisecond; gone() && wait < time.Second; wait *= 2 {
+			time.Sleep(wait)
+		}
+	}
+}
+
+// Viewed reports whether a person's terminal shows a pane.
+func (s *Server) Viewed(pane string) bool {
+	viewed := s.viewed.Load()
+	return viewed != nil && slices.Contains(*viewed, pane)
+}
+
+// Tick notices what fires no hook, without starting a process: a shell's change of
+// folder, and a socket that a cleaner of /tmp has deleted.
+func (s *Server) Tick() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !proc.Alive(s.process) {
+		return
+	}
+	s.mendSocket()
+	moved := false
+	for _, session := range s.layout.Sessions {
+		for _, w := range session.Windows {
+			for i, p := range w.Panes {
+				if p.PID == 0 || session.Server != s.process {
+					continue
+				}
+				if dir, err := proc.Cwd(p.PID); err == nil && dir != p.Dir {
+					w.Panes[i].Dir, moved = dir, true
+				}
+			}
+		}
+	}
+	if moved {
+		s.save()
+	}
+}
+
+// Rename renames an agent's session, if it was named after the agent.
+func (s *Server) Rename(ctx context.Context, a core.Agent, name string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	panes, err := s.panes(ctx)
+	p, placed := paneOf(panes, a.ID)
+	if in := named(panes, name); len(in) > 0 && in[0].SessionID != p.SessionID {
+		return fmt.Errorf("tmux already has a session named %s, which is not this agent's", name)
+	}
+	if h := s.layout.Seats[a.ID]; h.Name == a.Name {
+		h.Name = name
+		s.layout.Seats[a.ID] = h
+		s.save()
+	}
+	if placed && p.Session == a.Name {
+		return s.Client.NameSession(ctx, p.ID, name)
+	}
+	return err
+}

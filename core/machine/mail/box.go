@@ -1,0 +1,122 @@
+// Package mail keeps an agent's rings, in order, until each has provably arrived.
+package mail
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"waterbear/core"
+	"waterbear/core/machine/home"
+)
+
+// MaxRings is how many rings can wait. Further lines stay in the doorbell file until there is room.
+const MaxRings = 1000
+
+// maxQueued bounds the text that waits, since the box is rewritten at each change.
+const maxQueued = 4 << 20
+
+// Ring is one message.
+type Ring struct {
+	Text string      `json:"text"`
+	From core.Sender `json:"from,omitempty"`
+	// End is the doorbell's offset after its line, or 0 if it has no place in the present file.
+	End int64 `json:"end,omitempty"`
+}
+
+type contents struct {
+	Bell   cursor       `json:"doorbell,omitzero"`
+	Rings  []Ring       `json:"rings,omitempty"`
+	Posted core.Attempt `json:"posted,omitzero"`
+}
+
+// Box is one agent's queue. Lines are copied into it as soon as they are whole, so that
+// truncating or rotating the doorbell loses none.
+type Box struct {
+	contents
+	path string
+	bell *os.File
+}
+
+// Open loads a box. A damaged one is set aside, and reported beside an empty one.
+func Open(path string) (*Box, error) {
+	b := &Box{path: path}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return b, nil
+	} else if err == nil {
+		err = json.Unmarshal(data, &b.contents)
+	}
+	if err != nil {
+		b.contents = contents{}
+		return b, fmt.Errorf("the waiting rings could not be read, and were moved to %s.damaged: %w", path, errors.Join(err, os.Rename(path, path+".damaged")))
+	}
+	return b, nil
+}
+
+// File is the name of a box among an agent's files.
+const File = "rings.json"
+
+// Waiting counts the rings in a box, and changes nothing.
+func Waiting(path string) int {
+	data, _ := os.ReadFile(path)
+	return int(gjson.GetBytes(data, "rings.#").Int())
+}
+
+func (b *Box) save() error {
+	data, err := json.Marshal(b.contents)
+	if err != nil {
+		return err
+	}
+	return home.Write(b.path, data)
+}
+
+func (b *Box) full() bool {
+	size := 0
+	for _, r := range b.Rings {
+		size += len(r.Text)
+	}
+	return len(b.Rings) >= MaxRings || size >= maxQueued
+}
+
+// Add queues a ring, and returns once it is safe on disk.
+func (b *Box) Add(text string, from core.Sender) error {
+	if b.full() {
+		return fmt.Errorf("%d rings are waiting already, and there is no room for more", len(b.Rings))
+	}
+	b.Rings = append(b.Rings, Ring{Text: core.RingPrefix + core.Clean(text), From: from})
+	err := b.save()
+	if err != nil {
+		b.Rings = b.Rings[:len(b.Rings)-1]
+	}
+	return err
+}
+
+// Post notes that the first ring is being handed over.
+func (b *Box) Post(t core.Attempt) error {
+	b.Posted = t
+	return b.save()
+}
+
+// Promote lets the first ring that may be delivered pass those that may not, unless one is under way.
+func (b *Box) Promote(may func(Ring) bool) {
+	if i := slices.IndexFunc(b.Rings, may); i > 0 && b.Posted == (core.Attempt{}) {
+		ring := b.Rings[i]
+		b.Rings = slices.Insert(slices.Delete(b.Rings, i, i+1), 0, ring)
+	}
+}
+
+// Confirm drops the first ring, which has arrived.
+func (b *Box) Confirm() error {
+	end := b.Rings[0].End
+	b.Rings, b.Posted = slices.Delete(b.Rings, 0, 1), core.Attempt{}
+	if end > 0 {
+		b.Bell.publish(end)
+	}
+	return b.save()
+}

@@ -1,0 +1,172 @@
+package mail
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"waterbear/core"
+	"waterbear/core/machine/home"
+)
+
+// cursor is how far a doorbell has been copied into the box.
+type cursor struct {
+	Path   string `json:"path"`
+	Inode  uint64 `json:"inode"`
+	Offset int64  `json:"offset"`
+	// Sum is of the bytes before Offset. It shows a file that was emptied and filled again.
+	Sum string `json:"sum"`
+	// Lone is set while the file is one line, and Modified is then its time. Writing that
+	// same line over it, as `echo ding >FILE` does, changes nothing else.
+	Lone     bool  `json:"lone,omitempty"`
+	Modified int64 `json:"modified,omitempty"`
+}
+
+// OffsetFile holds the number of a doorbell's bytes that have been delivered.
+func OffsetFile(doorbell string) string { return doorbell + ".offset" }
+
+// publish is for the user's scripts. The box does not depend on it.
+func (c cursor) publish(offset int64) {
+	_ = home.WriteQuickly(OffsetFile(c.Path), strconv.AppendInt(nil, offset, 10))
+}
+
+func sumBefore(f *os.File, offset int64) string {
+	const window = 256
+	head, tail := make([]byte, min(offset, window)), make([]byte, min(offset, window))
+	n, _ := f.ReadAt(head, 0)
+	m, _ := f.ReadAt(tail, offset-int64(len(tail)))
+	return home.Tag(string(head[:n]) + string(tail[:m]))
+}
+
+// Close lets go of the doorbell.
+func (b *Box) Close() {
+	if b.bell != nil {
+		_ = b.bell.Close()
+		b.bell = nil
+	}
+}
+
+// Collect queues the doorbell's new whole lines.
+func (b *Box) Collect(doorbell string) error {
+	before := b.Bell
+	if doorbell != b.Bell.Path {
+		b.Close()
+		b.rewind(cursor{Path: doorbell})
+	}
+	info, missing := os.Stat(doorbell)
+	if b.bell != nil {
+		// A file that was rotated away is read to its end before the new one is begun.
+		if done := b.drain(); done && missing == nil && home.Inode(info) != b.Bell.Inode {
+			b.Close()
+		}
+	}
+	if b.bell == nil && missing == nil && info.Mode().IsRegular() {
+		f, err := os.Open(doorbell)
+		if err != nil {
+			return err
+		}
+		if b.bell = f; doorbell != before.Path {
+			b.Bell.Offset = startOf(doorbell, info.Size())
+			b.Bell.Sum = sumBefore(f, b.Bell.Offset)
+			b.Bell.publish(b.Bell.Offset)
+		}
+		b.Bell.Inode = home.Inode(info)
+		b.drain()
+	}
+	if b.Bell == before {
+		return nil
+	}
+	return b.save()
+}
+
+// startOf is where a doorbell that is new to us begins: at its stored offset, or else at its end.
+func startOf(doorbell string, size int64) int64 {
+	text, _ := os.ReadFile(OffsetFile(doorbell))
+	offset, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
+	switch {
+	case err != nil || offset < 0:
+		return size
+	case offset > size:
+		return 0
+	}
+	return offset
+}
+
+func (b *Box) rewind(to cursor) {
+	b.Bell = to
+	for i := range b.Rings {
+		b.Rings[i].End = 0
+	}
+}
+
+// drain reports whether it reached the end. A file that an editor saved anew keeps its place,
+// since the bytes before the offset are the same.
+func (b *Box) drain() bool {
+	c := &b.Bell
+	if c.Offset > 0 && sumBefore(b.bell, c.Offset) != c.Sum || b.rewritten() {
+		b.rewind(cursor{Path: c.Path, Inode: c.Inode})
+	}
+	defer func() { c.Sum, c.Modified = sumBefore(b.bell, c.Offset), b.modified() }()
+	if info, err := b.bell.Stat(); err != nil || info.Size() == c.Offset {
+		return true
+	}
+	lines := bufio.NewReaderSize(io.NewSectionReader(b.bell, c.Offset, 1<<62), core.MaxText+len("\r\n"))
+	for !b.full() {
+		text, size, ok := nextLine(lines)
+		if !ok {
+			return true
+		}
+		if c.Lone, c.Offset = c.Offset == 0, c.Offset+size; text != "" {
+			b.Rings = append(b.Rings, Ring{Text: core.RingPrefix + text, End: c.Offset})
+		}
+	}
+	return false
+}
+
+// modified is the time of a doorbell that is one line and no more, or else 0.
+func (b *Box) modified() int64 {
+	if info, err := b.bell.Stat(); err == nil && b.Bell.Lone && info.Size() == b.Bell.Offset {
+		return info.ModTime().UnixNano()
+	}
+	return 0
+}
+
+func (b *Box) rewritten() bool {
+	changed := func() bool { now := b.modified(); return now != 0 && b.Bell.Modified != 0 && now != b.Bell.Modified }
+	if changed() {
+		time.Sleep(5 * time.Millisecond) // an append changes the time just before the size
+	}
+	return changed()
+}
+
+// nextLine reads a whole line, and gives its size on disk.
+func nextLine(lines *bufio.Reader) (text string, size int64, whole bool) {
+	line, err := lines.ReadSlice('\n')
+	line, size = bytes.Clone(line), int64(len(line))
+	long := errors.Is(err, bufio.ErrBufferFull)
+	for errors.Is(err, bufio.ErrBufferFull) {
+		var more []byte
+		more, err = lines.ReadSlice('\n')
+		size += int64(len(more))
+	}
+	if err != nil {
+		return "", 0, false
+	}
+	valid := utf8.Valid(line)
+	line, _ = unicode.UTF8BOM.NewDecoder().Bytes(line)
+	if text = strings.TrimSpace(core.Clean(string(line))); long {
+		text = strings.TrimRight(text, "\uFFFD") + fmt.Sprintf(" [cut at %d KB; the line has %d bytes]", core.MaxText>>10, size)
+	} else if !valid {
+		text += " [the doorbell file is not UTF-8, so some characters were lost]"
+	}
+	return text, size, true
+}

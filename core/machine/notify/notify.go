@@ -1,0 +1,58 @@
+// Package notify tells a person that something needs them.
+package notify
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"html"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/machine/config"
+)
+
+const patience = 30 * time.Second
+
+// Send starts each notifier and returns. The user's command, which may be their only way of
+// hearing, passes its result to done. A desktop is often absent, and fails quietly.
+func Send(ctx context.Context, c config.Notify, e core.Event, done func(error)) {
+	if c.Desktop {
+		go func() { _ = run(ctx, Desktop(runtime.GOOS, e), nil) }()
+	}
+	if input, err := json.Marshal(e); err == nil && len(c.Command) > 0 {
+		go func() { done(run(ctx, c.Command, append(input, '\n'))) }()
+	}
+}
+
+// Desktop is the command for the desktop's own notification. The text is only ever an argument.
+func Desktop(system string, e core.Event) []string {
+	title := "waterbear"
+	if e.Agent != "" {
+		title += ": " + string(e.Agent) + " " + cmp.Or(string(e.State), "needs you")
+	}
+	if system == "darwin" {
+		return []string{"osascript", "-e", "on run argv", "-e", "display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run", title, string(e.Text)}
+	}
+	return []string{"notify-send", "--app-name=waterbear", "--", title, html.EscapeString(string(e.Text))}
+}
+
+func run(ctx context.Context, argv []string, input []byte) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	cmd := Command(ctx, argv)
+	cmd.Stdin = bytes.NewReader(input)
+	return cmd.Run()
+}
+
+// Command prepares one of the user's own commands. When ctx ends, so does all that it started.
+func Command(ctx context.Context, argv []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	return cmd
+}

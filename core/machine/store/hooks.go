@@ -1,0 +1,95 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/machine/home"
+)
+
+// HookDir holds one file for each hook that the guard has yet to store. A hook is a file and
+// not a request, so that it neither waits for the guard nor is lost while the guard is down.
+func (s Store) HookDir() string { return s.Path("hooks") }
+
+// HookToken returns the launch that a file in HookDir came from.
+func HookToken(path string) string {
+	token, _, _ := strings.Cut(filepath.Base(path), "_")
+	return token
+}
+
+// PutHook leaves a hook from the body with this launch token.
+func (s Store) PutHook(token string, h core.Hook) error {
+	data, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(s.HookDir(), fmt.Sprintf("%s_%019d_%d", filepath.Base(token), h.At.UnixNano(), os.Getpid()))
+	guarded := home.Stamp(s.Socket()) != ""
+	// A body can run for months after its guard was stopped, and must not leave a file for each step.
+	switch {
+	case guarded:
+		return home.WriteQuickly(path, data)
+	case h.Event == core.HookTool:
+		return nil
+	case h.Event != core.HookStatus:
+		return home.WriteQuickly(path, data)
+	}
+	earlier := s.Hooks(token)
+	if err := home.Write(path+statusSuffix, data); err != nil {
+		return err
+	}
+	for _, old := range earlier {
+		if strings.HasSuffix(old, statusSuffix) {
+			_ = os.Remove(old)
+		}
+	}
+	return nil
+}
+
+const (
+	statusSuffix = "_status"
+	lostSuffix   = "_lost"
+)
+
+// NoteLostHook leaves an empty file, for which even a full disk has room.
+func (s Store) NoteLostHook(token string) {
+	_ = os.WriteFile(filepath.Join(s.HookDir(), filepath.Base(token)+lostSuffix), nil, 0o600)
+}
+
+// Hooks lists a launch's waiting hooks, oldest first.
+func (s Store) Hooks(token string) (paths []string) {
+	entries, _ := os.ReadDir(s.HookDir())
+	for _, entry := range entries {
+		if HookToken(entry.Name()) == token {
+			paths = append(paths, filepath.Join(s.HookDir(), entry.Name()))
+		}
+	}
+	return paths
+}
+
+// ReadHook reads one waiting hook.
+func ReadHook(path string) (h core.Hook, err error) {
+	if strings.HasSuffix(path, lostSuffix) {
+		return core.Hook{Event: core.HookLost, At: time.Now()}, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return h, err
+	}
+	return h, json.Unmarshal(data, &h)
+}
+
+// SweepHooks removes old hooks from bodies that no agent has any more.
+func (s Store) SweepHooks(known func(token string) bool) {
+	entries, _ := os.ReadDir(s.HookDir())
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Hour && !known(HookToken(entry.Name())) {
+			_ = os.Remove(filepath.Join(s.HookDir(), entry.Name()))
+		}
+	}
+}
