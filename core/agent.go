@@ -184,15 +184,19 @@ func (a *Agent) MovePin(id, why string, now time.Time) {
 	}
 	a.Pin = next
 	a.Run.Turn.Unwritten = time.Time{}
-	a.Run.Sync, a.Run.Turn.Unseen, a.Run.Turn.Cut = Sync{Heard: a.Run.Sync.Heard}, false, time.Time{}
+	a.Run.Sync = Sync{Heard: a.Run.Sync.Heard}
+	a.Run.Turn.Unseen = false
+	a.Run.Turn.Cut = time.Time{}
 }
 
 // Ask records a person's wish that the agent run, and forgives its crashes.
 func (a *Agent) Ask() {
 	a.Want = WantRunning
-	a.Run.Deaths, a.Run.Looping = nil, false
+	a.Run.Deaths = nil
+	a.Run.Looping = false
 	a.Todo.Asked = !a.Run.Body.Exists() || a.Todo.Restart.Why != ""
 	if a.Todo.Asked {
-		a.Run.Link.Ended, a.Run.Link.Repairs = false, 0
+		a.Run.Link.Ended = false
+		a.Run.Link.Repairs = 0
 	}
 }

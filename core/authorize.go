@@ -139,7 +139,8 @@ func mayType(commands []Command) error {
 }
 
 func mayInstall(actor Actor, r Request) error {
-	old, next := r.Target, r.Next
+	old := r.Target
+	next := r.Next
 	refuse := func(what string) error {
 		return fmt.Errorf("%s, and an agent cannot grant that. Ask your person to run this in their own terminal", what)
 	}
@@ -178,11 +179,13 @@ func (actor Actor) ModeLimit(target Agent) Mode {
 
 // steers reports whether an install does more than repair an agent, or narrow its mode.
 func steers(old, next Agent) bool {
-	before, after := old.Spec, next.Spec
+	before := old.Spec
+	after := next.Spec
 	after.Mode = before.Mode
 	after.Program = before.Program
 	after.Tmux = before.Tmux
-	after.Env, after.Inherited = before.Env, before.Inherited
+	after.Env = before.Env
+	after.Inherited = before.Inherited
 	sameArgs := slices.Equal(after.Args, before.Args)
 	after.Args = before.Args
 	return old.Pin.ID != next.Pin.ID || !sameArgs || !reflect.DeepEqual(before, after)

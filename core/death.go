@@ -10,7 +10,9 @@ import (
 
 // death closes the record of a body that is gone.
 func (l *learner) death() {
-	b, o, t := l.Run.Body, l.o, &l.Run.Turn
+	b := l.Run.Body
+	o := l.o
+	t := &l.Run.Turn
 	end := endingOf(b, o)
 	end.Cause = l.Spec.Environ().Redact(end.Cause)
 	l.modeAtEnd()
@@ -21,15 +23,19 @@ func (l *learner) death() {
 		l.Run.crashed(o.Now)
 	}
 	if o.Exit.Rebooted {
-		l.Run.Deaths, l.Run.Looping = nil, false
+		l.Run.Deaths = nil
+		l.Run.Looping = false
 	}
 	if t.Open && !t.Continued && (end.Crash || o.Exit.Rebooted) {
 		t.Cut = latest(t.Began, o.Tail.Updated)
 	}
-	t.Open, t.Asking = false, ""
+	t.Open = false
+	t.Asking = ""
 	t.Unanswered = false
 	t.Unwritten = time.Time{}
-	l.Run.Body, l.Run.Last, l.Todo.Restart = Body{}, end, Restart{}
+	l.Run.Body = Body{}
+	l.Run.Last = end
+	l.Todo.Restart = Restart{}
 
 	event := l.Event(o.Now, what, end.Cause)
 	if end.Crash {
@@ -49,7 +55,8 @@ func endingOf(b Body, o Observation) Ending {
 	clean := o.Exit.Pane && o.Exit.Status == 0 && o.Exit.Signal == 0
 	switch {
 	case b.EndWhy != "":
-		end.Cause, end.InPlace = b.EndWhy, false
+		end.Cause = b.EndWhy
+		end.InPlace = false
 	case o.Exit.Rebooted:
 		end.Cause = "the machine restarted"
 	case b.Process.PID == 0:
@@ -57,11 +64,14 @@ func endingOf(b Body, o Observation) Ending {
 	case b.Left == "prompt_input_exit" || b.Left == "logout" || clean && !within(b.Started, steady, o.Now):
 		end.Cause = "it was quit"
 	case !o.Exit.Pane:
-		end.Cause, end.Crash = "its tmux pane or server was closed", true
+		end.Cause = "its tmux pane or server was closed"
+		end.Crash = true
 	case o.Exit.Signal != 0:
-		end.Cause, end.Crash = fmt.Sprintf("signal %d (%s)", o.Exit.Signal, syscall.Signal(o.Exit.Signal)), true
+		end.Cause = fmt.Sprintf("signal %d (%s)", o.Exit.Signal, syscall.Signal(o.Exit.Signal))
+		end.Crash = true
 	default:
-		end.Cause, end.Crash = fmt.Sprintf("exit status %d", o.Exit.Status), true
+		end.Cause = fmt.Sprintf("exit status %d", o.Exit.Status)
+		end.Crash = true
 		if last := cmp.Or(o.Screen.Dialog, lastLine(o.Screen.Text)); last != "" && (b.Left == "" || b.Ready.IsZero()) {
 			end.Cause += ": " + Excerpt(last, 160)
 		}

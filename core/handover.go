@@ -8,7 +8,8 @@ import (
 func planHandover(h Handover, o Observation) Step {
 	wait := Step{State: Waiting, Why: fmt.Sprintf("handover: process %d is finishing its turn", h.Caller.PID), Again: 2 * time.Second}
 	if !h.Ending.IsZero() {
-		if wait.Again = remaining(h.Ending, exitTime, o.Now); wait.Again == 0 {
+		wait.Again = remaining(h.Ending, exitTime, o.Now)
+		if wait.Again == 0 {
 			wait.Do = KillCaller
 		}
 		return wait
@@ -27,7 +28,8 @@ func planHandover(h Handover, o Observation) Step {
 		case others != "":
 			wait.Why = others
 		case o.Missing.Why != "":
-			wait.State, wait.Why = Broken, o.Missing.Why
+			wait.State = Broken
+			wait.Why = o.Missing.Why
 		case o.CallerScreen.Read && o.CallerScreen.Composer == NoComposer:
 			wait.Why = fmt.Sprintf("handover: the composer of process %d is out of view, and may have a draft", h.Caller.PID)
 		case o.CallerScreen.HoldsDraft():

@@ -45,7 +45,8 @@ func (a *Agent) Learn(o Observation, owner Owner) []Event {
 		l.move(tip.ID, "it continues the conversation")
 	}
 	if !o.CallerAlive {
-		a.Todo.Handover.Caller, a.Todo.Handover.Ending = Process{}, time.Time{}
+		a.Todo.Handover.Caller = Process{}
+		a.Todo.Handover.Ending = time.Time{}
 	}
 	return l.events
 }
@@ -62,13 +63,15 @@ func (l *learner) alert(text string) {
 
 // adopt takes over a body whose launch was cut short before its pid was stored.
 func (l *learner) adopt() {
-	b, found := &l.Run.Body, l.o.Found
+	b := &l.Run.Body
+	found := l.o.Found
 	if b.Token != found.Token {
 		// The record is older than this body, so whatever conversation it reports is news.
 		*b = Body{Token: found.Token, Started: l.o.Now, Digest: l.Spec.Digest(), Dir: l.Spec.Dir, Holds: l.Pin.ID, Reported: l.Pin.ID}
 		l.Run.Sync = Sync{}
 	}
-	b.Pane, b.Process = found.Pane, found.Process
+	b.Pane = found.Pane
+	b.Process = found.Process
 	l.tell(EventNote, fmt.Sprintf("adopted the running body, pid %d", b.Process.PID))
 }
 
@@ -87,7 +90,8 @@ func (l *learner) follow(id, why string) {
 	}
 	// A body that is about to be replaced by a person's choice of pin no longer steers it.
 	steering := b.Holds == l.Pin.ID || l.Todo.Restart.Why == ""
-	b.Holds, b.Fresh = id, b.Fresh && !l.o.Traits.Native
+	b.Holds = id
+	b.Fresh = b.Fresh && !l.o.Traits.Native
 	b.FirstMode = ""
 	if other := l.owner(id); other != "" && other != l.Name {
 		l.tell(EventNote, "the body switched to "+other+"'s conversation; the pin stays")
@@ -101,7 +105,8 @@ func (l *learner) follow(id, why string) {
 }
 
 func (l *learner) report() {
-	b, r := &l.Run.Body, l.o.Report
+	b := &l.Run.Body
+	r := l.o.Report
 	if w := l.o.Wrapped; w.PID != 0 {
 		l.Run.Account = w.Account
 		b.setPID(w.PID)
@@ -115,7 +120,8 @@ func (l *learner) report() {
 }
 
 func (l *learner) reportedConversation() {
-	b, r := &l.Run.Body, l.o.Report
+	b := &l.Run.Body
+	r := l.o.Report
 	// While it starts, Claude Code may name an id that it then drops for the resumed one.
 	trusted := b.Reported != "" || r.Conversation == b.Holds || !l.o.Traits.Native
 	if r.Conversation != "" && r.Conversation != b.Reported && trusted {
@@ -133,8 +139,10 @@ func (l *learner) reportedConversation() {
 func (l *learner) ready() {
 	if b := &l.Run.Body; b.Ready.IsZero() {
 		b.Ready = l.o.Now
-		if l.Todo.Branches = ""; b.Holds == l.Pin.ID {
-			l.Todo.Resume, l.Todo.Parting = false, ""
+		l.Todo.Branches = ""
+		if b.Holds == l.Pin.ID {
+			l.Todo.Resume = false
+			l.Todo.Parting = ""
 		}
 		if l.Todo.Mode == b.Mode {
 			l.Todo.Mode = ""
@@ -150,7 +158,8 @@ func (l *learner) life() {
 		l.ready()
 	}
 	if !within(b.Started, loopWindow, l.o.Now) {
-		l.Run.Deaths, l.Run.Looping = nil, false
+		l.Run.Deaths = nil
+		l.Run.Looping = false
 	}
 	if b.Waking && !b.Ready.IsZero() && !within(b.Ready, wakeDelay, l.o.Now) {
 		b.Waking = false // a wake that is a command starts no turn
@@ -173,7 +182,8 @@ type Basis struct {
 func (a Agent) Basis() Basis {
 	b := Basis{pin: a.Pin.ID, transcript: a.Pin.Transcript, account: a.Run.Account, dir: a.Spec.Dir, token: a.Run.Body.Token, pid: a.Run.Body.PID()}
 	if s := a.Run.Sync; s.Foreign != "" {
-		b.own, b.foreign = s.Own, s.Foreign
+		b.own = s.Own
+		b.foreign = s.Foreign
 	}
 	return b
 }

@@ -130,7 +130,8 @@ type Tip struct {
 // TipOf follows continuations from a conversation for as long as there is exactly one,
 // it has messages, and its parent has said nothing since.
 func TipOf(from string, all []Relative, family Family) Tip {
-	tip, visited := Tip{From: from}, []string{from}
+	tip := Tip{From: from}
+	visited := []string{from}
 	for at := from; ; at = tip.ID {
 		var parent Relative
 		var children []Relative
@@ -154,7 +155,8 @@ func TipOf(from string, all []Relative, family Family) Tip {
 			}
 			return tip
 		}
-		tip.ID, visited = child.ID, append(visited, child.ID)
+		tip.ID = child.ID
+		visited = append(visited, child.ID)
 	}
 }
 

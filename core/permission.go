@@ -76,7 +76,8 @@ func (l *learner) hookMode(h Hook) {
 
 // liveMode follows the mode of a body that runs.
 func (l *learner) liveMode() {
-	b, o := &l.Run.Body, l.o
+	b := &l.Run.Body
+	o := l.o
 	if !o.Traits.Native || b.Ready.IsZero() {
 		return
 	}
@@ -92,7 +93,8 @@ func (l *learner) liveMode() {
 
 // modeAtEnd settles the mode that the next body starts in.
 func (l *learner) modeAtEnd() {
-	b, o := &l.Run.Body, l.o
+	b := &l.Run.Body
+	o := l.o
 	if !o.Traits.Native || b.Ready.IsZero() {
 		return
 	}
@@ -134,7 +136,8 @@ func leftInOrder(b Body, exit Exit) bool {
 
 // exitMode takes the transcript's word. That settles a doubt only if it was written since.
 func (l *learner) exitMode() {
-	b, recorded := &l.Run.Body, l.o.Recorded
+	b := &l.Run.Body
+	recorded := l.o.Recorded
 	mode := recorded.Mode
 	if recorded.None {
 		mode = b.FirstMode

@@ -138,7 +138,8 @@ func planBody(a Agent, o Observation) Step {
 	case o.Presence == Orphaned && b.Left == "":
 		return Step{Do: EndBody, Why: "its tmux pane or server was closed"}
 	}
-	step, restart := Step{Again: nextLook(a, o)}, a.Todo.Restart
+	step := Step{Again: nextLook(a, o)}
+	restart := a.Todo.Restart
 	if o.CallerAlive {
 		step = planHandover(a.Todo.Handover, o)
 		step.State = ""

@@ -29,7 +29,8 @@ func up() (Agent, Observation) {
 		Token: "token", Started: ago(time.Hour), Ready: ago(time.Hour), Digest: a.Spec.Digest(), Dir: "/proj",
 		Process: Process{PID: 7}, Holds: "pin", Reported: "pin", Hooked: true, Said: Idle,
 	}
-	o.Presence, o.Report = Alive, Report{State: Idle, Since: ago(time.Hour), Conversation: "pin", Dir: "/proj"}
+	o.Presence = Alive
+	o.Report = Report{State: Idle, Since: ago(time.Hour), Conversation: "pin", Dir: "/proj"}
 	o.Screen = Screen{Read: true, Composer: EmptyComposer}
 	return a, o
 }
@@ -41,7 +42,9 @@ func holder(entrypoint string, state State) []Session {
 func TestPlan(t *testing.T) {
 	restart := func(a *Agent) { a.Todo.Restart.Why = "asked" }
 	handover := func(a *Agent, o *Observation, state State) {
-		a.Todo.Handover.Caller, o.CallerAlive, o.Holders = Process{PID: 9}, true, holder("cli", state)
+		a.Todo.Handover.Caller = Process{PID: 9}
+		o.CallerAlive = true
+		o.Holders = holder("cli", state)
 	}
 	dropped := func(a *Agent, why string) {
 		a.Run.Link = Link{Up: ago(30 * time.Minute), Down: ago(time.Minute), Why: why}
@@ -69,8 +72,14 @@ func TestPlan(t *testing.T) {
 		{"the caller is done", down, func(a *Agent, o *Observation) { handover(a, o, Idle) }, EndCaller, Waiting},
 		{"the caller has a draft", down, func(a *Agent, o *Observation) { handover(a, o, Idle); o.CallerScreen.Composer = Draft }, Hold, Waiting},
 		{"all is right", up, func(*Agent, *Observation) {}, Hold, Idle},
-		{"no source is not idle", up, func(a *Agent, o *Observation) { o.Report, a.Run.Body.Said = Report{}, "" }, Hold, Unknown},
-		{"hooks stand in for a lost registry", up, func(a *Agent, o *Observation) { o.Report, a.Run.Body.Said = Report{}, Working }, Hold, Working},
+		{"no source is not idle", up, func(a *Agent, o *Observation) {
+			o.Report = Report{}
+			a.Run.Body.Said = ""
+		}, Hold, Unknown},
+		{"hooks stand in for a lost registry", up, func(a *Agent, o *Observation) {
+			o.Report = Report{}
+			a.Run.Body.Said = Working
+		}, Hold, Working},
 		{"a restart when idle", up, func(a *Agent, _ *Observation) { restart(a) }, EndBody, Idle},
 		{"not over a draft", up, func(a *Agent, o *Observation) { restart(a); o.Screen.Composer = Draft }, Hold, Idle},
 		{"not over a background shell", up, func(a *Agent, o *Observation) { restart(a); o.Report.Shell = true }, Hold, Idle},
@@ -86,9 +95,13 @@ func TestPlan(t *testing.T) {
 		{"a link that a person ended", up, func(a *Agent, _ *Observation) { dropped(a, "ended"); a.Run.Link.Ended = true }, Hold, Idle},
 		{"a link that keeps dropping", up, func(a *Agent, _ *Observation) {
 			dropped(a, "lost")
-			a.Run.Link.Repairs, a.Run.Body.Started = 7, ago(40*time.Minute)
+			a.Run.Link.Repairs = 7
+			a.Run.Body.Started = ago(40 * time.Minute)
 		}, Hold, Idle},
-		{"a link that cannot work", up, func(_ *Agent, o *Observation) { o.NoRemote, o.Gap = "key", epoch }, Hold, Idle},
+		{"a link that cannot work", up, func(_ *Agent, o *Observation) {
+			o.NoRemote = "key"
+			o.Gap = epoch
+		}, Hold, Idle},
 		{"a body that will not leave", up, func(a *Agent, _ *Observation) { a.Run.Body.Ending = ago(time.Minute) }, KillBody, Starting},
 	} {
 		a, o := c.from()
@@ -134,8 +147,14 @@ func TestWhatALaunchSays(t *testing.T) {
 		change     func(*Agent, *Observation)
 	}{
 		{"a resume", "resume", func(*Agent, *Observation) {}},
-		{"a new agent", "wake", func(a *Agent, o *Observation) { a.Pin, o.Stored = Pin{}, Unchecked }},
-		{"a cleared conversation", "resume", func(a *Agent, o *Observation) { a.Pin, o.Stored = Pin{ID: "x", Why: "/clear"}, Blank }},
+		{"a new agent", "wake", func(a *Agent, o *Observation) {
+			a.Pin = Pin{}
+			o.Stored = Unchecked
+		}},
+		{"a cleared conversation", "resume", func(a *Agent, o *Observation) {
+			a.Pin = Pin{ID: "x", Why: "/clear"}
+			o.Stored = Blank
+		}},
 		{"a cut turn", goOn + "\n\nresume", func(a *Agent, _ *Observation) { a.Run.Turn.Cut = ago(time.Minute) }},
 		{"a turn cut long ago", "resume", func(a *Agent, _ *Observation) { a.Run.Turn.Cut = ago(61 * time.Minute) }},
 		{"a crash loop", "", func(a *Agent, _ *Observation) { a.Run.Looping = true }},
@@ -146,7 +165,8 @@ func TestWhatALaunchSays(t *testing.T) {
 		}},
 	} {
 		a, o := down()
-		if c.change(&a, &o); Plan(a, o).Start.Prompt != c.want {
+		c.change(&a, &o)
+		if Plan(a, o).Start.Prompt != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, Plan(a, o).Start.Prompt, c.want)
 		}
 	}
@@ -158,7 +178,10 @@ func TestOnlyCrashesCount(t *testing.T) {
 		"restarted":             func(a *Agent, _ *Observation) { a.Run.Body.EndWhy = "restarted" },
 		"the machine restarted": func(_ *Agent, o *Observation) { o.Exit.Rebooted = true },
 		"crash: signal 9":       func(_ *Agent, o *Observation) { o.Exit = Exit{Pane: true, Signal: 9} },
-		"crash: exit status 0":  func(a *Agent, o *Observation) { o.Exit.Pane, a.Run.Body.Started = true, epoch },
+		"crash: exit status 0": func(a *Agent, o *Observation) {
+			o.Exit.Pane = true
+			a.Run.Body.Started = epoch
+		},
 	} {
 		a, o := up()
 		o.Presence = Dead
@@ -183,14 +206,18 @@ func TestThePinMovesOnlyOnProof(t *testing.T) {
 		{"another process's hook", "pin", func(_ *Agent, o *Observation) { o.Hooks = start("startup", 8) }},
 		{"a tool's report", "pin", func(_ *Agent, o *Observation) { o.Hooks = []Hook{{Event: HookReport, Conversation: "other"}} }},
 		{"a resume that came up blank", "pin", func(a *Agent, o *Observation) {
-			a.Run.Body.Hooked, a.Run.Body.Reported, o.Report.Conversation, o.Hooks = false, "", "other", start("startup", 7)
+			a.Run.Body.Hooked = false
+			a.Run.Body.Reported = ""
+			o.Report.Conversation = "other"
+			o.Hooks = start("startup", 7)
 		}},
 	} {
 		a, o := up()
 		c.change(&a, &o)
 		a.Learn(o, nobody)
 		o.Hooks = nil
-		if a.Learn(o, nobody); a.Pin.ID != c.want || c.want != "pin" && a.Earlier[0].ID != "pin" {
+		a.Learn(o, nobody)
+		if a.Pin.ID != c.want || c.want != "pin" && a.Earlier[0].ID != "pin" {
 			t.Errorf("%s: pinned %s after %v", c.name, a.Pin.ID, a.Earlier)
 		}
 	}
@@ -199,11 +226,13 @@ func TestThePinMovesOnlyOnProof(t *testing.T) {
 func TestADeclinedDialogIsNotRememberedOnceTheRegistryIsLost(t *testing.T) {
 	for _, registrySawIt := range []bool{true, false} {
 		a, o := up()
-		a.Run.Body.Said, a.Run.Turn = Blocked, Turn{Open: true, Began: ago(2 * time.Hour)}
+		a.Run.Body.Said = Blocked
+		a.Run.Turn = Turn{Open: true, Began: ago(2 * time.Hour)}
 		if registrySawIt {
 			a.Learn(o, nobody)
 		}
-		o.Report, o.Tail = Report{}, Tail{Interrupted: !registrySawIt, Updated: ago(time.Hour)}
+		o.Report = Report{}
+		o.Tail = Tail{Interrupted: !registrySawIt, Updated: ago(time.Hour)}
 		a.Learn(o, nobody)
 		if state, _ := StateOf(a, o, Plan(a, o)); state != Idle {
 			t.Errorf("the registry saw it: %t; got %s", registrySawIt, state)

@@ -25,13 +25,16 @@ type world struct {
 // converge runs the guard's loop, and returns what it did.
 func (w *world) converge() (did []Action) {
 	for range 10 {
-		if w.o.Stored = NotStored; w.stored[w.a.Pin.ID] {
+		w.o.Stored = NotStored
+		if w.stored[w.a.Pin.ID] {
 			w.o.Stored = Resumable
 		}
 		basis := w.a.Basis()
 		w.a.Learn(w.o, nobody)
-		if w.o.Hooks = nil; w.o.Presence == Dead {
-			w.o.Presence, w.o.Report = Absent, Report{}
+		w.o.Hooks = nil
+		if w.o.Presence == Dead {
+			w.o.Presence = Absent
+			w.o.Report = Report{}
 		}
 		if w.a.Basis() != basis {
 			continue
@@ -54,7 +57,8 @@ func (w *world) apply(step Step) {
 		return
 	}
 	s := step.Start
-	switch w.bodies++; {
+	w.bodies++
+	switch {
 	case w.bodies > 1 || w.holding:
 		w.t.Fatal("two processes hold one conversation")
 	case w.a.Pin.Spoken && (!s.Resume || s.Conversation != w.a.Pin.ID):
@@ -62,17 +66,21 @@ func (w *world) apply(step Step) {
 	case w.a.Run.Mode != "" && s.Mode.Wider(w.a.Run.Mode):
 		w.t.Fatal("the mode was widened")
 	}
-	if w.serial++; s.Conversation == "" {
+	w.serial++
+	if s.Conversation == "" {
 		s.Conversation = fmt.Sprint("minted", w.serial)
 	}
 	w.a.Launched(s, fmt.Sprint(w.serial), w.o, 0)
 	w.a.Run.Body.Process.PID = w.serial
-	w.o.Presence, w.o.Report = Alive, Report{State: Idle, Conversation: s.Conversation}
+	w.o.Presence = Alive
+	w.o.Report = Report{State: Idle, Conversation: s.Conversation}
 }
 
 func (w *world) die() {
 	if w.o.Presence == Alive {
-		w.bodies, w.o.Presence, w.o.Exit = w.bodies-1, Dead, Exit{Pane: true, Signal: 9}
+		w.bodies = w.bodies - 1
+		w.o.Presence = Dead
+		w.o.Exit = Exit{Pane: true, Signal: 9}
 	}
 }
 
@@ -91,18 +99,22 @@ func (w *world) happen(what int) {
 			w.a.Todo.Restart = Restart{"asked", rapid.Bool().Draw(w.t, "now")}
 		}
 	case 5:
-		if w.serial++; alive {
+		w.serial++
+		if alive {
 			w.o.Report.Conversation = fmt.Sprint("cleared", w.serial)
 		}
 	case 6:
 		if alive {
-			w.stored[w.o.Report.Conversation], w.o.Tail.LastPrompt = true, "prompt"
+			w.stored[w.o.Report.Conversation] = true
+			w.o.Tail.LastPrompt = "prompt"
 			w.o.Hooks = []Hook{{Event: HookStop, Mode: rapid.SampledFrom(Modes).Draw(w.t, "mode")}}
 		}
 	case 7:
 		w.stored[w.a.Pin.ID] = false
 	case 8:
-		if w.holding, w.o.Holders = !w.holding, nil; w.holding {
+		w.holding = !w.holding
+		w.o.Holders = nil
+		if w.holding {
 			w.o.Holders = holder("cli", Idle)
 		}
 	case 9:

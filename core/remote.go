@@ -25,15 +25,22 @@ const (
 
 // link follows Remote Control through the registry and the transcript.
 func (l *learner) link() {
-	k, b, o := &l.Run.Link, l.Run.Body, l.o
+	k := &l.Run.Link
+	b := l.Run.Body
+	o := l.o
 	if o.Tail.LinkAt.After(latest(k.Up, b.Started)) {
-		k.URL, k.Up, k.Ended = o.Tail.Link, o.Tail.LinkAt, false
+		k.URL = o.Tail.Link
+		k.Up = o.Tail.LinkAt
+		k.Ended = false
 	}
 	if o.Report.Link != "" && (k.Up.Before(b.Started) || o.Report.Link != k.URL && k.Down.After(k.Up)) {
-		k.URL, k.Up, k.Ended = o.Report.Link, o.Now, false
+		k.URL = o.Report.Link
+		k.Up = o.Now
+		k.Ended = false
 	}
 	if o.Tail.DropAt.After(latest(k.Down, b.Started)) {
-		k.Down, k.Why = o.Tail.DropAt, Excerpt(strings.TrimPrefix(o.Tail.Drop, "Remote Control disconnected — "), 160)
+		k.Down = o.Tail.DropAt
+		k.Why = Excerpt(strings.TrimPrefix(o.Tail.Drop, "Remote Control disconnected — "), 160)
 		k.Ended = strings.Contains(o.Tail.Drop, "from another device")
 	}
 	if k.Up.After(latest(k.Down, b.Started)) && !within(k.Up, linkSteady, o.Now) {
@@ -44,7 +51,8 @@ func (l *learner) link() {
 // RemoteOf gives the status of Remote Control and, with it, the link or the reason.
 // broken is set when a restart would help.
 func RemoteOf(a Agent, o Observation) (status Remote, detail string, broken bool) {
-	k, b := a.Run.Link, a.Run.Body
+	k := a.Run.Link
+	b := a.Run.Body
 	switch {
 	case o.NoRemote != "" && (!b.Exists() || k.Up.Before(b.Started)): // a key that was declined does not count
 		return Unavailable, o.NoRemote, false

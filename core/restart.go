@@ -17,7 +17,8 @@ func ownRestart(a Agent, o Observation) (why string, repair bool) {
 func planRestart(a Agent, o Observation, r Restart, step Step) Step {
 	asked := a.Todo.Restart.Why != ""
 	hold := func(until string, again time.Duration) Step {
-		step.Why, step.Again = restartWords(until, r.Why), again
+		step.Why = restartWords(until, r.Why)
+		step.Again = again
 		return step
 	}
 	state, _ := activity(a, o)
@@ -49,7 +50,8 @@ func planRestart(a Agent, o Observation, r Restart, step Step) Step {
 	case o.Traits.Native && o.Screen.Composer == NoComposer:
 		return hold("once its composer is in view, and has no draft", draftCheck)
 	}
-	step.Do, step.Why = EndBody, "restarted: "+r.Why
+	step.Do = EndBody
+	step.Why = "restarted: " + r.Why
 	return step
 }
 

@@ -73,7 +73,8 @@ func promptOf(a Agent, s Start) string {
 
 // FailedToLaunch counts a launch that tmux refused as a crash, so that it backs off like one.
 func (a *Agent) FailedToLaunch(cause string, now time.Time) Event {
-	a.Run.Body, a.Run.Last = Body{}, Ending{At: now, Cause: "it could not be launched: " + cause, Crash: true}
+	a.Run.Body = Body{}
+	a.Run.Last = Ending{At: now, Cause: "it could not be launched: " + cause, Crash: true}
 	a.Run.crashed(now)
 	return a.Event(now, EventDied, a.Run.Last.Cause)
 }
@@ -102,5 +103,7 @@ func (a *Agent) Launched(s Start, token string, o Observation, size int64) {
 	}
 	a.Run.Turn.Continued = s.Continues
 	a.Run.Launches++
-	a.Todo.Restart, a.Todo.Handover, a.Todo.Asked = Restart{}, Handover{}, false // the rest holds until a body is ready
+	a.Todo.Restart = Restart{}
+	a.Todo.Handover = Handover{}
+	a.Todo.Asked = false // the rest holds until a body is ready
 }

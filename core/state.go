@@ -61,7 +61,8 @@ func StateOf(a Agent, o Observation, step Step) (State, string) {
 
 // activity is the state of a live body.
 func activity(a Agent, o Observation) (State, string) {
-	b, t := a.Run.Body, a.Run.Turn
+	b := a.Run.Body
+	t := a.Run.Turn
 	if b.Ready.IsZero() {
 		switch {
 		case o.Screen.Dialog != "":

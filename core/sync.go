@@ -11,7 +11,9 @@ const maxHeard = 32
 
 // transcript sorts new prompts into the body's own and those of other processes.
 func (l *learner) transcript() {
-	s, b, o := &l.Run.Sync, l.Run.Body, l.o
+	s := &l.Run.Sync
+	b := l.Run.Body
+	o := l.o
 	if o.Stored == Resumable && o.Tail.LastPrompt != "" {
 		l.Pin.Spoken = true
 	}
@@ -37,7 +39,8 @@ func (l *learner) transcript() {
 }
 
 func (l *learner) prompt(p Prompt) {
-	s, b := &l.Run.Sync, &l.Run.Body
+	s := &l.Run.Sync
+	b := &l.Run.Body
 	s.Read = p.End
 	heard := slices.Contains(s.Heard, p.ID)
 	unheard := p.Typed && p.ID != "" && !heard

@@ -24,7 +24,8 @@ func troubleOf(apiError string) State {
 
 // trouble adds what only the transcript or the screen knows, and clears what has passed.
 func (l *learner) trouble() {
-	t, tail := &l.Run.Turn, l.o.Tail
+	t := &l.Run.Turn
+	tail := l.o.Tail
 	if state := troubleOf(tail.Error); state != "" && !tail.ErrorAt.Before(t.Began) && l.Run.Sync.Foreign == "" {
 		if t.Trouble.State != state {
 			t.Trouble = Trouble{State: state, At: tail.ErrorAt}

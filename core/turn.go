@@ -14,8 +14,10 @@ func (l *learner) turn(r Report) {
 	case l.o.Traits.Native && (l.Run.Body.Hooked || len(l.o.Hooks) > 0):
 		if l.Run.Body.Left == "" && lagging(l.Run, l.o) == 0 {
 			// What the hooks last said must not outlive the turn, in case the registry is lost later.
-			if t.Open = open; r.State == Idle {
-				l.Run.Body.Said, t.Asking = Idle, ""
+			t.Open = open
+			if r.State == Idle {
+				l.Run.Body.Said = Idle
+				t.Asking = ""
 			}
 		}
 	case open && !t.Open:
@@ -26,9 +28,15 @@ func (l *learner) turn(r Report) {
 }
 
 func (l *learner) begin(at time.Time) {
-	t, b := &l.Run.Turn, &l.Run.Body
+	t := &l.Run.Turn
+	b := &l.Run.Body
 	t.Continued = t.Continued && b.Waking
-	t.Open, t.Began, t.Unseen, t.Asking, t.Trouble, t.Cut = true, at, false, "", Trouble{}, time.Time{}
+	t.Open = true
+	t.Began = at
+	t.Unseen = false
+	t.Asking = ""
+	t.Trouble = Trouble{}
+	t.Cut = time.Time{}
 	t.Unanswered = true
 	t.Prompts++
 	b.Waking = false
@@ -36,7 +44,10 @@ func (l *learner) begin(at time.Time) {
 
 func (l *learner) finish() {
 	t := &l.Run.Turn
-	t.Open, t.Continued, t.Asking, t.Unseen = false, false, "", true
+	t.Open = false
+	t.Continued = false
+	t.Asking = ""
+	t.Unseen = true
 	t.Answers++
 	t.Unanswered = false
 	if l.spoke() && l.o.Traits.Native && t.Unwritten.IsZero() {
@@ -53,7 +64,8 @@ func (l *learner) spoke() bool {
 
 // unreportedAnswer finishes a turn whose last hook was missed, once the transcript shows its end.
 func (l *learner) unreportedAnswer() {
-	t, tail := l.Run.Turn, l.o.Tail
+	t := l.Run.Turn
+	tail := l.o.Tail
 	over := t.Unanswered && !t.Open && l.o.Report.State == Idle
 	if over && tail.Answer != "" && !tail.Interrupted && tail.Updated.After(t.Began) {
 		l.finish()
@@ -65,7 +77,8 @@ const saveTime = 3 * time.Second
 
 // saving checks that turns reach the transcript, without which no body can follow this one.
 func (l *learner) saving() {
-	b, t := &l.Run.Body, &l.Run.Turn
+	b := &l.Run.Body
+	t := &l.Run.Turn
 	switch {
 	case t.Unwritten.IsZero():
 		b.Unsaved = false
@@ -83,7 +96,8 @@ const UnsavedWarning = "Claude Code is not saving this conversation, so a restar
 	"Look for a full disk, or CLAUDE_CODE_SKIP_PROMPT_HISTORY in its environment or settings"
 
 func (l *learner) hook(h Hook) {
-	b, t := &l.Run.Body, &l.Run.Turn
+	b := &l.Run.Body
+	t := &l.Run.Turn
 	// Claude Code is not taken at a tool's word, nor at that of another Claude Code that was handed its settings.
 	if l.o.Traits.Native == (h.Event == HookReport) || b.Hooked && h.PID != 0 && h.PID != b.PID() {
 		return
@@ -98,14 +112,17 @@ func (l *learner) hook(h Hook) {
 		l.begin(h.At)
 		b.Said = Working
 	case HookPermission:
-		b.Said, t.Asking = Blocked, Excerpt(h.Text, 400)
+		b.Said = Blocked
+		t.Asking = Excerpt(h.Text, 400)
 		l.spoke()
 	case HookTool:
-		b.Said, t.Asking = Working, ""
+		b.Said = Working
+		t.Asking = ""
 		l.spoke()
 	case HookStop, HookFailure:
 		l.finish()
-		b.Said, t.Trouble = Idle, Trouble{}
+		b.Said = Idle
+		t.Trouble = Trouble{}
 		if state := troubleOf(h.Reason); state != "" {
 			t.Trouble = Trouble{State: state, At: h.At}
 		}
@@ -114,7 +131,8 @@ func (l *learner) hook(h Hook) {
 		if h.State != "" {
 			l.ready()
 			l.turn(Report{State: h.State})
-			b.Said, t.Asking = h.State, Excerpt(h.Text, 400)
+			b.Said = h.State
+			t.Asking = Excerpt(h.Text, 400)
 		}
 	}
 	b.Hooked = b.Hooked || h.Event == HookPrompt && h.PID == b.PID() // the first hook of an adopted body was lost
@@ -135,7 +153,8 @@ func (l *learner) paths(h Hook) {
 func (l *learner) started(h Hook) {
 	b := &l.Run.Body
 	first := !b.Hooked
-	b.Hooked, b.Left = true, ""
+	b.Hooked = true
+	b.Left = ""
 	b.setPID(h.PID)
 	if h.Reason != "compact" {
 		b.Said = Idle

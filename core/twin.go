@@ -117,7 +117,8 @@ func CardOf(a Agent, o Observation, f TwinFacts) TwinCard {
 		if a.Pin.ID == "" || chat.Conversation != a.Pin.ID && !slices.Contains(chat.Prior, a.Pin.ID) {
 			continue
 		}
-		c.DesktopTitle, possible = Text(Line(chat.Title)), !chat.Archived
+		c.DesktopTitle = Text(Line(chat.Title))
+		possible = !chat.Archived
 		if possible {
 			if chat.Worktree != "" && strings.HasPrefix(a.Spec.Dir+"/", strings.TrimSuffix(chat.Worktree, "/")+"/") {
 				c.Worktree = Text(chat.Worktree)

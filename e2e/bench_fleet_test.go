@@ -29,7 +29,11 @@ type glass struct {
 func (b bench) open() glass {
 	cmd := b.Command("waterbear")
 	f := must(pty.StartWithSize(cmd, &pty.Winsize{Cols: 160, Rows: 50}))
-	return glass{f, cmd.Process.Pid, func() { _, _, _ = cmd.Process.Kill(), cmd.Wait(), f.Close() }}
+	return glass{f, cmd.Process.Pid, func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+		_ = f.Close()
+	}}
 }
 
 func (g glass) until(text string) {
@@ -84,7 +88,8 @@ func (b bench) boot(count int) {
 
 func (b bench) dashboard(start time.Duration) {
 	b.report("dashboard, first frame", median(9, func() time.Duration {
-		began, g := time.Now(), b.open()
+		began := time.Now()
+		g := b.open()
 		defer g.close()
 		g.until("help")
 		return time.Since(began)
@@ -95,7 +100,8 @@ func (b bench) dashboard(start time.Duration) {
 	g.until("mode on") // the live screen
 	const frame = time.Second / 60
 	entry := b.claude().Path("sessions", fmt.Sprint(b.view("a7").PID, ".json"))
-	idle, n := b.read(entry), 0
+	idle := b.read(entry)
+	n := 0
 	b.report("registry write to the screen", median(15, func() time.Duration {
 		n++
 		word := []string{"zyxwv", "KJHGF"}[n%2]
@@ -135,7 +141,8 @@ func (b bench) rest(dashboard int) {
 		return total
 	}
 	time.Sleep(15 * time.Second)
-	used, forks := cpu(), number("/proc/stat", "processes")
+	used := cpu()
+	forks := number("/proc/stat", "processes")
 	time.Sleep(time.Minute)
 	b.line("at rest: CPU", fmt.Sprintf("%9.3f %% of a core; %d new processes or threads on the machine", (cpu()-used).Seconds()/60*100, number("/proc/stat", "processes")-forks))
 	for name, pid := range map[string]int{"guard": guard, "dashboard": dashboard, "guard's parent": parent.PID} {

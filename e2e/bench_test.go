@@ -91,7 +91,8 @@ func (b bench) commands(runs int, floor time.Duration, lines ...string) {
 
 // reaches times an act until the model next gets a prompt.
 func (b bench) reaches(act func()) time.Duration {
-	seen, began := len(b.API.Requests()), time.Now()
+	seen := len(b.API.Requests())
+	began := time.Now()
 	act()
 	b.until("a request", func() bool { return len(b.API.Requests()) > seen })
 	return b.API.Requests()[seen].Time.Sub(began)

@@ -39,7 +39,8 @@ func killIfAny(pid core.Number) {
 }
 
 func (c *chaos) fault(spareGuard bool) {
-	name, what := c.anyAgent(), "body"
+	name := c.anyAgent()
+	what := "body"
 	switch n := c.random.IntN(100); {
 	case n < 50 || n < 62 && spareGuard:
 		killIfAny(c.view(name).PID)
@@ -47,7 +48,8 @@ func (c *chaos) fault(spareGuard bool) {
 		what = "guard"
 		killIfAny(c.guard().PID)
 	case n < 70:
-		if what = "pane"; c.view(name).Pane != "" {
+		what = "pane"
+		if c.view(name).Pane != "" {
 			c.Run("tmux", "kill-pane", "-t", string(c.view(name).Pane))
 		}
 	case n < 74:
@@ -56,7 +58,8 @@ func (c *chaos) fault(spareGuard bool) {
 		_, _ = fmt.Sscan(c.Run("tmux", "display-message", "-p", "#{pid}").Out, &pid)
 		killIfAny(pid)
 	case n < 84:
-		what, c.shift = "clock", c.shift+time.Duration(c.random.IntN(48*60)-12*60)*time.Minute
+		what = "clock"
+		c.shift = c.shift + time.Duration(c.random.IntN(48*60)-12*60)*time.Minute
 		c.jump(c.shift)
 	default:
 		// It runs on into the faults that follow, and may fail; it must do no harm.
@@ -106,7 +109,8 @@ func TestChaos(t *testing.T) {
 	}
 	run := func(n int, spareGuard bool) api.Health {
 		for i := range n {
-			if c.fault(spareGuard); i%50 == 49 {
+			c.fault(spareGuard)
+			if i%50 == 49 {
 				c.calm()
 			}
 		}

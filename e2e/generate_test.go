@@ -25,7 +25,8 @@ var filler = func() string {
 
 func prose(most int) string {
 	text := filler[rand.IntN(len(filler)-most):][:rand.IntN(most)+1]
-	from, to := strings.IndexByte(text, ' '), strings.LastIndexByte(text, ' ')
+	from := strings.IndexByte(text, ' ')
+	to := strings.LastIndexByte(text, ' ')
 	return "some" + text[max(from, 0):max(to, 0)]
 }
 
@@ -36,8 +37,11 @@ func (m *machine) generate(folder string, size int, twin bool) (id, path string)
 	path = m.claude().Transcript(folder, id)
 	m.check(os.MkdirAll(filepath.Dir(path), 0o700))
 	f := must(os.Create(path))
-	out, written, parent := bufio.NewWriterSize(f, 1<<18), 0, "null"
-	at, entrypoint := time.Now().AddDate(0, 0, -1-rand.IntN(20)), "cli"
+	out := bufio.NewWriterSize(f, 1<<18)
+	written := 0
+	parent := "null"
+	at := time.Now().AddDate(0, 0, -1-rand.IntN(20))
+	entrypoint := "cli"
 	line := func(text string) { written += must(out.WriteString(text + "\n")) }
 	row := func(fields string) {
 		own := uuid.NewString()

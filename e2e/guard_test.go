@@ -207,7 +207,8 @@ func TestOnlyAHigherReleaseReplacesTheGuardAndNothingIsLost(t *testing.T) {
 	release := func(version string) func() (string, error) {
 		return program("waterbear", "./cmd/waterbear", "-ldflags=-X main.version="+version)
 	}
-	old, next := release("1.9.0"), release("1.10.0")
+	old := release("1.9.0")
+	next := release("1.10.0")
 	m := newMachine(t, old, standin)
 	m.install("max", "PLUM")
 	m.check(m.Link("waterbear", must(next())))

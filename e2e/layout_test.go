@@ -55,7 +55,8 @@ func TestLayoutAndConversationsSurviveAReboot(t *testing.T) {
 	m.codex()
 	odd := m.Home + "/a #(touch pwned) 日本語;"
 	m.check(os.Mkdir(odd, 0o700))
-	one, two := m.install("one", "PLUM"), m.install("two", "FIG")
+	one := m.install("one", "PLUM")
+	two := m.install("two", "FIG")
 	m.wb("install", "cx", "--kind", "codex", "--wake", "remember the word KIWI")
 	cx := m.await("cx", "to answer", func(v core.AgentView) bool { return v.SessionID != "" && v.State.AtPrompt() })
 	m.tmux("rename-session", "-t", "=one", "work")

@@ -138,7 +138,8 @@ func TestPinFollowsBranchResumeAndCd(t *testing.T) {
 
 func TestResumeIntoAnotherAgentIsFlaggedAndUndone(t *testing.T) {
 	m := withClaude(t)
-	own, other := m.install("max", "PLUM"), m.install("max2", "FIG")
+	own := m.install("max", "PLUM")
+	other := m.install("max2", "FIG")
 	m.wb("stop", "max2")
 	m.say("=max:", "/resume "+string(other.SessionID))
 	astray := m.await("max", "to be flagged", func(v core.AgentView) bool { return v.Astray == other.SessionID })

@@ -24,7 +24,8 @@ func TestScripts(t *testing.T) {
 				return err
 			}
 			env.Defer(r.Close)
-			env.Vars, env.Cd = append(r.Env.Strings(), "WORK="+env.WorkDir), r.Proj
+			env.Vars = append(r.Env.Strings(), "WORK="+env.WorkDir)
+			env.Cd = r.Proj
 			env.Values[rigKey{}] = r
 			return nil
 		},

@@ -85,7 +85,8 @@ func TestFiftyRingsArriveInOrderAcrossKills(t *testing.T) {
 	var want []string
 	for i := range 50 {
 		want = append(want, fmt.Sprint(i))
-		switch m.append("bell", fmt.Sprintf("ring %d\n", i)); i {
+		m.append("bell", fmt.Sprintf("ring %d\n", i))
+		switch i {
 		case 9, 29:
 			m.heard(fmt.Sprint("ring ", i-5))
 			m.kill(m.await("max", "to have a body", func(v core.AgentView) bool { return v.PID != 0 }).PID)
@@ -203,7 +204,10 @@ func TestEventsStreamAndAnUnreadStreamHoldsNothingUp(t *testing.T) {
 	events := m.Command("waterbear", "events", "max")
 	lines := bufio.NewScanner(must(events.StdoutPipe()))
 	m.check(events.Start())
-	defer func() { _, _ = events.Process.Kill(), events.Wait() }()
+	defer func() {
+		_ = events.Process.Kill()
+		_ = events.Wait()
+	}()
 	lines.Scan()
 	equal(m, "the opening event", decode[core.Event](lines.Text()).State, core.Done)
 	m.crash("max")

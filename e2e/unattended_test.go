@@ -23,7 +23,8 @@ type network struct {
 func newNetwork(t *testing.T) *network {
 	n := &network{}
 	n.Server = httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
-		if n.probes.Add(1); n.down.Load() {
+		n.probes.Add(1)
+		if n.down.Load() {
 			panic(http.ErrAbortHandler)
 		}
 	}))
@@ -121,7 +122,8 @@ func TestLongOutageRestartsOnceTheNetworkIsBack(t *testing.T) {
 func TestExpiredLoginAlertsOnceAndClearsByItself(t *testing.T) {
 	m := withClaude(t)
 	alerts := m.alerts("")
-	one, two := m.install("one", "PLUM"), m.install("two", "FIG")
+	one := m.install("one", "PLUM")
+	two := m.install("two", "FIG")
 	for _, name := range []string{"one", "two"} {
 		m.wb("send", name, "ERR 401")
 		m.state(name, core.NeedsLogin)

@@ -80,7 +80,8 @@ func exited(err error, codes ...int) bool {
 
 func (j Job) launchctl(ctx context.Context, args ...string) error {
 	cmd := exec.CommandContext(ctx, "launchctl", args...)
-	cmd.Env, cmd.WaitDelay = j.Env, time.Second
+	cmd.Env = j.Env
+	cmd.WaitDelay = time.Second
 	out, err := cmd.CombinedOutput()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return failure{exit.ExitCode(), fmt.Sprintf("launchctl %s failed with status %d: %s", strings.Join(args, " "), exit.ExitCode(), bytes.TrimSpace(out))}
@@ -111,7 +112,8 @@ func (j Job) Install(ctx context.Context, argv, env []string) (advice []string, 
 	domain := j.gui()
 	advice = []string{"launchd starts the guard when you log in. After a reboot with nobody there, that needs automatic login."}
 	if j.launchctl(ctx, "print", domain) != nil {
-		domain, p.LimitLoadToSessionType = j.user(), []string{"Aqua", "Background"}
+		domain = j.user()
+		p.LimitLoadToSessionType = []string{"Aqua", "Background"}
 		advice = append(advice, "Nobody is logged in at this Mac's screen, so the guard runs without the login keychain. "+
 			"If an agent says needs-login, attach and run /login, or log in at the screen and run: waterbear guard start")
 	}

@@ -35,7 +35,8 @@ func (u Unit) Path() string { return filepath.Join(u.Dir, u.Name) }
 
 func (u Unit) run(ctx context.Context, program string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env, cmd.WaitDelay = u.Env, time.Second
+	cmd.Env = u.Env
+	cmd.WaitDelay = time.Second
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("%s %s: %w: %s", program, strings.Join(args, " "), err, bytes.TrimSpace(out))
@@ -68,7 +69,8 @@ func Text(argv, env []string) string {
 	text.WriteString("[Unit]\nDescription=waterbear guard\nStartLimitIntervalSec=0\n\n[Service]\nType=exec\nExecStart=")
 	for i, word := range argv {
 		// $ is expanded in arguments, but not in the program's path or in Environment.
-		if word = quoted.Replace(word); i > 0 {
+		word = quoted.Replace(word)
+		if i > 0 {
 			text.WriteByte(' ')
 			word = strings.ReplaceAll(word, "$", "$$")
 		}
@@ -85,7 +87,8 @@ func Text(argv, env []string) string {
 // Install makes the unit run this command, now and at boot. An unchanged unit is not restarted.
 // The advice is what its user should know.
 func (u Unit) Install(ctx context.Context, argv, env []string) (advice []string, err error) {
-	text, start := []byte(Text(argv, env)), "start "
+	text := []byte(Text(argv, env))
+	start := "start "
 	if old, _ := os.ReadFile(u.Path()); !bytes.Equal(old, text) {
 		if err := os.MkdirAll(u.Dir, 0o755); err != nil {
 			return nil, err
@@ -102,7 +105,8 @@ func (u Unit) Install(ctx context.Context, argv, env []string) (advice []string,
 	// systemd leaves its links in the page cache, where an early power cut would lose them.
 	for _, dir := range []string{u.Dir, filepath.Join(u.Dir, "default.target.wants"), "/var/lib/systemd/linger"} {
 		if f, err := os.Open(dir); err == nil {
-			_, _ = f.Sync(), f.Close()
+			_ = f.Sync()
+			_ = f.Close()
 		}
 	}
 	return advice, nil

@@ -50,7 +50,9 @@ func (c Client) argv(commands ...command) []string {
 func (c Client) process(ctx context.Context, argv []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	// A client hands its descriptors to the server, which may hold them after the client is killed.
-	cmd.Env, cmd.Dir, cmd.WaitDelay = c.Env, "/", time.Second
+	cmd.Env = c.Env
+	cmd.Dir = "/"
+	cmd.WaitDelay = time.Second
 	return cmd
 }
 
@@ -63,7 +65,8 @@ func (c Client) exec(ctx context.Context, input string, argv []string) (string, 
 	defer cancel()
 	cmd := c.process(ctx, argv)
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
 	}

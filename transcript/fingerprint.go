@@ -75,7 +75,9 @@ func (p *Fingerprint) head(r *Row) {
 	}
 	e := &p.Evidence
 	if e.Root == "" {
-		e.Root, e.ForkedFrom, p.Sidechain = keep(r.UUID), keep(r.ForkedFrom), r.Sidechain
+		e.Root = keep(r.UUID)
+		e.ForkedFrom = keep(r.ForkedFrom)
+		p.Sidechain = r.Sidechain
 		if r.Sidechain {
 			p.ID = keep(r.SessionID)
 		} else if r.SessionID != p.ID {
@@ -133,11 +135,15 @@ func (p *Fingerprint) tail(f File) error {
 		case r.Type == "continued-in" && p.Spoke.IsZero():
 			first(&p.Evidence.ContinuedIn, r.Value) // void once a real message follows it
 		case r.IsMessage() && !spoke:
-			p.Spoke, p.LastMessage, last, spoke = r.Time(), keep(r.UUID), strings.Clone(r.Cwd), true
+			p.Spoke = r.Time()
+			p.LastMessage = keep(r.UUID)
+			last = strings.Clone(r.Cwd)
+			spoke = true
 		}
 		return !spoke || named == "" && generated == "" && f.Size-r.Start < titleReach
 	})
-	p.Title, p.Dir = keep(cmp.Or(named, p.Title, generated)), cmp.Or(moved, p.Dir)
+	p.Title = keep(cmp.Or(named, p.Title, generated))
+	p.Dir = cmp.Or(moved, p.Dir)
 	// A row's cwd follows the agent's own `cd`, which stays inside the folder. One outside it
 	// means that the conversation was resumed from elsewhere.
 	if moved == "" && last != "" && !strings.HasPrefix(last+"/", strings.TrimSuffix(p.Dir, "/")+"/") {

@@ -34,7 +34,10 @@ func Forward(f io.ReaderAt, from int64, visit func(Line) bool) (int64, error) {
 	pooled := buffers.Get().(*[chunk]byte)
 	defer buffers.Put(pooled)
 	// Most callers want only the first rows, so reads start small.
-	buf, held, at, skipping := pooled[:firstChunk], 0, from, false
+	buf := pooled[:firstChunk]
+	held := 0
+	at := from
+	skipping := false
 	for {
 		n, err := f.ReadAt(buf[held:], at+int64(held))
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -48,7 +51,9 @@ func Forward(f io.ReaderAt, from int64, visit func(Line) bool) (int64, error) {
 			}
 			i += searched
 			line := Line{rest[:i], at, at + int64(i) + 1, true}
-			at, from, rest = line.End, line.End, rest[i+1:]
+			at = line.End
+			from = line.End
+			rest = rest[i+1:]
 			if !skipping && !visit(line) {
 				return from, nil
 			}
@@ -62,7 +67,9 @@ func Forward(f io.ReaderAt, from int64, visit func(Line) bool) (int64, error) {
 		}
 		switch {
 		case len(rest) >= MaxLine:
-			at, rest, skipping = at+int64(len(rest)), nil, true
+			at = at + int64(len(rest))
+			rest = nil
+			skipping = true
 		case len(buf) < chunk:
 			buf = pooled[:len(buf)*4]
 		case len(rest) == len(buf):
@@ -75,7 +82,8 @@ func Forward(f io.ReaderAt, from int64, visit func(Line) bool) (int64, error) {
 // Backward visits the lines before an offset, last first, until visit returns false.
 func Backward(f io.ReaderAt, end int64, visit func(Line) bool) error {
 	var held []byte
-	whole, skipping := false, false
+	whole := false
+	skipping := false
 	for size := int64(firstChunk / 2); end > 0; size = min(size*2, chunk) {
 		n := min(max(size, int64(len(held))), end)
 		end -= n
@@ -96,10 +104,13 @@ func Backward(f io.ReaderAt, end int64, visit func(Line) bool) error {
 			if len(line.Bytes) > 0 && !skipping && !visit(line) || i < 0 {
 				return nil
 			}
-			held, whole, skipping = held[:i], true, false
+			held = held[:i]
+			whole = true
+			skipping = false
 		}
 		if len(held) >= MaxLine {
-			held, skipping = nil, true
+			held = nil
+			skipping = true
 		}
 	}
 	return nil

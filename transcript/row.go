@@ -228,7 +228,8 @@ func (r *Row) Tools() (tools []Tool) {
 func ToolOf(name string, input gjson.Result) Tool {
 	t := Tool{Name: name}
 	for _, path := range []string{"command", "questions.0.question", "file_path", "notebook_path", "pattern", "url", "query", "description", "plan"} {
-		if t.Subject = input.Get(path).Str; t.Subject != "" {
+		t.Subject = input.Get(path).Str
+		if t.Subject != "" {
 			break
 		}
 	}

@@ -44,7 +44,8 @@ func (w *Writers) Update(f File) (err error) {
 				note()
 				run.value = string(value)
 			}
-			run.start, run.end = line.Start, line.End
+			run.start = line.Start
+			run.end = line.End
 		}
 		return true
 	})

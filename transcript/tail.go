@@ -45,12 +45,16 @@ func (t *Tail) Add(r *Row) {
 	if r.IsMessage() {
 		t.Updated = r.Time()
 		t.Interrupted = r.Type == "user" && strings.HasPrefix(r.brief(), interrupted)
-		if t.Branch = keep(r.Branch); t.Branch == "HEAD" {
+		t.Branch = keep(r.Branch)
+		if t.Branch == "HEAD" {
 			t.Branch = ""
 		}
 	}
 	if text, ok := r.Prompt(); ok {
-		t.LastPrompt, t.Activity, t.Answer, t.Error = keep(r.UUID), keep(text), "", ""
+		t.LastPrompt = keep(r.UUID)
+		t.Activity = keep(text)
+		t.Answer = ""
+		t.Error = ""
 	}
 	switch {
 	case r.Type == "assistant":
@@ -58,17 +62,23 @@ func (t *Tail) Add(r *Row) {
 	case strings.HasPrefix(r.brief(), "<local-command-stdout>Login successful"):
 		t.LoginAt = r.Time()
 	case r.Subtype == "bridge_status":
-		t.Link, t.LinkAt = keep(r.Value), r.Time()
+		t.Link = keep(r.Value)
+		t.LinkAt = r.Time()
 	case r.Subtype == "informational" && strings.HasPrefix(r.notes.Str, "Remote Control disconnected"):
-		t.Drop, t.DropAt = keep(r.notes.Str), r.Time()
+		t.Drop = keep(r.notes.Str)
+		t.DropAt = r.Time()
 	}
 }
 
 func (t *Tail) reply(r *Row) {
-	text, model := r.Text(), r.message.Get("model").Str
+	text := r.Text()
+	model := r.message.Get("model").Str
 	if r.Error != "" {
-		t.Error, t.ErrorAt, t.Answer = keep(r.Error), r.Time(), keep(text)
-		if t.Reset = ResetTime(text, t.ErrorAt); r.resetsAt > 0 {
+		t.Error = keep(r.Error)
+		t.ErrorAt = r.Time()
+		t.Answer = keep(text)
+		t.Reset = ResetTime(text, t.ErrorAt)
+		if r.resetsAt > 0 {
 			t.Reset = time.Unix(r.resetsAt, 0)
 		}
 		return
@@ -78,7 +88,9 @@ func (t *Tail) reply(r *Row) {
 	}
 	var used usage
 	_ = json.Unmarshal([]byte(r.message.Get("usage").Raw), &used) // old rows have none
-	t.Error, t.Model, t.Context = "", keep(model), Tokens(used).Total()
+	t.Error = ""
+	t.Model = keep(model)
+	t.Context = Tokens(used).Total()
 	if text != "" {
 		t.Answer = keep(text)
 	}
@@ -91,7 +103,8 @@ func (t *Tail) reply(r *Row) {
 func (f File) LastTurn() (start int64, err error) {
 	err = f.RowsBack(func(r *Row) bool {
 		_, found := r.Prompt()
-		if found = found && r.Type == "user"; found {
+		found = found && r.Type == "user"
+		if found {
 			start = r.Start
 		}
 		return !found

@@ -60,7 +60,8 @@ func TestLinesAreTheSameInBothDirections(t *testing.T) {
 		}
 		got = nil
 		_ = Backward(bytes.NewReader(data), int64(len(data)), visit)
-		if slices.Reverse(got); !slices.Equal(got, want) {
+		slices.Reverse(got)
+		if !slices.Equal(got, want) {
 			t.Fatalf("backward: %d lines", len(got))
 		}
 	})
@@ -182,7 +183,8 @@ func FuzzTranscript(f *testing.F) {
 		_, _ = file.Replies(0, func(Reply) {})
 		parting, _ := file.Part("1", "2")
 		_, _, _ = file.Branches(parting)
-		if _ = new(Writers).Update(file); err != nil || end > file.Size || len(p.FirstMessage) > excerpt {
+		_ = new(Writers).Update(file)
+		if err != nil || end > file.Size || len(p.FirstMessage) > excerpt {
 			t.Errorf("read to %d of %d: %v", end, file.Size, err)
 		}
 	})

@@ -64,7 +64,8 @@ func (f File) LastAnswer() (answer Message, err error) {
 			return false
 		}
 		if said := r.Messages(); len(said) > 0 && said[0].From == Assistant {
-			answer, id = Message{Assistant, said[0].Time, strings.TrimSpace(said[0].Text + "\n" + answer.Text)}, this
+			answer = Message{Assistant, said[0].Time, strings.TrimSpace(said[0].Text + "\n" + answer.Text)}
+			id = this
 		}
 		return true
 	})
@@ -86,9 +87,13 @@ func (f File) Part(a, b string) (Parting, error) {
 		switch {
 		case r.UUID == "" || a == b:
 		case r.UUID == a:
-			p.A[strings.Clone(a)], p.Start, a = true, r.Start, r.Parent
+			p.A[strings.Clone(a)] = true
+			p.Start = r.Start
+			a = r.Parent
 		case r.UUID == b:
-			p.B[strings.Clone(b)], p.Start, b = true, r.Start, r.Parent
+			p.B[strings.Clone(b)] = true
+			p.Start = r.Start
+			b = r.Parent
 		}
 		return a != b
 	})

@@ -43,7 +43,8 @@ func (f File) Replies(from int64, visit func(Reply)) (int64, error) {
 	return Forward(f, from, func(line Line) bool {
 		const opening = 160 // a user row names its type before its message, which may be huge
 		b := line.Bytes
-		if *r = (usageRow{}); bytes.HasPrefix(b, bulky[0]) || bytes.Contains(b[:min(len(b), opening)], userType) || json.Unmarshal(b, r) != nil {
+		*r = (usageRow{})
+		if bytes.HasPrefix(b, bulky[0]) || bytes.Contains(b[:min(len(b), opening)], userType) || json.Unmarshal(b, r) != nil {
 			return true
 		}
 		if m := r.Message; r.Type == "assistant" && m.Model != synthetic && m.Usage != (usage{}) {

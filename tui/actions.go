@@ -138,9 +138,11 @@ func (m *model) persist() {
 }
 
 func (m *model) create() {
-	name, folder := m.field("Name", "", "letters, digits, _ and -"), m.field("Folder", "", "this one; Tab completes")
+	name := m.field("Name", "", "letters, digits, _ and -")
+	folder := m.field("Folder", "", "this one; Tab completes")
 	past := m.field("Conversation", "", "a new one; Ctrl+F picks a past one")
-	title, wake := m.field("Title", "", "what your phone shows; the name by default"), m.field("Wake", "", "its first prompt")
+	title := m.field("Title", "", "what your phone shows; the name by default")
+	wake := m.field("Wake", "", "its first prompt")
 	args := m.field("Arguments", "", "for Claude Code, such as --permission-mode manual")
 	folder.complete = m.core.Folders
 	f := m.newForm("New agent", func() (tea.Cmd, error) {
@@ -178,8 +180,10 @@ func (m *model) editForm(d control.Details) overlay {
 	if d.Kind == core.KindCommand {
 		s.Args = append([]string{s.Program}, s.Args...)
 	}
-	title, wake := m.field("Title", d.Title, ""), m.field("Wake", string(s.Wake), "the first prompt of a new conversation")
-	resume, bell := m.field("Resume wake", string(s.ResumeWake), "a prompt each time it comes back"), m.field("Doorbell", string(s.Doorbell), "a file whose new lines become prompts")
+	title := m.field("Title", d.Title, "")
+	wake := m.field("Wake", string(s.Wake), "the first prompt of a new conversation")
+	resume := m.field("Resume wake", string(s.ResumeWake), "a prompt each time it comes back")
+	bell := m.field("Doorbell", string(s.Doorbell), "a file whose new lines become prompts")
 	args := m.field("Arguments", shellquote.Join(s.Args...), "")
 	f := m.newForm("Edit "+d.Name, func() (tea.Cmd, error) {
 		req := api.Installation{Name: d.Name, Edit: true, Title: title.changed(), Wake: wake.changed(), ResumeWake: resume.changed(), Doorbell: bell.changed()}

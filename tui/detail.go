@@ -86,7 +86,10 @@ const dwell = 40 * time.Millisecond
 func (d *detail) follow(r row, visible bool, guard core.Number) tea.Cmd {
 	v := r.agent
 	if r.key != d.row.key {
-		d.offset, d.screen, d.details, d.err = 0, "", control.Details{}, nil
+		d.offset = 0
+		d.screen = ""
+		d.details = control.Details{}
+		d.err = nil
 	}
 	d.row = r
 	var want feed
@@ -130,7 +133,8 @@ func (d *detail) tune(want feed) tea.Cmd {
 	if d.stopFeed != nil {
 		d.stopFeed()
 	}
-	if d.feed = want; want.name == "" {
+	d.feed = want
+	if want.name == "" {
 		return nil
 	}
 	ctx, stop := context.WithCancel(d.ctx)
@@ -165,7 +169,8 @@ func (d *detail) update(msg tea.Msg) tea.Cmd {
 		}
 	case detailsMsg:
 		if msg.about.name == d.row.agent.Name {
-			d.details, d.err = msg.details, msg.err
+			d.details = msg.details
+			d.err = msg.err
 		}
 	case usageMsg:
 		d.usage = append([]usage.Row{}, msg...)
@@ -175,7 +180,8 @@ func (d *detail) update(msg tea.Msg) tea.Cmd {
 
 func (d *detail) open(t tab) {
 	n := tab(len(tabNames))
-	d.tab, d.offset = (t+n)%n, 0
+	d.tab = (t + n) % n
+	d.offset = 0
 }
 
 func (d *detail) clickTab(x int) {
@@ -227,10 +233,12 @@ func (d *detail) tabs(width int) (edge string) {
 			name = fmt.Sprint(i+1, " ", name)
 		}
 		if i > 0 {
-			edge, x = edge+" ", x+1
+			edge = edge + " "
+			x = x + 1
 		}
 		// The brackets show the open tab where there is no colour.
-		if x += len(name) + 2; tab(i) == d.tab {
+		x += len(name) + 2
+		if tab(i) == d.tab {
 			edge += d.Accent("[") + d.Bold(d.Accent(name)) + d.Accent("]")
 		} else {
 			edge += " " + d.Muted(name) + " "

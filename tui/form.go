@@ -20,7 +20,8 @@ func (a *app) newInput(value, placeholder string) *textinput.Model {
 	styles.Focused.Placeholder = styles.Focused.Placeholder.Faint(true)
 	styles.Blurred.Placeholder = styles.Focused.Placeholder
 	input.SetStyles(styles)
-	input.Prompt, input.Placeholder = "", placeholder
+	input.Prompt = ""
+	input.Placeholder = placeholder
 	input.SetValue(value)
 	return &input
 }
@@ -115,11 +116,13 @@ func (f *form) update(msg tea.Msg) (overlay, tea.Cmd) {
 		return f, nil
 	default:
 		before := current.Value()
-		if *current.Model, cmd = current.Update(msg); current.Value() == before {
+		*current.Model, cmd = current.Update(msg)
+		if current.Value() == before {
 			return f, cmd
 		}
 	}
-	if f.problem = ""; current.complete == nil {
+	f.problem = ""
+	if current.complete == nil {
 		return f, cmd
 	}
 	// The offers that still fit serve until new ones arrive, so a quick Tab finds them.
@@ -177,7 +180,8 @@ func (f *form) view(width, _ int) (string, []string, string) {
 		}
 		field.SetWidth(width - labels - 1)
 		field.SetCursor(field.Position()) // it scrolls to fit the width
-		if lines = append(lines, look.Fit(label, labels)+field.View()); i == f.at && len(field.offers) > 0 {
+		lines = append(lines, look.Fit(label, labels)+field.View())
+		if i == f.at && len(field.offers) > 0 {
 			names := slices.Clone(field.offers[:min(len(field.offers), 12)])
 			for n, offer := range names {
 				names[n] = filepath.Base(offer) + "/"

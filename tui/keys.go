@@ -122,7 +122,8 @@ func (m *model) showTab(t tab) {
 // footer lists the keys that apply now, as many as fit.
 func (m *model) footer() string {
 	hint := func(key, brief string) string { return " " + m.Accent(key) + " " + m.Muted(brief) + " " }
-	line, end := "", hint("?", "help")+hint("q", "quit")
+	line := ""
+	end := hint("?", "help") + hint("q", "quit")
 	for _, b := range bindings() {
 		if b.brief == "" || b.why(m) != "" {
 			continue
@@ -146,7 +147,8 @@ func (m *model) help() {
 		for _, b := range bindings() {
 			names := m.Accent(strings.Join(b.keys, " "))
 			for _, line := range inked(m.Plain, b.help, width-keys) {
-				lines, names = append(lines, names+strings.Repeat(" ", keys-ansi.StringWidth(names))+line), ""
+				lines = append(lines, names+strings.Repeat(" ", keys-ansi.StringWidth(names))+line)
+				names = ""
 			}
 		}
 		return slices.Concat(lines, []string{""}, inked(m.Muted, mouseHelp+" "+attachHelp, width))

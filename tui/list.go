@@ -64,18 +64,23 @@ func (l *list) fill(s core.Snapshot, bash []string) {
 
 // sift applies the filter. If the selected row has gone, its neighbour is selected.
 func (l *list) sift() {
-	was, apart := l.index(), false
+	was := l.index()
+	apart := false
 	l.rows = nil
 	for _, r := range l.all {
-		v, s := r.agent, r.session
+		v := r.agent
+		s := r.session
 		if query := l.filter(); query != "" && !core.Matches(query, r.key, v.Title, v.Dir, string(v.Branch), string(v.State), strings.Join(v.Marks(), " "), string(s.Title), s.Dir, string(s.State)) {
 			continue
 		}
 		if v.Name == "" && !apart {
-			l.rows, apart = append(l.rows, row{heading: "Not kept alive · p persists one"}), true
+			l.rows = append(l.rows, row{heading: "Not kept alive · p persists one"})
+			apart = true
 		}
-		if l.rows = append(l.rows, r); r.key == l.wanted {
-			l.selected, l.wanted = r.key, ""
+		l.rows = append(l.rows, r)
+		if r.key == l.wanted {
+			l.selected = r.key
+			l.wanted = ""
 		}
 	}
 	if l.index() < 0 {
@@ -104,10 +109,12 @@ func (l *list) current() row {
 func (l *list) move(by int) { l.moveTo(l.index()+by, by) }
 
 func (l *list) moveTo(i, direction int) {
-	if l.wanted = ""; len(l.rows) == 0 {
+	l.wanted = ""
+	if len(l.rows) == 0 {
 		return
 	}
-	if i = min(max(i, 0), len(l.rows)-1); l.rows[i].key == "" { // a heading always has a row below it
+	i = min(max(i, 0), len(l.rows)-1)
+	if l.rows[i].key == "" { // a heading always has a row below it
 		if direction < 0 && i > 0 {
 			i--
 		} else {
@@ -140,14 +147,16 @@ func (l *list) click(y int) bool {
 }
 
 func (l *list) startFilter() {
-	if l.filtering = true; l.input == nil {
+	l.filtering = true
+	if l.input == nil {
 		l.input = l.newInput("", "")
 	}
 	l.input.Focus()
 }
 
 func (l *list) clearFilter() {
-	l.filtering, l.input = false, nil
+	l.filtering = false
+	l.input = nil
 	l.sift()
 }
 

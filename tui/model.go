@@ -67,15 +67,18 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *model) route(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
+		m.width = msg.Width
+		m.height = msg.Height
 	case tea.BackgroundColorMsg:
 		m.Theme = look.For(msg.IsDark())
 	case core.Snapshot:
-		m.snapshot, m.loaded = msg, true
+		m.snapshot = msg
+		m.loaded = true
 		m.list.fill(m.snapshot, m.welcome.Bash)
 		return m.snapshots.next(m.ctx)
 	case control.Welcome:
-		m.welcome, m.home = msg, msg.Home
+		m.welcome = msg
+		m.home = msg.Home
 		m.list.fill(m.snapshot, m.welcome.Bash)
 	case tickMsg:
 		m.status.expire()
@@ -174,7 +177,8 @@ func (m *model) wheel(at tea.Mouse) {
 
 // tick wakes the dashboard each second only while seconds are on the screen.
 func (m *model) tick() tea.Cmd {
-	now, every := m.now(), 20*time.Second
+	now := m.now()
+	every := 20 * time.Second
 	if m.list.counting(now) || m.status.showing() {
 		every = time.Second
 	}

@@ -156,12 +156,15 @@ func (q *question) view(width, height int) (string, []string, string) {
 	// Question and choices scroll as one, so that on a small screen the command comes first.
 	lines := append(slices.DeleteFunc(inked(q.Plain, q.dialog.Text, width), func(line string) bool { return strings.TrimSpace(line) == "" }), "")
 	for i, text := range q.dialog.Choices {
-		mark, ink := "  "+q.Accent(fmt.Sprint(i+1))+" ", q.Plain
+		mark := "  " + q.Accent(fmt.Sprint(i+1)) + " "
+		ink := q.Plain
 		if i+1 == q.chosen {
-			mark, ink = q.Accent(fmt.Sprint("❯ ", i+1, " ")), q.Bold
+			mark = q.Accent(fmt.Sprint("❯ ", i+1, " "))
+			ink = q.Bold
 		}
 		for _, line := range inked(ink, text, width-4) {
-			lines, mark = append(lines, mark+line), "    "
+			lines = append(lines, mark+line)
+			mark = "    "
 		}
 	}
 	lines, q.unread = q.window(lines, height)

@@ -34,7 +34,8 @@ func newPicker(f *form) (overlay, tea.Cmd) {
 
 func (p *picker) update(msg tea.Msg) (_ overlay, cmd tea.Cmd) {
 	if all, ok := msg.(conversationsMsg); ok {
-		p.all, p.loaded = all, true
+		p.all = all
+		p.loaded = true
 	}
 	switch keyOf(msg) {
 	case "esc":
@@ -50,8 +51,10 @@ func (p *picker) update(msg tea.Msg) (_ overlay, cmd tea.Cmd) {
 		p.at++
 	default:
 		before := p.query.Value()
-		if *p.query, cmd = p.query.Update(msg); p.query.Value() != before || p.found == nil {
-			p.at, p.found = 0, slices.DeleteFunc(slices.Clone(p.all), func(c core.Conversation) bool { return !c.Matches(p.query.Value()) })
+		*p.query, cmd = p.query.Update(msg)
+		if p.query.Value() != before || p.found == nil {
+			p.at = 0
+			p.found = slices.DeleteFunc(slices.Clone(p.all), func(c core.Conversation) bool { return !c.Matches(p.query.Value()) })
 		}
 	}
 	p.at = max(min(p.at, len(p.found)-1), 0)
@@ -60,11 +63,15 @@ func (p *picker) update(msg tea.Msg) (_ overlay, cmd tea.Cmd) {
 
 func (p *picker) view(width, height int) (string, []string, string) {
 	p.query.SetWidth(width - 3)
-	lines, shown := []string{p.Accent("/ ") + p.query.View(), ""}, max(min(height-2, 14), 1)
+	lines := []string{p.Accent("/ ") + p.query.View(), ""}
+	shown := max(min(height-2, 14), 1)
 	for i := max(p.at-shown+1, 0); i < len(p.found) && len(lines) < shown+2; i++ {
-		c, mark, ink := p.found[i], "  ", p.Plain
+		c := p.found[i]
+		mark := "  "
+		ink := p.Plain
 		if i == p.at {
-			mark, ink = p.Accent("▌ "), p.Bold
+			mark = p.Accent("▌ ")
+			ink = p.Bold
 		}
 		text := ink(string(cmp.Or(c.Title, c.FirstMessage)))
 		if c.Title != "" {

@@ -51,7 +51,9 @@ func (c columns) line(mark, name, state, age, doing, folder, context, remote str
 }
 
 func (l *list) view(r rect) []string {
-	shown, at, c := max(r.h-3, 1), l.index(), l.columns(r.w-4)
+	shown := max(r.h-3, 1)
+	at := l.index()
+	c := l.columns(r.w - 4)
 	l.top = max(min(l.top, at, len(l.rows)-shown), at-shown+1, 0)
 	lines := []string{l.Muted(c.line("  ", "NAME", "STATE", "FOR", "DOING", "FOLDER", "CTX", "RC"))}
 	for i := l.top; i < min(l.top+shown, len(l.rows)); i++ {
@@ -60,7 +62,8 @@ func (l *list) view(r rect) []string {
 	if len(l.rows) == 0 {
 		lines = append(lines, l.Muted("  Nothing matches. Esc clears the filter."))
 	}
-	title, hint := l.Bold("Agents"), ""
+	title := l.Bold("Agents")
+	hint := ""
 	if l.filtering || l.filter() != "" {
 		title += l.Accent("  / ") + l.input.View()
 	}
@@ -71,12 +74,16 @@ func (l *list) view(r rect) []string {
 }
 
 func (l *list) draw(r row, c columns, selected bool) string {
-	mark, name := "  ", l.Plain
+	mark := "  "
+	name := l.Plain
 	if selected {
-		mark, name = l.Accent("▌ "), l.Bold
+		mark = l.Accent("▌ ")
+		name = l.Bold
 	}
 	var line string
-	switch v, s := r.agent, r.session; {
+	v := r.agent
+	s := r.session
+	switch {
 	case r.heading != "":
 		return l.Faint("─ ") + l.Muted(r.heading)
 	case r.bash != "":

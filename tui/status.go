@@ -43,7 +43,8 @@ func resultOf(outcomes []api.Outcome, err error) resultMsg {
 	for _, ok := range []bool{false, true} {
 		for _, out := range outcomes {
 			if out.OK == ok && err == nil {
-				r.lines, r.failed = append(r.lines, out.Lines...), r.failed || !ok
+				r.lines = append(r.lines, out.Lines...)
+				r.failed = r.failed || !ok
 			}
 		}
 	}
@@ -90,10 +91,12 @@ func (s *status) view(width, most int) (lines []string) {
 	}
 	for _, text := range s.result.lines {
 		for _, line := range inked(s.Plain, text, width-4) {
-			lines, mark = append(lines, " "+mark+line), "  "
+			lines = append(lines, " "+mark+line)
+			mark = "  "
 		}
 	}
-	if most = max(most, 2); len(lines) > most { // the last line says which conversation it is
+	most = max(most, 2)
+	if len(lines) > most { // the last line says which conversation it is
 		return append(lines[:most-1:most-1], lines[len(lines)-1])
 	}
 	return lines

@@ -85,7 +85,8 @@ func (d *detail) countdown() string {
 }
 
 func (d *detail) strayLines(width int) []string {
-	s, text := d.row.session, "The bash waterbear keeps this agent. Press p to take it over, with its settings and its conversation."
+	s := d.row.session
+	text := "The bash waterbear keeps this agent. Press p to take it over, with its settings and its conversation."
 	var fields []core.Field
 	if d.row.bash == "" {
 		text = "Nothing brings this session back if it ends. Press p to keep it alive: once its turn is over, the same conversation carries on in tmux."
@@ -101,15 +102,19 @@ func (d *detail) turnLines(width int) (lines []string) {
 			lines = append(lines, d.Muted("  ⎿ "+core.Excerpt(m.Text, width-4)))
 			continue
 		}
-		mark, ink := "● ", d.Plain
+		mark := "● "
+		ink := d.Plain
 		if m.From == transcript.User {
-			mark, ink, lines = d.Accent("❯ "), d.Bold, append(lines, "")
+			mark = d.Accent("❯ ")
+			ink = d.Bold
+			lines = append(lines, "")
 		}
 		if len(m.Text) > longest {
 			m.Text = m.Text[:longest] + "…"
 		}
 		for _, line := range inked(ink, strings.TrimSpace(m.Text), width-2) {
-			lines, mark = append(lines, mark+line), "  "
+			lines = append(lines, mark+line)
+			mark = "  "
 		}
 	}
 	if len(lines) == 0 {
@@ -124,7 +129,8 @@ func (d *detail) historyLines(width int) (lines []string) {
 		lines = append(lines, d.Label(d.row.agent.State)+count, "")
 	}
 	const stamp = "Jan _2 15:04:05"
-	rail, shown := strings.Repeat(" ", len(stamp)+1)+d.Faint("│")+" ", false
+	rail := strings.Repeat(" ", len(stamp)+1) + d.Faint("│") + " "
+	shown := false
 	for _, e := range slices.Backward(d.details.History) {
 		shape, ink := d.Event(e.Type)
 		head := d.Muted(e.Time.Local().Format(stamp)) + " " + ink(shape) + " "
@@ -132,7 +138,8 @@ func (d *detail) historyLines(width int) (lines []string) {
 			if what, rest, _ := strings.Cut(line, ":"); i == 0 {
 				line = ink(what) + rest
 			}
-			lines, head = append(lines, head+line), rail
+			lines = append(lines, head+line)
+			head = rail
 		}
 		if e.Screen != "" && !shown {
 			rows := slices.DeleteFunc(strings.Split(core.Clean(e.Screen), "\n"), func(row string) bool { return row == "" })
@@ -153,9 +160,11 @@ func (d *detail) usageLines(width int) []string {
 		return []string{d.Muted("No tokens were used in the last 7 days.")}
 	}
 	lines := d.Usage("Last 7 days, by agent", usage.Group(d.usage, usage.ByAgent), width)
-	rows, whose := d.usage, "All"
+	rows := d.usage
+	whose := "All"
 	if name := d.row.agent.Name; name != "" {
-		rows, whose = slices.DeleteFunc(slices.Clone(rows), func(r usage.Row) bool { return string(r.Agent) != name }), name
+		rows = slices.DeleteFunc(slices.Clone(rows), func(r usage.Row) bool { return string(r.Agent) != name })
+		whose = name
 	}
 	if len(rows) == 0 {
 		return lines

@@ -47,9 +47,15 @@ func fleet() core.Snapshot {
 		},
 		Sessions: []core.SessionView{{PID: 42, Title: "請求書 🧾", Dir: "/home/u/請求書", Origin: core.SurfaceCLI, State: core.Idle, Since: before(time.Hour)}},
 	}
-	s.Agents[0].Twin, s.Agents[0].Behind, s.Agents[0].Remote = core.TwinLive, true, core.Disconnected
-	s.Agents[1].Branch, s.Agents[1].Context, s.Agents[1].Window = "main", 170000, 200000
-	s.Agents[4].PID, s.Agents[4].Crashes, s.Agents[4].RetryAt = 0, 4, before(-8*time.Second)
+	s.Agents[0].Twin = core.TwinLive
+	s.Agents[0].Behind = true
+	s.Agents[0].Remote = core.Disconnected
+	s.Agents[1].Branch = "main"
+	s.Agents[1].Context = 170000
+	s.Agents[1].Window = 200000
+	s.Agents[4].PID = 0
+	s.Agents[4].Crashes = 4
+	s.Agents[4].RetryAt = before(-8 * time.Second)
 	return s
 }
 
@@ -77,7 +83,8 @@ func show(t testing.TB, width, height int, s core.Snapshot, keys ...string) *mod
 
 func TestGoldenScreens(t *testing.T) {
 	down := fleet()
-	down.Guard.Running, down.Guard.PID = false, 0
+	down.Guard.Running = false
+	down.Guard.PID = 0
 	for name, m := range map[string]*model{
 		"first run": show(t, 80, 20, core.Snapshot{}), "usual": show(t, 120, 24, fleet()), "phone": show(t, 60, 15, fleet()), "phone tab": show(t, 60, 15, fleet(), "2"),
 		"wide": show(t, 210, 14, fleet(), "G", "k", "3"), "crash loop": show(t, 100, 24, fleet(), "j"), "guard down": show(t, 100, 20, down, "5"),
@@ -122,7 +129,8 @@ func TestEnterNeverConfirms(t *testing.T) {
 }
 
 func TestEachStateHasItsOwnShape(t *testing.T) {
-	m, shapes := show(t, 80, 24, fleet()), map[string]bool{}
+	m := show(t, 80, 24, fleet())
+	shapes := map[string]bool{}
 	for _, s := range core.States {
 		shape, _ := m.State(s)
 		shapes[shape] = true

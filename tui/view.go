@@ -32,7 +32,8 @@ const (
 func (m *model) layout() layout {
 	l := layout{top: append([]string{m.header()}, m.banners()...), bottom: m.status.view(m.width, m.height/3)}
 	body := rect{0, len(l.top), m.width, max(m.height-len(l.top)-len(l.bottom)-1, 0)}
-	l.list, l.detail = body, body
+	l.list = body
+	l.detail = body
 	switch listed := min(len(m.list.rows)+3, max(body.h*55/100, 9)); {
 	case len(m.list.rows) == 0:
 		l.detail.h = 0
@@ -40,18 +41,23 @@ func (m *model) layout() layout {
 		l.list.h = 0
 	case m.width >= sideBySide:
 		l.list.w = m.width * 54 / 100
-		l.detail.x, l.detail.w = l.list.w, m.width-l.list.w
+		l.detail.x = l.list.w
+		l.detail.w = m.width - l.list.w
 	case body.h-listed < leastDetail:
 		l.detail.h = 0
 	default:
-		l.list.h, l.detail.y, l.detail.h = listed, body.y+listed, body.h-listed
+		l.list.h = listed
+		l.detail.y = body.y + listed
+		l.detail.h = body.h - listed
 	}
 	return l
 }
 
 func (m *model) View() tea.View {
 	v := tea.NewView(strings.Join(m.lines(), "\n"))
-	v.AltScreen, v.MouseMode, v.WindowTitle = true, tea.MouseModeCellMotion, "waterbear"
+	v.AltScreen = true
+	v.MouseMode = tea.MouseModeCellMotion
+	v.WindowTitle = "waterbear"
 	if n := m.snapshot.Tally(core.State.NeedsPerson); n > 0 {
 		v.WindowTitle = fmt.Sprintf("(%d) waterbear", n)
 	}
@@ -96,7 +102,8 @@ func (a *app) box(title string, content []string, hint string, r rect, edge look
 		}
 		return edge(left+"─") + text + edge(strings.Repeat("─", r.w-3-ansi.StringWidth(text))+right)
 	}
-	lines, side := append(make([]string, 0, r.h), rule("╭", title, "╮")), edge("│")
+	lines := append(make([]string, 0, r.h), rule("╭", title, "╮"))
+	side := edge("│")
 	for i := range r.h - 2 {
 		line := ""
 		if i < len(content) {
@@ -116,8 +123,10 @@ func (m *model) cover(lines []string) {
 	box := m.box(m.Bold(title), content, m.Muted(hint), r, m.Accent)
 	for i, line := range lines {
 		line = look.Fit(ansi.Strip(line), m.width)
-		if lines[i] = m.Faint(line); i >= r.y && i < r.y+r.h {
-			left, right := ansi.Truncate(line, r.x, ""), ansi.TruncateLeft(line, r.x+r.w, "")
+		lines[i] = m.Faint(line)
+		if i >= r.y && i < r.y+r.h {
+			left := ansi.Truncate(line, r.x, "")
+			right := ansi.TruncateLeft(line, r.x+r.w, "")
 			lines[i] = m.Faint(look.Fit(left, r.x)) + box[i-r.y] + m.Faint(ansi.Truncate(right, m.width-r.x-r.w, ""))
 		}
 	}

@@ -43,7 +43,8 @@ func (c *cli) auditLines(r audit.Report) (lines []string) {
 	var rows [][]string
 	for _, load := range r.Loaded {
 		part := map[string]string{"description": c.Muted(" (description)")}[load.Part]
-		total, rows = total+load.Bytes, append(rows, []string{look.Right(fmt.Sprint(load.Bytes), 9), look.Path(load.File, c.User) + part})
+		total = total + load.Bytes
+		rows = append(rows, []string{look.Right(fmt.Sprint(load.Bytes), 9), look.Path(load.File, c.User) + part})
 	}
 	if total > 0 {
 		lines = append(lines, "", fmt.Sprintf("Loaded into every conversation here: %d bytes, about %s tokens", total, core.Compact(int64(total/4))))

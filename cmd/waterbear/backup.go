@@ -40,18 +40,22 @@ func (c *cli) backupCommand() *cobra.Command {
 }
 
 func (c *cli) backUp(ctx context.Context, accept bool) (r backupReport, err error) {
-	repo, tree := c.Repo(), backup.Scan(c.Claude())
+	repo := c.Repo()
+	tree := backup.Scan(c.Claude())
 	if r.Result, err = repo.Take(ctx, tree); err != nil {
 		return backupReport{}, err
 	}
-	if r.LeftOut = []backup.Omission{}; accept {
-		r.Lost, err = "", repo.Accept()
+	r.LeftOut = []backup.Omission{}
+	if accept {
+		r.Lost = ""
+		err = repo.Accept()
 	}
 	if err != nil || repo.Remote == "" || r.Lost != "" {
 		return r, err
 	}
 	left, err := repo.Mirror(ctx, tree, accept)
-	r.Mirrored, r.LeftOut = err == nil, append(r.LeftOut, left...)
+	r.Mirrored = err == nil
+	r.LeftOut = append(r.LeftOut, left...)
 	return r, err
 }
 

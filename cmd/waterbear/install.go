@@ -67,7 +67,8 @@ waterbear install web --kind command -- npm run dev`, 0, anyNumber,
 
 func (c *cli) installRequest(cmd *cobra.Command, args []string, own installFlags, req *api.Installation) error {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		req.Args, args = new(append([]string{}, args[dash:]...)), args[:dash]
+		req.Args = new(append([]string{}, args[dash:]...))
+		args = args[:dash]
 	}
 	if len(args) > 1 {
 		return fmt.Errorf("%q is one argument too many; the agent's own arguments go after --", args[1])
@@ -79,13 +80,19 @@ func (c *cli) installRequest(cmd *cobra.Command, args []string, own installFlags
 		req.Name = args[0]
 	}
 	f := cmd.Flags()
-	req.Dir, req.Title, req.Kind = given(cmd, "dir", f.GetString), given(cmd, "title", f.GetString), given(cmd, "kind", f.GetString)
-	req.Wake, req.ResumeWake = given(cmd, "wake", f.GetString), given(cmd, "resume-wake", f.GetString)
-	req.Doorbell, req.NoResume, req.NoChain = given(cmd, "doorbell", f.GetString), given(cmd, "no-resume", f.GetBool), given(cmd, "no-chain", f.GetBool)
+	req.Dir = given(cmd, "dir", f.GetString)
+	req.Title = given(cmd, "title", f.GetString)
+	req.Kind = given(cmd, "kind", f.GetString)
+	req.Wake = given(cmd, "wake", f.GetString)
+	req.ResumeWake = given(cmd, "resume-wake", f.GetString)
+	req.Doorbell = given(cmd, "doorbell", f.GetString)
+	req.NoResume = given(cmd, "no-resume", f.GetBool)
+	req.NoChain = given(cmd, "no-chain", f.GetBool)
 	for _, pair := range own.env {
 		name, value, hasValue := strings.Cut(pair, "=")
 		if !hasValue {
-			if value, hasValue = c.Env.Lookup(name); !hasValue {
+			value, hasValue = c.Env.Lookup(name)
+			if !hasValue {
 				return fmt.Errorf("--env %s: that variable is not set here; give it as %[1]s=VALUE", name)
 			}
 		}

@@ -27,7 +27,8 @@ func (c *cli) restartCommand() *cobra.Command {
 
 func (c *cli) orderCommand(m api.Method[api.Names, []api.Outcome], doing, short, example string, n *api.Names) *cobra.Command {
 	cmd := command(m.Name+" NAME...", short, example, 0, anyNumber, func(cmd *cobra.Command, names []string) error {
-		if n.Names = names; n.All == (len(names) > 0) {
+		n.Names = names
+		if n.All == (len(names) > 0) {
 			return misuse(cmd, errors.New("name one or more agents, or give --all"))
 		}
 		return c.order(cmd.Context(), doing, m, *n)

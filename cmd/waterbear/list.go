@@ -51,7 +51,9 @@ func (c *cli) list(ctx context.Context, summary bool) error {
 }
 
 func (c *cli) row(v core.AgentView) []string {
-	state, age, pid := string(v.State), "-", "-"
+	state := string(v.State)
+	age := "-"
+	pid := "-"
 	if c.terminal {
 		state = c.Label(v.State)
 	}

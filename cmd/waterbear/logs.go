@@ -39,7 +39,8 @@ func (c *cli) history(events []core.Event) (lines []string) {
 				entry = append(entry, c.Muted("    | "+row))
 			}
 		}
-		lines, shown = append(entry, lines...), shown || e.Screen != ""
+		lines = append(entry, lines...)
+		shown = shown || e.Screen != ""
 	}
 	return lines
 }

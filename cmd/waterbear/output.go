@@ -26,7 +26,8 @@ type output struct {
 }
 
 func (o *output) open() {
-	o.Theme, o.terminal = look.None(), term.IsTerminal(int(os.Stdout.Fd()))
+	o.Theme = look.None()
+	o.terminal = term.IsTerminal(int(os.Stdout.Fd()))
 	if o.terminal {
 		o.width, _, _ = term.GetSize(int(os.Stdout.Fd()))
 		if os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
@@ -63,7 +64,8 @@ func show[T any](o *output, value T, words func() error) error {
 		return words()
 	}
 	encoder := json.NewEncoder(os.Stdout)
-	if encoder.SetEscapeHTML(false); o.terminal {
+	encoder.SetEscapeHTML(false)
+	if o.terminal {
 		encoder.SetIndent("", "  ")
 	}
 	return encoder.Encode(value)
@@ -76,7 +78,8 @@ func (o *output) say(outcomes ...api.Outcome) (err error) {
 			err = errReported
 		}
 		for _, line := range out.Lines {
-			if line = core.Clean(line); !o.json {
+			line = core.Clean(line)
+			if !o.json {
 				err = errors.Join(err, o.print(strings.ReplaceAll(line, "FRESH", o.Warn("FRESH"))))
 			}
 		}
@@ -108,7 +111,8 @@ func busy[T any](what string, work func() (T, error)) (T, error) {
 	if !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
 		return work()
 	}
-	done, cleared := make(chan struct{}), make(chan struct{})
+	done := make(chan struct{})
+	cleared := make(chan struct{})
 	go func() {
 		defer close(cleared)
 		for frame, wait := 0, 300*time.Millisecond; ; frame, wait = frame+1, 120*time.Millisecond {
@@ -134,7 +138,8 @@ func confirm(question string) error {
 	}
 	fmt.Fprint(os.Stderr, question+" [y/N] ")
 	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		return errors.New("nothing was changed")
 	}
 	return nil

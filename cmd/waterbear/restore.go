@@ -36,8 +36,10 @@ func (c *cli) restoreCommand() *cobra.Command {
 	cmd := command("restore [PATH]", "Bring back what was deleted from Claude Code's folder",
 		"waterbear restore\nwaterbear restore skills/deploy\nwaterbear restore CLAUDE.md --at 2h\nwaterbear restore --remote=git@example.com:me/claude.git", 0, 1,
 		func(cmd *cobra.Command, args []string) (err error) {
-			ctx, repo := cmd.Context(), c.Repo()
-			if req.Remote = remote != ""; req.Remote && remote != configured {
+			ctx := cmd.Context()
+			repo := c.Repo()
+			req.Remote = remote != ""
+			if req.Remote && remote != configured {
 				repo.Remote = remote
 				if _, err := os.Stat(remote); err == nil {
 					repo.Remote, _ = filepath.Abs(remote)
@@ -111,6 +113,7 @@ func (c *cli) restore(ctx context.Context, repo backup.Repo, r *restoreReport, y
 		}
 	}
 	outcomes, failed := busy("Restoring transcripts", func() ([]api.Outcome, error) { return c.RestoreTranscripts(ctx, r.Transcripts) })
-	r.Outcomes, r.Done = append(r.Outcomes, outcomes...), failed == nil
+	r.Outcomes = append(r.Outcomes, outcomes...)
+	r.Done = failed == nil
 	return errors.Join(err, failed, c.say(outcomes...))
 }

@@ -35,11 +35,13 @@ func (c *cli) sendCommand() *cobra.Command {
 
 // addressed reads NAME and the text, which is the other arguments or else standard input.
 func addressed(cmd *cobra.Command, args []string) (name, text string, err error) {
-	if text = strings.Join(args[1:], " "); len(args) == 1 && term.IsTerminal(int(os.Stdin.Fd())) {
+	text = strings.Join(args[1:], " ")
+	if len(args) == 1 && term.IsTerminal(int(os.Stdin.Fd())) {
 		return "", "", misuse(cmd, errors.New("give the text as an argument, or on standard input"))
 	} else if len(args) == 1 || text == "-" {
 		input, err := io.ReadAll(io.LimitReader(home.Text(os.Stdin), core.MaxText+1))
-		if text = string(input); err != nil {
+		text = string(input)
+		if err != nil {
 			return "", "", err
 		}
 	}
@@ -61,7 +63,8 @@ func (t timeout) Set(text string) error {
 		text += "s"
 	}
 	d, err := time.ParseDuration(text)
-	if *t.Seconds = api.Seconds(d.Seconds()); err != nil || d < 0 {
+	*t.Seconds = api.Seconds(d.Seconds())
+	if err != nil || d < 0 {
 		return errors.New("use a length of time, such as 90s or 10m")
 	}
 	return nil

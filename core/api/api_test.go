@@ -22,13 +22,17 @@ func serve(t testing.TB, s *Server) Socket {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _, _ = listener.Close(), os.RemoveAll(dir) })
+	t.Cleanup(func() {
+		_ = listener.Close()
+		_ = os.RemoveAll(dir)
+	})
 	go s.Serve(t.Context(), listener)
 	return socket
 }
 
 func TestARequestEndsWhenItsClientGoes(t *testing.T) {
-	s, ended := &Server{}, make(chan Peer)
+	s := &Server{}
+	ended := make(chan Peer)
 	ctx, leave := context.WithCancel(t.Context())
 	Wait.Handle(s, func(ctx context.Context, peer Peer, _ Waiting) (v core.AgentView, _ error) {
 		leave()
@@ -66,7 +70,8 @@ func FuzzSocket(f *testing.F) {
 		}
 		for line := range strings.Lines(string(out)) {
 			var r response[Reply]
-			if unanswered--; json.Unmarshal([]byte(line), &r) != nil || (r.Result == nil) == (r.Error == nil) {
+			unanswered--
+			if json.Unmarshal([]byte(line), &r) != nil || (r.Result == nil) == (r.Error == nil) {
 				t.Errorf("a bad reply: %s", line)
 			}
 		}

@@ -41,7 +41,8 @@ type exchange struct {
 const writeTime = 30 * time.Second
 
 func reply[R any](x *exchange, r response[R]) error {
-	r.Version, r.ID = Version, x.ID
+	r.Version = Version
+	r.ID = x.ID
 	lines := json.NewEncoder(x.conn)
 	lines.SetEscapeHTML(false)
 	return errors.Join(x.conn.SetWriteDeadline(time.Now().Add(writeTime)), lines.Encode(r), x.conn.SetWriteDeadline(time.Time{}))

@@ -53,7 +53,8 @@ func (c *Control) Details(ctx context.Context, name string) (Details, error) {
 	if err != nil {
 		return Details{}, err
 	}
-	a, spec := s.Agent, s.Agent.Spec
+	a := s.Agent
+	spec := s.Agent.Spec
 	d := Details{
 		AgentView: s.View, Card: s.Card, Transcript: core.Text(s.Transcript),
 		Earlier: append([]core.Pin{}, a.Earlier...), Candidates: append([]string{}, s.Observation.Tip.Candidates...),

@@ -83,7 +83,9 @@ func (c *Control) DryConverge(ctx context.Context, names []string) ([]api.Outcom
 func (c *Control) dryConverge(ctx context.Context, a core.Agent, owner core.Owner) string {
 	a.Run.Deaths = nil
 	s := c.world().Look(ctx, a, owner, observe.Also{Lineage: true})
-	switch drift, start := core.Drift(s.Agent, s.Observation), s.Step.Start; {
+	drift := core.Drift(s.Agent, s.Observation)
+	start := s.Step.Start
+	switch {
 	case s.Observation.CallerAlive:
 		return fmt.Sprintf("Would end process %d once its turn is over, and resume conversation %s in tmux.", a.Todo.Handover.Caller.PID, s.Agent.Pin.ID)
 	case s.Step.Do == core.Restore:

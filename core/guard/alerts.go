@@ -8,7 +8,9 @@ import (
 )
 
 func (g *Guard) alert(e core.Event) {
-	e.Time, e.Type, e.Text = core.At(g.Now()), core.EventAlert, core.Text(core.Line(string(e.Text)))
+	e.Time = core.At(g.Now())
+	e.Type = core.EventAlert
+	e.Text = core.Text(core.Line(string(e.Text)))
 	slog.Info("alert", "agent", e.Agent, "state", e.State, "text", e.Text)
 	g.board.emit(e)
 	notify.Send(g.ctx, g.Config().Notify, e, func(err error) {
@@ -25,7 +27,8 @@ func (g *Guard) problem(key, text string) {
 
 // alert tells a person, once, of a state that needs them. The key is stored, so a new guard does not repeat it.
 func (k *keeper) alert(v core.AgentView) {
-	a, g := &k.agent, k.g
+	a := &k.agent
+	g := k.g
 	key := core.AlertKey(v.State, k.seen)
 	// A restart, or a moment of calm inside a crash loop, does not end the condition.
 	lull := key == "" && (v.State == core.Starting || v.State == core.Unknown || a.Run.Looping) ||
@@ -38,7 +41,8 @@ func (k *keeper) alert(v core.AgentView) {
 	for _, other := range g.keepers {
 		told = told || v.State == core.NeedsLogin && other.shared.Installed() && other.shared.Run.Alerted == key
 	}
-	a.Run.Alerted, k.shared.Run.Alerted = key, key
+	a.Run.Alerted = key
+	k.shared.Run.Alerted = key
 	g.mu.Unlock()
 	if key != "" && !told {
 		g.alert(core.Event{Agent: core.Text(a.Name), State: v.State, Text: v.Detail})

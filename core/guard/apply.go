@@ -54,7 +54,8 @@ func (k *keeper) apply(step *core.Step, o core.Observation) (again bool) {
 			_ = syscall.Kill(-a.Run.Body.Process.PID, syscall.SIGKILL)
 		}
 	case core.EndCaller:
-		a.Todo.Handover.Ending, a.Todo.Parting = o.Now, cmp.Or(o.CallerScreen.Mode, a.Todo.Parting)
+		a.Todo.Handover.Ending = o.Now
+		a.Todo.Parting = cmp.Or(o.CallerScreen.Mode, a.Todo.Parting)
 		k.note(fmt.Sprintf("handover: ending process %d, whose turn is over", a.Todo.Handover.Caller.PID))
 		_ = proc.Signal(a.Todo.Handover.Caller, syscall.SIGTERM) // if it is gone already, so much the better
 		return true
@@ -101,7 +102,8 @@ func (k *keeper) endBody(step core.Step, o core.Observation) {
 	if step.Repair {
 		a.Run.Link.Repairs++
 	}
-	b.Ending, b.EndWhy = k.g.Now(), step.Why
+	b.Ending = k.g.Now()
+	b.EndWhy = step.Why
 	_ = k.save() // without it, a new guard would only count this as a crash
 	if proc.Alive(b.Process) {
 		target := b.PID()
@@ -113,11 +115,13 @@ func (k *keeper) endBody(step core.Step, o core.Observation) {
 }
 
 func (k *keeper) launch(start core.Start, o core.Observation) {
-	a, g := &k.agent, k.g
+	a := &k.agent
+	g := k.g
 	if start.Conversation == "" && o.Traits.Mints {
 		start.Conversation = uuid.NewString()
 	}
-	before, token := a.Clone(), uuid.NewString()
+	before := a.Clone()
+	token := uuid.NewString()
 	fail := func(err error) {
 		*a = before
 		k.record(a.FailedToLaunch(err.Error(), g.Now()))
@@ -128,7 +132,8 @@ func (k *keeper) launch(start core.Start, o core.Observation) {
 		return
 	}
 	// A launch that has begun is finished, even if the guard is told to stop.
-	ctx, server := context.WithoutCancel(g.ctx), g.layoutOf(a.Spec.Tmux)
+	ctx := context.WithoutCancel(g.ctx)
+	server := g.layoutOf(a.Spec.Tmux)
 	place := o.Vacant
 	if place == "" {
 		if place, err = server.Place(ctx, *a); err != nil {
@@ -138,7 +143,8 @@ func (k *keeper) launch(start core.Start, o core.Observation) {
 	}
 	_, size := k.ob.Transcript()
 	a.Launched(start, token, o, size)
-	a.Run.Body.Program, a.Run.Body.Pane = home.Stamp(a.Spec.Program), place
+	a.Run.Body.Program = home.Stamp(a.Spec.Program)
+	a.Run.Body.Pane = place
 	k.share()
 	_ = k.save() // on a full disk the mark on the pane still names the launch
 	// Two guards may have looked at the same moment. Each looks again once its own launch is on record.
@@ -181,7 +187,8 @@ func describeStart(s core.Start, pid int, mints bool) string {
 }
 
 func (k *keeper) command(start core.Start, token string) (api.Exec, error) {
-	a, g := k.agent, k.g
+	a := k.agent
+	g := k.g
 	program, err := g.Kind(a)
 	if err != nil {
 		return api.Exec{}, err
@@ -199,7 +206,8 @@ func (k *keeper) command(start core.Start, token string) (api.Exec, error) {
 	// The agent socket of a login does not outlive it. The guard's own may be newer.
 	const ssh = "SSH_AUTH_SOCK"
 	if _, gone := os.Stat(env.Get(ssh)); gone != nil && a.Spec.Env.Get(ssh) == "" {
-		if env = env.Without(ssh); home.Stamp(g.Options.Env.Get(ssh)) != "" {
+		env = env.Without(ssh)
+		if home.Stamp(g.Options.Env.Get(ssh)) != "" {
 			env = env.With(core.Var{Name: ssh, Value: g.Options.Env.Get(ssh)})
 		}
 	}

@@ -25,14 +25,16 @@ type backedUp struct {
 var mostWatched = map[bool]int{true: 16, false: 128}[runtime.GOOS == "darwin"]
 
 func (c *chores) backUp() {
-	g, settings := c.g, c.g.Config().Backup
+	g := c.g
+	settings := c.g.Config().Backup
 	for _, dir := range g.claudeDirs() {
 		b := c.backedUp[dir]
 		if b == nil {
 			b = &backedUp{changed: newSignal()}
 			c.backedUp[dir] = b
 		}
-		repo, key := backup.Repo{Home: g.Home, Claude: dir, Env: g.Options.Env, Remote: settings.Remote}, "backup "+string(dir)
+		repo := backup.Repo{Home: g.Home, Claude: dir, Env: g.Options.Env, Remote: settings.Remote}
+		key := "backup " + string(dir)
 		if b.settings != settings {
 			*b = backedUp{settings: settings, changed: b.changed}
 			g.board.setProblem("mirror", "")
@@ -55,7 +57,8 @@ func (c *chores) backUp() {
 }
 
 func (c *chores) snapshot(repo backup.Repo, b *backedUp, tree backup.Tree) {
-	g, stamp := c.g, tree.Stamp()
+	g := c.g
+	stamp := tree.Stamp()
 	if len(tree.Files) == 0 && home.Stamp(repo.Dir()) == "" {
 		return
 	}
@@ -69,7 +72,8 @@ func (c *chores) snapshot(repo backup.Repo, b *backedUp, tree backup.Tree) {
 		return
 	}
 	left, err := repo.Mirror(g.ctx, tree, false)
-	if g.board.setProblem("mirror", describe("The mirror was not updated: ", err)); err != nil {
+	g.board.setProblem("mirror", describe("The mirror was not updated: ", err))
+	if err != nil {
 		b.retry = time.Now().Add(2 * time.Minute)
 		return
 	}

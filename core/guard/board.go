@@ -91,7 +91,8 @@ func (b *board) setProblem(key, text string) bool {
 	if b.problems == nil {
 		b.problems = map[string]string{}
 	}
-	if b.problems[key] = text; text == "" {
+	b.problems[key] = text
+	if text == "" {
 		delete(b.problems, key)
 	}
 	b.guard.Problems = append([]string{}, slices.Sorted(maps.Values(b.problems))...)

@@ -19,7 +19,8 @@ type warned struct {
 }
 
 func (c *chores) checkBudgets() {
-	g, budget := c.g, c.g.Config().Budget
+	g := c.g
+	budget := c.g.Config().Budget
 	if len(budget.Agents)+len(budget.Models) == 0 {
 		c.meter = nil
 		return

@@ -16,7 +16,8 @@ import (
 // dialog reads the prompt or question that a body is showing now.
 func (k *keeper) dialog() (core.Dialog, error) {
 	k.converge(noMore)
-	a, report := k.agent, k.seen.Report
+	a := k.agent
+	report := k.seen.Report
 	if !k.seen.Traits.Native || k.view.State != core.Blocked {
 		return core.Dialog{}, fmt.Errorf("%s is not asking anything that can be answered from here", a.Name)
 	}
@@ -25,7 +26,8 @@ func (k *keeper) dialog() (core.Dialog, error) {
 		if screens, _ := k.g.Tmux(a.Spec.Tmux).Capture(k.g.ctx, false, a.Run.Body.Pane); len(screens) == 1 && screens[0].Mark == observe.Mark(a) {
 			if d, ok := claude.ReadDialog(screens[0].Text, fmt.Sprint(a.Run.Body.Token, report.Since.UnixMilli())); ok {
 				if d.ID != k.asked {
-					k.asked, k.askedAt = d.ID, time.Now()
+					k.asked = d.ID
+					k.askedAt = time.Now()
 				}
 				return d, nil
 			}

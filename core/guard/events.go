@@ -96,7 +96,8 @@ func (g *Guard) followStrays() {
 
 // watch subscribes to every event that could change the plan.
 func (k *keeper) watch() {
-	a, g := k.agent, k.g
+	a := k.agent
+	g := k.g
 	var transcript string
 	if k.seen.Traits.Native {
 		transcript, _ = k.ob.Transcript()

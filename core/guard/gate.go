@@ -43,7 +43,8 @@ func (g *gate) leave(k *keeper) {
 		return
 	}
 	g.timer.Stop()
-	if g.holder = nil; len(g.queue) > 0 {
+	g.holder = nil
+	if len(g.queue) > 0 {
 		g.admit(g.queue[0])
 		g.queue = slices.Delete(g.queue, 0, 1)
 		g.holder.poke.raise()

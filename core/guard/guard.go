@@ -137,7 +137,8 @@ func newGuard(ctx context.Context, o Options) (*Guard, error) {
 		Options: o, World: observe.NewWorld(o.Home, o.Env, config.Default()), ctx: ctx, started: time.Now(), files: files,
 		strays: newSignal(), polls: newSignal(), keepers: map[string]*keeper{}, servers: map[string]*layout.Server{},
 	}
-	g.Now, g.AtHome = clock(o.Home), g.atHome
+	g.Now = clock(o.Home)
+	g.AtHome = g.atHome
 	g.Net = &netprobe.Monitor{Now: g.Now, Changed: g.pokeAll}
 	g.chores = newChores(g)
 	g.board.setGuard(func(v *core.GuardView) {

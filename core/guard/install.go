@@ -90,7 +90,8 @@ func (k *keeper) take(r install.Resolution) error {
 			return err
 		}
 	}
-	g, before := k.g, k.agent
+	g := k.g
+	before := k.agent
 	next := before.Clone()
 	r.Apply(&next)
 	// A body may have switched to this conversation since it was resolved.
@@ -112,7 +113,9 @@ func (k *keeper) take(r install.Resolution) error {
 		k.record(next.Event(g.Now(), core.EventInstalled, "changed: "+strings.Join(changes, ", ")))
 	}
 	client := g.Tmux(next.Spec.Tmux)
-	switch h, b := next.Todo.Handover, next.Run.Body; {
+	h := next.Todo.Handover
+	b := next.Run.Body
+	switch {
 	case h.Here && !b.Exists():
 		return client.Mark(g.ctx, h.Pane, next.ID+"/")
 	case !before.Installed() && k.seen.Presence == core.Alive:

@@ -73,7 +73,8 @@ func (k *keeper) run(looked func()) {
 	for ended := make(chan error); ; {
 		go func() { ended <- k.do(func() error { k.converge(noMore); return nil }) }()
 		err := <-ended
-		if looked(); err != nil && !errors.Is(err, errFault) {
+		looked()
+		if err != nil && !errors.Is(err, errFault) {
 			return
 		}
 		select {
@@ -111,7 +112,8 @@ func (k *keeper) converge(also observe.Also) {
 	for range mostSteps {
 		o := k.look(also)
 		next := core.Plan(k.agent, o)
-		if also.Lineage = false; next.NeedsScreen && !also.Screen {
+		also.Lineage = false
+		if next.NeedsScreen && !also.Screen {
 			also.Screen = true
 		} else if !k.apply(&next, o) {
 			step = next
@@ -123,10 +125,12 @@ func (k *keeper) converge(also observe.Also) {
 
 // look observes until the observation fits the record, learning as it goes.
 func (k *keeper) look(also observe.Also) core.Observation {
-	a, g := &k.agent, k.g
+	a := &k.agent
+	g := k.g
 	for {
 		basis := a.Basis()
-		if k.ob.Polled = (core.Screen{}); k.polled.Load() != nil && k.polled.Load().token == a.Run.Body.Token {
+		k.ob.Polled = (core.Screen{})
+		if k.polled.Load() != nil && k.polled.Load().token == a.Run.Body.Token {
 			k.ob.Polled = k.polled.Load().screen
 		}
 		k.ob.Keys = k.keys.typing()
@@ -136,15 +140,18 @@ func (k *keeper) look(also observe.Also) core.Observation {
 		if g.ctx.Err() != nil { // a call that was cut short proves nothing
 			return core.Observation{Presence: core.Doubtful, Doubt: "the guard is stopping"}
 		}
-		if k.confirmRings(o); o.CallerLeft && k.cancelHandover() == nil {
-			o.CallerAlive, o.Vacant = false, ""
+		k.confirmRings(o)
+		if o.CallerLeft && k.cancelHandover() == nil {
+			o.CallerAlive = false
+			o.Vacant = ""
 			k.note("handover: the caller went to another conversation, so it is left running")
 		}
 
 		k.record(k.learn(o)...)
 		k.noteDraft(o, o.Presence == core.Dead)
 		k.noteTurns(o)
-		if k.seen = o; a.Basis() != basis {
+		k.seen = o
+		if a.Basis() != basis {
 			continue
 		}
 		if o.Split == core.Diverged {
@@ -168,7 +175,8 @@ func (k *keeper) learn(o core.Observation) []core.Event {
 
 // settle shows and stores the outcome of a pass, and arranges to be poked for the next.
 func (k *keeper) settle(step core.Step) {
-	a, o := &k.agent, k.seen
+	a := &k.agent
+	o := k.seen
 	v := core.View(*a, o, step)
 	program, _ := k.g.Kind(*a)
 	again := sooner(k.removeLeftover(program), k.deliverRings(&v))
@@ -183,7 +191,8 @@ func (k *keeper) settle(step core.Step) {
 	k.copyTranscript()
 
 	again = sooner(again, step.Again)
-	if k.timer.Stop(); again > 0 {
+	k.timer.Stop()
+	if again > 0 {
 		k.timer.Reset(again)
 	}
 }

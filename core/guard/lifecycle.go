@@ -72,7 +72,9 @@ func (k *keeper) obey(ctx context.Context, do verb, o order) (out api.Outcome, e
 		out.Lines, report, err = do(k, o)
 		k.converge(noMore)
 		out.Say(k.draftSince(draft)...)
-		out.Name, out.OK, out.State = k.agent.Name, true, k.view.State
+		out.Name = k.agent.Name
+		out.OK = true
+		out.State = k.view.State
 		return err
 	})
 	if err == nil && report {
@@ -91,8 +93,10 @@ func (k *keeper) report(ctx context.Context, out *api.Outcome) {
 	for deadline := time.Now().Add(startTime); ; {
 		var settled, queued bool
 		if k.do(func() error {
-			v, a = k.view, k.agent.Clone()
-			settled, queued = core.Settled(a, v), v.State == core.Starting && !a.Run.Body.Exists() && v.RetryAt.IsZero()
+			v = k.view
+			a = k.agent.Clone()
+			settled = core.Settled(a, v)
+			queued = v.State == core.Starting && !a.Run.Body.Exists() && v.RetryAt.IsZero()
 			return nil
 		}) != nil {
 			out.OK = false
@@ -126,7 +130,10 @@ func (k *keeper) stop(o order) ([]string, bool, error) {
 	if err := k.cancelHandover(); err != nil {
 		return nil, false, err
 	}
-	return nil, !o.Self, k.edit(func(a *core.Agent) { a.Want, a.Todo.Restart = core.WantStopped, core.Restart{} })
+	return nil, !o.Self, k.edit(func(a *core.Agent) {
+		a.Want = core.WantStopped
+		a.Todo.Restart = core.Restart{}
+	})
 }
 
 func (k *keeper) restart(o order) ([]string, bool, error) {
@@ -163,13 +170,15 @@ func (k *keeper) repair(order) (lines []string, report bool, err error) {
 	if a.Todo.Branches != "" {
 		lines = append(lines, "It had diverged from another process. Both branches are saved in "+a.Todo.Branches)
 	}
-	drift, now := core.Drift(*a, o), core.View(*a, o, core.Plan(*a, o))
+	drift := core.Drift(*a, o)
+	now := core.View(*a, o, core.Plan(*a, o))
 	report = true
 	switch line, ok := core.Verdict(*a, now); {
 	case drift != "":
 		lines = append(lines, fmt.Sprintf("%s needs a new body: %s.", a.Name, drift))
 	case a.Run.Body.Exists() && a.Todo.Restart.Why == "" && ok && core.Settled(*a, now) && now.State != core.CrashLoop:
-		lines, report = append(lines, line+" "+nothingNeeded), false
+		lines = append(lines, line+" "+nothingNeeded)
+		report = false
 	}
 	return lines, report, k.edit(func(a *core.Agent) {
 		if drift != "" && a.Todo.Restart.Why == "" {

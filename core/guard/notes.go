@@ -26,14 +26,17 @@ func (c *chores) writeNotes() {
 				continue
 			}
 			path, _ := claude.TranscriptOf(a, pin)
-			if stamps[path] = j.Folder + home.Stamp(path); stamps[path] != c.noted[path] {
+			stamps[path] = j.Folder + home.Stamp(path)
+			if stamps[path] != c.noted[path] {
 				paths = append(paths, path)
 			}
 		}
 	}
-	if c.noted = stamps; len(paths) > 0 {
+	c.noted = stamps
+	if len(paths) > 0 {
 		_, err := j.Write(g.ctx, paths...)
-		if g.board.setProblem("journal", describe("Journal: ", err)); err != nil {
+		g.board.setProblem("journal", describe("Journal: ", err))
+		if err != nil {
 			c.noted = nil
 		}
 	}

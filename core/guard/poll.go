@@ -35,7 +35,8 @@ func (g *Guard) pollOnce() (busy bool) {
 	marks := map[string]core.Agent{}
 	for _, a := range g.records().Installed() {
 		if program, _ := g.Kind(a); program.Traits().Polled && a.Run.Body.Pane != "" {
-			servers[a.Spec.Tmux], marks[observe.Mark(a)] = append(servers[a.Spec.Tmux], a.Run.Body.Pane), a
+			servers[a.Spec.Tmux] = append(servers[a.Spec.Tmux], a.Run.Body.Pane)
+			marks[observe.Mark(a)] = a
 		}
 	}
 	read := map[string]core.Screen{}

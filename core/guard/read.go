@@ -18,7 +18,9 @@ func (g *Guard) read(ctx context.Context, _ api.Peer, r api.Reading) (reply api.
 	var a core.Agent
 	var last core.Hook
 	if err := k.do(func() error {
-		a, last, reply = k.agent.Clone(), k.ob.Answer(), api.Reply{Name: r.Name, State: k.view.State}
+		a = k.agent.Clone()
+		last = k.ob.Answer()
+		reply = api.Reply{Name: r.Name, State: k.view.State}
 		return nil
 	}); err != nil {
 		return reply, err

@@ -27,9 +27,11 @@ func (g *Guard) rename(_ context.Context, _ api.Peer, r api.Renaming) (api.Outco
 		if err := g.Store.Rename(r.Old, r.New); err != nil {
 			return err
 		}
-		k.agent.Name, k.saved.Name = r.New, r.New
+		k.agent.Name = r.New
+		k.saved.Name = r.New
 		k.note("renamed from " + r.Old)
-		if k.converge(noMore); r.Old != r.New {
+		k.converge(noMore)
+		if r.Old != r.New {
 			g.board.remove(r.Old)
 		}
 		return nil

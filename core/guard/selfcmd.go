@@ -38,7 +38,8 @@ func (g *Guard) self(_ context.Context, peer api.Peer, c api.SelfCommand) (reply
 				return err
 			}
 		}
-		reply.State, reply.Text = k.view.State, core.Text(k.settled(program).Text)
+		reply.State = k.view.State
+		reply.Text = core.Text(k.settled(program).Text)
 		return nil
 	})
 	return reply, err
@@ -49,7 +50,8 @@ func (k *keeper) settled(program kind.Kind) (s core.Screen) {
 	for range 10 {
 		time.Sleep(60 * time.Millisecond)
 		last := s
-		if s = k.g.Capture(k.g.ctx, k.agent, program); s == last {
+		s = k.g.Capture(k.g.ctx, k.agent, program)
+		if s == last {
 			break
 		}
 	}

@@ -101,7 +101,8 @@ func (k *keeper) speak(ctx context.Context, actor core.Actor, m api.Message) (be
 			}
 			// Speaking is how a person retries a limit or a login.
 			troubled := before.Astray == "" && (before.State == core.Limited || before.State == core.NeedsLogin) && m.Timeout <= 0
-			if why = core.HoldsMail(before, false); why != "" && !core.Typable(k.agent, before) && !troubled {
+			why = core.HoldsMail(before, false)
+			if why != "" && !core.Typable(k.agent, before) && !troubled {
 				return nil
 			}
 			why = ""

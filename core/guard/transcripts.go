@@ -59,7 +59,8 @@ func (k *keeper) saveBranches() {
 		slog.Warn("diverged turns were not saved", "agent", a.Name, "err", err)
 		return
 	}
-	if k.branched = key; a.Todo.Branches != file {
+	k.branched = key
+	if a.Todo.Branches != file {
 		a.Todo.Branches = file
 		text := "diverged: the body and another process both added turns. Both branches are saved in " + file
 		k.note(text)

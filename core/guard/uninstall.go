@@ -55,12 +55,16 @@ func (g *Guard) uninstall(_ context.Context, peer api.Peer, r api.Removal) (api.
 }
 
 func (k *keeper) remove(r api.Removal) error {
-	g, a := k.g, &k.agent
+	g := k.g
+	a := &k.agent
 	k.look(noMore)
 	if err := k.cancelHandover(); err != nil {
 		return err
 	}
-	if err := k.edit(func(a *core.Agent) { a.Want, a.Todo.Restart = core.WantUninstalled, core.Restart{} }); err != nil {
+	if err := k.edit(func(a *core.Agent) {
+		a.Want = core.WantUninstalled
+		a.Todo.Restart = core.Restart{}
+	}); err != nil {
 		return err
 	}
 	k.record(a.Event(g.Now(), core.EventUninstalled, "by request"))

@@ -41,7 +41,8 @@ func (k described) Inherits(variable string) bool {
 }
 
 func (k described) Launch(a core.Agent, s core.Start, h Hooks) (args []string, env core.Env, err error) {
-	own, helper := k.def.Launch, filepath.Join(h.Dir, "helper.js")
+	own := k.def.Launch
+	helper := filepath.Join(h.Dir, "helper.js")
 	if s.Resume {
 		own = k.def.Resume
 	}
@@ -82,7 +83,8 @@ func (k described) Report(ctx context.Context, a core.Agent, s core.Screen) core
 	if k.def.IDFrom.Name == config.IDOpenFile && s.Read {
 		// A conversation that is open but not yet stored could not be resumed.
 		pinned := a.Pin.ID
-		if a.Pin.ID = k.openConversation(ctx, a.Run.Body.Process.PID); a.Pin.ID == pinned || k.Stored(a) != core.NotStored {
+		a.Pin.ID = k.openConversation(ctx, a.Run.Body.Process.PID)
+		if a.Pin.ID == pinned || k.Stored(a) != core.NotStored {
 			r.Conversation = a.Pin.ID
 		}
 	}
@@ -100,7 +102,8 @@ func (k described) openConversation(ctx context.Context, pid int) (id string) {
 				continue
 			}
 			if info, err := os.Stat(file); err == nil && info.ModTime().After(newest) && k.hasHeader(file) {
-				id, newest = found, info.ModTime()
+				id = found
+				newest = info.ModTime()
 			}
 		}
 	}
@@ -136,7 +139,8 @@ func (k described) Screen(captured tmux.Screen) core.Screen {
 		s.State = core.Idle
 	}
 	if k.def.Empty.Set() && (s.State == core.Idle || s.State == core.Working) {
-		if s.Composer = core.Draft; k.def.Empty.Matches(bottom.Solid()) {
+		s.Composer = core.Draft
+		if k.def.Empty.Matches(bottom.Solid()) {
 			s.Composer = core.EmptyComposer
 		}
 	}

@@ -69,7 +69,9 @@ func run(picture string) error {
 		return photograph(r, picture)
 	}
 	dashboard := r.Command("TERM="+os.Getenv("TERM"), "COLORTERM="+os.Getenv("COLORTERM"), "waterbear")
-	dashboard.Stdin, dashboard.Stdout, dashboard.Stderr = os.Stdin, os.Stdout, os.Stderr
+	dashboard.Stdin = os.Stdin
+	dashboard.Stdout = os.Stdout
+	dashboard.Stderr = os.Stderr
 	return dashboard.Run()
 }
 

@@ -39,13 +39,15 @@ func svg(captured string) string {
 	styled.Draw(cells, size)
 
 	var out strings.Builder
-	width, height := float64(size.Dx())*cellWidth+2*margin, float64(size.Dy())*cellHeight+2*margin
+	width := float64(size.Dx())*cellWidth + 2*margin
+	height := float64(size.Dy())*cellHeight + 2*margin
 	fmt.Fprintf(&out, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %.0f %.0f" font-family="Menlo,'DejaVu Sans Mono',Consolas,monospace" font-size="13.95">`+
 		`<rect width="100%%" height="100%%" rx="10" fill="%s"/>`+"\n", width, height, background)
 	for y := range size.Dy() {
 		for x := 0; x < size.Dx(); {
 			// A run is one word, one stretch of a frame or one other character, in one style.
-			first, run := cells.CellAt(x, y), 1
+			first := cells.CellAt(x, y)
+			run := 1
 			for x+run < size.Dx() && joins(first, cells.CellAt(x+run, y)) {
 				run++
 			}
@@ -68,7 +70,9 @@ func joins(a, b *uv.Cell) bool {
 }
 
 func draw(out *strings.Builder, c *uv.Cell, text string, x, y, width float64) {
-	ink, paper, extra := hex(c.Style.Fg, foreground), hex(c.Style.Bg, background), ""
+	ink := hex(c.Style.Fg, foreground)
+	paper := hex(c.Style.Bg, background)
+	extra := ""
 	if c.Style.Attrs&uv.AttrReverse != 0 {
 		ink, paper = paper, ink
 	}

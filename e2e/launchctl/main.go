@@ -42,11 +42,13 @@ func run(args []string) int {
 	if len(args) < 2 || strings.HasPrefix(args[1], "-") {
 		return 64
 	}
-	verb, target := args[0], args[1]
+	verb := args[0]
+	target := args[1]
 	if strings.HasPrefix(target, "gui/") && fact("", "nogui").get() != "" {
 		return 125
 	}
-	loaded, leaving := fact(target, ".loaded"), fact(target, ".leaving")
+	loaded := fact(target, ".loaded")
+	leaving := fact(target, ".leaving")
 	switch {
 	case verb == "bootstrap" && len(args) == 3:
 		return bootstrap(target, args[2])
@@ -112,7 +114,9 @@ func kickstart(target, text string) int {
 	}
 	const keepAlive = `trap 'kill $!; wait; exit' TERM; while [ -d "$0" ]; do "$@" & wait $!; sleep 0.1; done`
 	cmd := exec.Command("/bin/sh", append([]string{"-c", keepAlive, dir}, p.ProgramArguments...)...) //nolint:noctx // it outlives us
-	cmd.Env, cmd.Dir, cmd.SysProcAttr = []string{"PATH=/usr/bin:/bin:/usr/sbin:/sbin"}, "/", &syscall.SysProcAttr{Setsid: true}
+	cmd.Env = []string{"PATH=/usr/bin:/bin:/usr/sbin:/sbin"}
+	cmd.Dir = "/"
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	for name, value := range p.EnvironmentVariables {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}

@@ -30,7 +30,8 @@ func (a *API) messages(w http.ResponseWriter, r *http.Request, body gjson.Result
 		return
 	}
 	emit(w, `{"type":"message_start","message":{`+message+`,"content":[],"stop_reason":null}}`)
-	index, stop := 0, "end_turn"
+	index := 0
+	stop := "end_turn"
 	block := func(start, delta string) {
 		emit(w, fmt.Sprintf(`{"type":"content_block_start","index":%d,"content_block":%s}`, index, start))
 		emit(w, fmt.Sprintf(`{"type":"content_block_delta","index":%d,"delta":%s}`, index, delta))
@@ -40,7 +41,8 @@ func (a *API) messages(w http.ResponseWriter, r *http.Request, body gjson.Result
 	if reply.Text != "" {
 		block(`{"type":"text","text":""}`, `{"type":"text_delta","text":`+quote(reply.Text)+`}`)
 	}
-	if wait(); reply.Tool != "" {
+	wait()
+	if reply.Tool != "" {
 		stop = "tool_use"
 		block(fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%q,"input":{}}`, rand.Text(), reply.Tool), `{"type":"input_json_delta","partial_json":`+quote(reply.Input)+`}`)
 	}
@@ -54,7 +56,8 @@ func (a *API) responses(w http.ResponseWriter, r *http.Request, body gjson.Resul
 	reply, wait := a.turn(r, r.Header.Get("Thread-Id"), input, strings.Contains(newest(input), "task title"))
 	emit(w, `{"type":"response.created","response":{"id":"r"}}`)
 	item := `{"type":"message","role":"assistant","id":"m","content":[{"type":"output_text","text":` + quote(reply.Text) + `}]}`
-	if wait(); reply.Tool != "" {
+	wait()
+	if reply.Tool != "" {
 		call := `{"cmd":` + gjson.Get(reply.Input, "command").Raw + `,"sandbox_permissions":"require_escalated","justification":"A test"}`
 		item = fmt.Sprintf(`{"type":"function_call","call_id":%q,"name":"exec_command","arguments":%s}`, rand.Text(), quote(call))
 	}
@@ -65,9 +68,12 @@ func (a *API) responses(w http.ResponseWriter, r *http.Request, body gjson.Resul
 // chat speaks OpenAI's Chat Completions API.
 func (a *API) chat(w http.ResponseWriter, r *http.Request, body gjson.Result) {
 	reply, wait := a.turn(r, "", body.Get("messages"), body.Get("tools.#").Int() == 0)
-	delta, finish := `{"role":"assistant","content":`+quote(reply.Text)+`}`, "stop"
-	if wait(); reply.Tool != "" {
-		delta, finish = fmt.Sprintf(`{"role":"assistant","tool_calls":[{"index":0,"id":%q,"type":"function","function":{"name":"bash","arguments":%s}}]}`, rand.Text(), quote(reply.Input)), "tool_calls"
+	delta := `{"role":"assistant","content":` + quote(reply.Text) + `}`
+	finish := "stop"
+	wait()
+	if reply.Tool != "" {
+		delta = fmt.Sprintf(`{"role":"assistant","tool_calls":[{"index":0,"id":%q,"type":"function","function":{"name":"bash","arguments":%s}}]}`, rand.Text(), quote(reply.Input))
+		finish = "tool_calls"
 	}
 	const head = `{"id":"c","object":"chat.completion.chunk","created":1,"model":"mock","choices":[{"index":0,"delta":`
 	emit(w, head+delta+`}]}`)
@@ -80,7 +86,8 @@ func (a *API) gemini(w http.ResponseWriter, r *http.Request, body gjson.Result) 
 	streaming := strings.Contains(r.URL.Path, "stream")
 	reply, wait := a.turn(r, "", body.Get("contents"), !streaming)
 	part := `{"text":` + quote(reply.Text) + `}`
-	if wait(); reply.Tool != "" {
+	wait()
+	if reply.Tool != "" {
 		part = `{"functionCall":{"name":"run_shell_command","args":` + reply.Input + `}}`
 	}
 	answer := `{"candidates":[{"content":{"role":"model","parts":[` + part + `]},"finishReason":"STOP"}],"usageMetadata":{"totalTokenCount":15}}`

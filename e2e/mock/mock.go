@@ -83,7 +83,8 @@ func (a *API) Release() {
 
 func (a *API) serve(w http.ResponseWriter, r *http.Request) {
 	raw, _ := io.ReadAll(r.Body)
-	body, path := gjson.ParseBytes(raw), r.URL.Path
+	body := gjson.ParseBytes(raw)
+	path := r.URL.Path
 	switch {
 	case r.Method == http.MethodConnect: // it is also the proxy, so that nothing leaves the machine
 		w.WriteHeader(http.StatusForbidden)

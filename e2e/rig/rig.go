@@ -116,7 +116,9 @@ func (r *Rig) Command(words ...string) *exec.Cmd {
 		program = r.Bin(program)
 	}
 	cmd := exec.Command(program, words[at+1:]...) //nolint:noctx // Close ends whatever is left
-	cmd.Env, cmd.Dir, cmd.WaitDelay = r.Env.With(core.ParseEnv(words[:at])...).Strings(), r.Proj, 5*time.Second
+	cmd.Env = r.Env.With(core.ParseEnv(words[:at])...).Strings()
+	cmd.Dir = r.Proj
+	cmd.WaitDelay = 5 * time.Second
 	return cmd
 }
 
@@ -134,7 +136,8 @@ func (r *Rig) Run(words ...string) Result { return Finish(r.Command(words...)) }
 // Finish runs a prepared command to its end.
 func Finish(cmd *exec.Cmd) Result {
 	var out, said bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &out, &said
+	cmd.Stdout = &out
+	cmd.Stderr = &said
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return Result{Err: err.Error(), Status: -1}
 	}
@@ -153,7 +156,8 @@ func (r *Rig) processes() (all []core.Process) {
 	}
 	for i := 0; i < len(pids); i++ {
 		if info, err := proc.Stat(pids[i]); err == nil {
-			all, pids = append(all, info.Process), append(pids, proc.Children(pids[i])...)
+			all = append(all, info.Process)
+			pids = append(pids, proc.Children(pids[i])...)
 		}
 	}
 	return all

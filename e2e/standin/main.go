@@ -50,14 +50,16 @@ func main() {
 func run() error {
 	s := &session{dir: claude.DirOf(core.ParseEnv(os.Environ())), mode: "auto", started: time.Now().UnixMilli()}
 	s.cwd, _ = os.Getwd()
-	source, prompts := "startup", make(chan string, 64)
+	source := "startup"
+	prompts := make(chan string, 64)
 	for _, o := range claude.Options(os.Args[1:]) {
 		switch o.Flag {
 		case "--version":
 			fmt.Println(version, "(Claude Code)")
 			return nil
 		case "--resume":
-			s.id, source = o.Value(), "resume"
+			s.id = o.Value()
+			source = "resume"
 		case "--session-id":
 			s.id = o.Value()
 		case "--permission-mode":
@@ -89,7 +91,8 @@ func run() error {
 			s.turn(prompt)
 		case sig := <-signals:
 			s.hook("SessionEnd", `"reason":"other"`)
-			_, _ = os.Remove(s.entry()), os.Remove(inbox())
+			_ = os.Remove(s.entry())
+			_ = os.Remove(inbox())
 			os.Exit(128 + int(sig.(syscall.Signal)))
 		}
 	}
@@ -156,19 +159,22 @@ func (s *session) hook(event, fields string) {
 }
 
 func (s *session) row(fields string) {
-	path, id := s.dir.Transcript(s.cwd, s.id), uuid.NewString()
+	path := s.dir.Transcript(s.cwd, s.id)
+	id := uuid.NewString()
 	_ = os.MkdirAll(filepath.Dir(path), 0o700)
 	if f, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
 		_, _ = fmt.Fprintf(f, `{"parentUuid":%q,"uuid":%q,"timestamp":%q,"entrypoint":"cli","cwd":%s,"sessionId":%q,%s}`+"\n",
 			s.leaf, id, time.Now().UTC().Format(time.RFC3339Nano), quote(s.cwd), s.id, fields)
-		_, s.leaf = f.Close(), id
+		_ = f.Close()
+		s.leaf = id
 	}
 }
 
 func (s *session) turn(prompt string) {
 	if strings.TrimSpace(prompt) == "/clear" {
 		s.hook("SessionEnd", `"reason":"clear"`)
-		s.id, s.leaf = uuid.NewString(), ""
+		s.id = uuid.NewString()
+		s.leaf = ""
 		s.begin("clear")
 		return
 	}
@@ -177,13 +183,17 @@ func (s *session) turn(prompt string) {
 	s.status("busy")
 	s.hook("UserPromptSubmit", about)
 	s.row(fmt.Sprintf(`"type":"user","promptId":%q,"promptSource":"typed","permissionMode":%q,"message":{"role":"user","content":%s}`, id, s.mode, quote(prompt)))
-	if log("prompt", s.id, prompt); strings.Contains(prompt, "HOLD") {
+	log("prompt", s.id, prompt)
+	if strings.Contains(prompt, "HOLD") {
 		return
 	}
-	event, answer := "Stop", quote("Reply to: "+strings.TrimSpace(prompt))
+	event := "Stop"
+	answer := quote("Reply to: " + strings.TrimSpace(prompt))
 	if _, row, ok := strings.Cut(strings.TrimSpace(prompt), "ROW {"); ok {
-		if s.row(strings.TrimSuffix(row, "}")); strings.Contains(row, `"error"`) {
-			event, about = "StopFailure", about+`,"error":`+gjson.Get("{"+row, "error").Raw
+		s.row(strings.TrimSuffix(row, "}"))
+		if strings.Contains(row, `"error"`) {
+			event = "StopFailure"
+			about = about + `,"error":` + gjson.Get("{"+row, "error").Raw
 		}
 	} else {
 		s.row(fmt.Sprintf(`"type":"assistant","message":{"id":%q,"model":"standin","content":[{"type":"text","text":%s}],"usage":{"input_tokens":100,"output_tokens":25}}`, id, answer))

@@ -59,10 +59,16 @@ func For(dark bool) Theme {
 	pick := func(onLight, onDark string) color.Color {
 		return lipgloss.LightDark(dark)(lipgloss.Color(onLight), lipgloss.Color(onDark))
 	}
-	t, accent := Basic(), pick("#00796b", "#5eead4")
-	t.Muted, t.Faint = coloured(pick("#5b6472", "#8b93a7")), coloured(pick("#b4bac4", "#464e63"))
-	t.Accent, t.Good, t.Warn = coloured(accent), coloured(pick("#1a7f37", "#86e08a")), coloured(pick("#9a6700", "#f5c451"))
-	t.Bad, t.Busy, t.Other = coloured(pick("#cf222e", "#ff7b86")), coloured(pick("#0969da", "#7ab7ff")), coloured(pick("#8250df", "#c9a7ff"))
+	t := Basic()
+	accent := pick("#00796b", "#5eead4")
+	t.Muted = coloured(pick("#5b6472", "#8b93a7"))
+	t.Faint = coloured(pick("#b4bac4", "#464e63"))
+	t.Accent = coloured(accent)
+	t.Good = coloured(pick("#1a7f37", "#86e08a"))
+	t.Warn = coloured(pick("#9a6700", "#f5c451"))
+	t.Bad = coloured(pick("#cf222e", "#ff7b86"))
+	t.Busy = coloured(pick("#0969da", "#7ab7ff"))
+	t.Other = coloured(pick("#8250df", "#c9a7ff"))
 	t.Badge = ink(ansi.Style{}.Bold().Reverse(true).ForegroundColor(accent))
 	t.Selected = ansi.Style{}.BackgroundColor(pick("#e4e9f0", "#272d3f")).String()
 	return t
@@ -177,7 +183,8 @@ func Table(rows [][]string) []string {
 	for n, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
-			if line.WriteString(cell); i < len(row)-1 {
+			line.WriteString(cell)
+			if i < len(row)-1 {
 				line.WriteString(strings.Repeat(" ", widths[i]+2-ansi.StringWidth(cell)))
 			}
 		}
@@ -192,7 +199,8 @@ func (t Theme) Fields(fields []core.Field, width int) (lines []string) {
 	for _, f := range fields {
 		label := f.Label
 		for _, line := range Wrap(f.Value, max(width-labels, 0)) {
-			lines, label = append(lines, t.Muted(Fit(label, labels))+line), ""
+			lines = append(lines, t.Muted(Fit(label, labels))+line)
+			label = ""
 		}
 	}
 	return lines
@@ -201,7 +209,8 @@ func (t Theme) Fields(fields []core.Field, width int) (lines []string) {
 // Findings lays out what doctor found.
 func (t Theme) Findings(findings []doctor.Finding, width int) (lines []string) {
 	for _, f := range findings {
-		shape, subject := t.Good("✓"), f.Check
+		shape := t.Good("✓")
+		subject := f.Check
 		switch f.Level {
 		case doctor.Problem:
 			shape = t.Bad("✗")
@@ -214,7 +223,8 @@ func (t Theme) Findings(findings []doctor.Finding, width int) (lines []string) {
 		head := shape + " " + t.Bold(Fit(subject, max(ansi.StringWidth(subject), 10))) + " "
 		indent := strings.Repeat(" ", ansi.StringWidth(head))
 		for _, line := range Wrap(f.Text, max(width-len(indent), 0)) {
-			lines, head = append(lines, head+line), indent
+			lines = append(lines, head+line)
+			head = indent
 		}
 		if f.Fix != "" {
 			for _, line := range Wrap("→ "+string(f.Fix), max(width-len(indent), 0)) {

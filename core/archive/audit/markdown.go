@@ -100,7 +100,8 @@ func (a *auditor) instructions(path string, always bool) {
 		return
 	}
 	scoped := a.frontMatter(path, text).Paths
-	if always = always && scoped.IsZero(); always {
+	always = always && scoped.IsZero()
+	if always {
 		a.Loaded = append(a.Loaded, Load{path, len(text), "whole"})
 	}
 	if filepath.Ext(path) != ".md" {
@@ -130,7 +131,8 @@ func (a *auditor) definition(path, name string, names map[string]bool) {
 	if names == nil {
 		return
 	}
-	names[strings.ToLower(name)], names[strings.ToLower(f.Name)] = true, true
+	names[strings.ToLower(name)] = true
+	names[strings.ToLower(f.Name)] = true
 	if f.Description.Value != "" && f.Hidden.Value != "true" {
 		a.Loaded = append(a.Loaded, Load{path, len(name) + len(f.Description.Value), "description"})
 	}

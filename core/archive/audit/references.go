@@ -44,7 +44,8 @@ func (a *auditor) mentions(path, text string) {
 	section := ""
 	for n, line := range prose(text) {
 		if strings.HasPrefix(line, "#") {
-			if section = ""; listHeading().MatchString(line) {
+			section = ""
+			if listHeading().MatchString(line) {
 				section = nounOf(listHeading().FindStringSubmatch(line)[1])
 			}
 		}
@@ -85,7 +86,8 @@ func (a *auditor) resolve() {
 	reported := map[reference]bool{}
 	for _, r := range a.references {
 		// A plugin's or a subfolder's name comes before a colon.
-		name, known := strings.ToLower(r.name[strings.LastIndexByte(r.name, ':')+1:]), a.commands
+		name := strings.ToLower(r.name[strings.LastIndexByte(r.name, ':')+1:])
+		known := a.commands
 		if r.what == anAgent {
 			known = a.agents
 		}

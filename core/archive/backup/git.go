@@ -50,14 +50,16 @@ func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	} else {
 		cmd.Env = append(cmd.Env, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1")
 	}
-	cmd.Dir, cmd.WaitDelay = "/", time.Second
+	cmd.Dir = "/"
+	cmd.WaitDelay = time.Second
 	return cmd
 }
 
 func (r Repo) git(ctx context.Context, input io.Reader, args ...string) (string, error) {
 	cmd := r.command(ctx, args...)
 	var said bytes.Buffer
-	cmd.Stdin, cmd.Stderr = input, &said
+	cmd.Stdin = input
+	cmd.Stderr = &said
 	out, err := cmd.Output()
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", errors.New("git is not installed, so what you wrote in Claude Code's folder is not backed up")
@@ -137,9 +139,11 @@ func (r Repo) commit(ctx context.Context, branch string, t Tree, keep func(File,
 	}
 	var changes []Change
 	var writes bytes.Buffer
-	count, dirty := 0, false
+	count := 0
+	dirty := false
 	note := func(f File, what string) {
-		if dirty = true; !f.internal() {
+		dirty = true
+		if !f.internal() {
 			changes = append(changes, Change{f.Path, what})
 		}
 	}
@@ -153,7 +157,8 @@ func (r Repo) commit(ctx context.Context, branch string, t Tree, keep func(File,
 			continue
 		}
 		delete(gone, f.Path)
-		if t.Files[i].Blob = blobID(content); !f.internal() {
+		t.Files[i].Blob = blobID(content)
+		if !f.internal() {
 			count++
 		}
 		if old.Blob != t.Files[i].Blob || old.Mode != f.Mode {

@@ -60,7 +60,8 @@ func (r Repo) Plan(ctx context.Context, req Request) (Plan, error) {
 		if err != nil {
 			return p, err
 		}
-		if p.From = source; p.compare(files, now) {
+		p.From = source
+		if p.compare(files, now) {
 			return p, nil
 		}
 	}
@@ -72,7 +73,8 @@ func (r Repo) Plan(ctx context.Context, req Request) (Plan, error) {
 
 // sources lists the snapshots to try, best first. For one path, that is each of its earlier versions.
 func (r Repo) sources(ctx context.Context, t Tree, req Request) ([]Snapshot, error) {
-	branch, at := localBranch, req.At
+	branch := localBranch
+	at := req.At
 	if req.Remote {
 		if r.Remote == "" {
 			return nil, errors.New("no remote is known. Give its address, as in --remote=URL, or set remote under [backup] in config.toml")
@@ -102,7 +104,8 @@ func (r Repo) sources(ctx context.Context, t Tree, req Request) ([]Snapshot, err
 // compare fills in the plan, and reports whether the snapshot has anything to offer.
 func (p *Plan) compare(files, now map[string]File) bool {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		f, list := files[name], &p.Missing
+		f := files[name]
+		list := &p.Missing
 		there, exists := now[name]
 		switch {
 		case !under(name, p.request.Path) || there.Blob == f.Blob && there.Mode == f.Mode:

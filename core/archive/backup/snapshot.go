@@ -87,7 +87,8 @@ func (r Repo) checkLoss(ctx context.Context, t Tree) error {
 		most := 0
 		for _, s := range log {
 			if s.Files > most {
-				base, most = s.ID, s.Files
+				base = s.ID
+				most = s.Files
 			}
 			if time.Since(s.Time) > recent || !strings.HasPrefix(s.Summary, Removed) {
 				break
@@ -98,7 +99,8 @@ func (r Repo) checkLoss(ctx context.Context, t Tree) error {
 	if err != nil {
 		return err
 	}
-	total, missing := 0, 0
+	total := 0
+	missing := 0
 	present := map[string]bool{}
 	for _, f := range t.Files {
 		present[f.Path] = true
@@ -107,7 +109,8 @@ func (r Repo) checkLoss(ctx context.Context, t Tree) error {
 		if f.internal() {
 			continue
 		}
-		if total++; !present[f.Path] {
+		total++
+		if !present[f.Path] {
 			missing++
 		}
 	}

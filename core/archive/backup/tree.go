@@ -63,7 +63,8 @@ type Tree struct {
 
 // Scan lists the authored files without reading them.
 func Scan(dir claude.Dir) Tree {
-	t, disk := Tree{dir: dir, Folders: []string{string(dir)}}, os.DirFS(string(dir))
+	t := Tree{dir: dir, Folders: []string{string(dir)}}
+	disk := os.DirFS(string(dir))
 	var roots []string
 	for _, pattern := range authored {
 		found, _ := fs.Glob(disk, pattern)
@@ -99,7 +100,8 @@ func (t *Tree) walk(name string, seen map[string]bool) (targets []string) {
 		}
 		return targets
 	case mode&fs.ModeSymlink != 0:
-		f.Mode, targets = linkMode, t.inside(name)
+		f.Mode = linkMode
+		targets = t.inside(name)
 	case !mode.IsRegular():
 		return nil
 	case f.size > MaxFile:
@@ -157,7 +159,8 @@ func stored(name string) string {
 func unstored(name string) string {
 	parts := strings.Split(name, "/")
 	for i, part := range parts {
-		if parts[i] = strings.TrimPrefix(part, "%"); part == "%" {
+		parts[i] = strings.TrimPrefix(part, "%")
+		if part == "%" {
 			parts[i] = emptyMarker
 		}
 	}

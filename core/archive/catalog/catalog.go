@@ -71,11 +71,13 @@ func (c Catalog) folder(dir string, since time.Time) []Entry {
 		info, err := os.Stat(filepath.Join(dir, files[i].Name()))
 		e := Entry{Name: files[i].Name(), folder: dir}
 		if err == nil {
-			e.Size, e.Modified = info.Size(), info.ModTime().UnixNano()
+			e.Size = info.Size()
+			e.Modified = info.ModTime().UnixNano()
 		}
 		at, ok := slices.BinarySearchFunc(cached, e.Name, func(e Entry, name string) int { return cmp.Compare(e.Name, name) })
 		if ok && cached[at].Read && cached[at].Size == e.Size && cached[at].Modified == e.Modified {
-			e.Fingerprint, e.Read = cached[at].Fingerprint, true
+			e.Fingerprint = cached[at].Fingerprint
+			e.Read = true
 		} else if err == nil && !info.ModTime().Before(since) {
 			c.read(&e)
 			stale[i] = true

@@ -40,7 +40,8 @@ func TestPublishedTranscripts(t *testing.T) {
 			if i < 0 {
 				continue
 			}
-			found, born := list[i], "-"
+			found := list[i]
+			born := "-"
 			if !found.Born.IsZero() {
 				born = found.Born.Format("2006-01-02T15:04:05.000Z")
 			}

@@ -68,7 +68,8 @@ func ours(text []byte) (paths, commands []string) {
 				if len(hooks) > 1 {
 					path += fmt.Sprint(".hooks.", j)
 				}
-				paths, commands = append(paths, path), append(commands, command)
+				paths = append(paths, path)
+				commands = append(commands, command)
 			}
 		}
 	}

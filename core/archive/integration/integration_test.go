@@ -9,7 +9,8 @@ import (
 
 func linked(t *testing.T, text string) (Settings, func() string) {
 	dir := t.TempDir()
-	s, target := Settings{Path: filepath.Join(dir, "settings.json"), Self: "/it's/waterbear"}, filepath.Join(dir, "dotfiles.json")
+	s := Settings{Path: filepath.Join(dir, "settings.json"), Self: "/it's/waterbear"}
+	target := filepath.Join(dir, "dotfiles.json")
 	if os.WriteFile(target, []byte(text), 0o600) != nil || os.Symlink(target, s.Path) != nil {
 		t.Fatal("the settings cannot be written")
 	}

@@ -71,7 +71,8 @@ func (j Journal) Write(ctx context.Context, paths ...string) ([]Entry, error) {
 	all := make([]conversation, len(paths))
 	parallel.Each(len(paths), func(i int) { all[i] = j.read(paths[i]) })
 
-	v, entries := &vault{folder: j.Folder}, []Entry{}
+	v := &vault{folder: j.Folder}
+	entries := []Entry{}
 	var noted []*conversation
 	for i := range all {
 		c := &all[i]
@@ -80,7 +81,8 @@ func (j Journal) Write(ctx context.Context, paths ...string) ([]Entry, error) {
 		}
 		entry, failed := j.write(v, c)
 		if err = errors.Join(err, failed); entry.Note != "" {
-			entries, noted = append(entries, entry), append(noted, c)
+			entries = append(entries, entry)
+			noted = append(noted, c)
 		}
 	}
 	err = errors.Join(err, v.saveIndex())
@@ -129,12 +131,14 @@ func (j Journal) summarize(ctx context.Context, v *vault, c *conversation) error
 	plain := c.digest
 	plain.Summary = ""
 	cmd := notify.Command(ctx, j.Command)
-	cmd.Stdin, cmd.Env = strings.NewReader(plain.body(c.print)), j.Env.Strings()
+	cmd.Stdin = strings.NewReader(plain.body(c.print))
+	cmd.Env = j.Env.Strings()
 	out, err := cmd.Output()
 	if err != nil {
 		return fmt.Errorf("%s has no new summary, since %s failed: %w", filepath.Base(c.Note), j.Command[0], errors.Join(ctx.Err(), err))
 	}
-	c.Summary, c.Summarized = strings.TrimSpace(core.Clean(string(out[:min(len(out), longestAnswer)]))), c.Messages
+	c.Summary = strings.TrimSpace(core.Clean(string(out[:min(len(out), longestAnswer)])))
+	c.Summarized = c.Messages
 	_, err = j.write(v, c)
 	return err
 }

@@ -84,7 +84,8 @@ func TestSummaryIsOptionalAndLimitedInTime(t *testing.T) {
 	if note := read(entries[0].Note); !strings.Contains(note, "## Summary\n\n5\n") {
 		t.Errorf("got:\n%s", note)
 	}
-	d.Command, d.Timeout = []string{"sleep", "600"}, 1
+	d.Command = []string{"sleep", "600"}
+	d.Timeout = 1
 	if _, err := d.talk(6); err == nil || !strings.Contains(read(entries[0].Note), "request 5") {
 		t.Errorf("got %v:\n%s", err, read(entries[0].Note))
 	}

@@ -41,7 +41,9 @@ func (v *vault) search() {
 	if v.ours != nil {
 		return
 	}
-	v.ours, v.mentioned, v.indexed = map[string]string{}, map[string]bool{}, map[string]bool{}
+	v.ours = map[string]string{}
+	v.mentioned = map[string]bool{}
+	v.indexed = map[string]bool{}
 	_ = filepath.WalkDir(v.folder+"/", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") && path != v.folder+"/" {
 			return fs.SkipDir
@@ -103,7 +105,8 @@ func (v *vault) put(c *conversation, body string) (Entry, error) {
 	if err := save(c.Note, merge(string(old), id, c.Body, body)); err != nil {
 		return Entry{}, err
 	}
-	entry.Note, c.Body = c.Note, body
+	entry.Note = c.Note
+	c.Body = body
 	return entry, nil
 }
 

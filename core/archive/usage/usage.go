@@ -55,7 +55,9 @@ var seed = maphash.MakeSeed()
 // Read takes in every transcript of a Claude Code folder, subagents' included.
 func (m *Meter) Read(dir claude.Dir) {
 	if m.read == nil {
-		m.read, m.replies, m.models = map[string]int64{}, map[uint64]reply{}, map[string]string{}
+		m.read = map[string]int64{}
+		m.replies = map[uint64]reply{}
+		m.models = map[string]string{}
 	}
 	var sources []source
 	root := dir.Projects() + "/"
@@ -112,10 +114,13 @@ func (m *Meter) add(r transcript.Reply, s source) {
 	}
 	kept, seen := m.replies[key]
 	if !seen || s.written < kept.written {
-		kept.conversation, kept.written, kept.time = s.conversation, s.written, r.Time
+		kept.conversation = s.conversation
+		kept.written = s.written
+		kept.time = r.Time
 	}
 	if r.Tokens.Total() > kept.tokens.Total() {
-		kept.model, kept.tokens = model, r.Tokens
+		kept.model = model
+		kept.tokens = r.Tokens
 	}
 	m.replies[key] = kept
 }
@@ -153,7 +158,8 @@ func Group(rows []Row, key func(Row) Row) []Row {
 	}
 	grouped := make([]Row, 0, len(sums))
 	for r, tokens := range sums {
-		r.Tokens, r.Sum = tokens, tokens.Total()
+		r.Tokens = tokens
+		r.Sum = tokens.Total()
 		grouped = append(grouped, r)
 	}
 	slices.SortFunc(grouped, func(a, b Row) int {

@@ -69,7 +69,8 @@ type Option struct {
 // Options splits a command line as Claude Code would.
 func Options(args []string) (options []Option) {
 	for i := 0; i < len(args); {
-		word, end := args[i], i+1
+		word := args[i]
+		end := i + 1
 		if word == "--" {
 			if end < len(args) {
 				options = append(options, Option{Values: args[end:], Words: args[end:]})
@@ -89,7 +90,8 @@ func Options(args []string) (options []Option) {
 			end += valueCount(arityOf(flag), args[end:])
 			o.Values = args[i+1 : end]
 		}
-		o.Words, i = args[i:end], end
+		o.Words = args[i:end]
+		i = end
 		options = append(options, o)
 	}
 	return options
@@ -144,12 +146,14 @@ func Sort(args []string) (r Replay) {
 		case arityOf(o.Flag) == one && len(o.Values) == 0:
 			refuse("%s needs a value", o.Flag)
 		case o.Flag == "--permission-mode":
-			if r.Mode = core.ParseMode(o.Value()); r.Mode == "" {
+			r.Mode = core.ParseMode(o.Value())
+			if r.Mode == "" {
 				refuse("%q is not a permission mode; use plan, dontAsk, manual, acceptEdits, auto or bypassPermissions", o.Value())
 			}
 		case o.Flag == bypass:
 			// Replayed as it is, it would undo a narrower mode that a person switched to.
-			r.Mode, r.Args = core.ModeBypass, append(r.Args, allowBypass)
+			r.Mode = core.ModeBypass
+			r.Args = append(r.Args, allowBypass)
 		case o.Flag == "--remote-control" || o.Flag == "--rc" || o.Flag == "-n" || o.Flag == "--name":
 			if o.Value() != "" {
 				r.Title = o.Value()
@@ -164,7 +168,8 @@ func Sort(args []string) (r Replay) {
 // Widens names a flag by which args permit more than old does, or returns "".
 // For a new agent, old is another's, and its restrictions need not be repeated.
 func Widens(args, old []string, isNew bool) string {
-	before, after := Options(old), Options(args)
+	before := Options(old)
+	after := Options(args)
 	lacks := func(in []Option, o Option) bool {
 		return !slices.ContainsFunc(in, func(p Option) bool { return slices.Equal(o.Words, p.Words) })
 	}

@@ -19,7 +19,9 @@ func TestProjectName(t *testing.T) {
 		}
 	}
 	long := strings.Repeat("a", 200)
-	if a, b := ProjectName(long+"x"), ProjectName(long+"y"); a == b || !strings.HasPrefix(a, long+"-") {
+	a := ProjectName(long + "x")
+	b := ProjectName(long + "y")
+	if a == b || !strings.HasPrefix(a, long+"-") {
 		t.Errorf("long names: %s and %s", a, b)
 	}
 }
@@ -119,7 +121,8 @@ func TestRecordedScreens(t *testing.T) {
 	}
 	for _, file := range files {
 		text, _ := os.ReadFile(filepath.Join(dir, file.Name()))
-		s, name := ReadScreen(string(text)), strings.TrimSuffix(file.Name(), ".ansi")
+		s := ReadScreen(string(text))
+		name := strings.TrimSuffix(file.Name(), ".ansi")
 		switch {
 		case name == "idle-draft" || name == "idle-pasted-text":
 			if s.Composer != core.Draft {

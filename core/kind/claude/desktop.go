@@ -53,7 +53,8 @@ func (d *Desktop) Chats() (chats []core.DesktopChat) {
 					k = knownChat{stamp, chat}
 				}
 			}
-			if known[path] = k; k.chat.Conversation != "" {
+			known[path] = k
+			if k.chat.Conversation != "" {
 				chats = append(chats, k.chat)
 			}
 		}

@@ -25,7 +25,8 @@ func ParseHook(payload []byte, env core.Env, now time.Time) core.Hook {
 		Transcript: p.Get("transcript_path").Str, Account: string(DirOf(env)),
 	}
 	if !p.Get("agent_id").Exists() { // a subagent can run in a mode of its own
-		h.Mode, h.Window = core.ParseMode(p.Get("permission_mode").Str), p.Get("context_window.context_window_size").Int()
+		h.Mode = core.ParseMode(p.Get("permission_mode").Str)
+		h.Window = p.Get("context_window.context_window_size").Int()
 	}
 	switch h.Event {
 	case core.HookStart, core.HookEnd:
@@ -35,7 +36,8 @@ func ParseHook(payload []byte, env core.Env, now time.Time) core.Hook {
 	case core.HookPermission:
 		h.Text = transcript.ToolOf(p.Get("tool_name").Str, p.Get("tool_input")).String()
 	case core.HookStop, core.HookFailure:
-		h.Reason, h.Text = p.Get("error").Str, strings.TrimSpace(p.Get("last_assistant_message").Str)
+		h.Reason = p.Get("error").Str
+		h.Text = strings.TrimSpace(p.Get("last_assistant_message").Str)
 	}
 	return h
 }

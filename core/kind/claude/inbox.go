@@ -31,7 +31,8 @@ func Post(ctx context.Context, socket, text string, serial int) error {
 		return err
 	}
 	line := inboxLine{Type: "user"}
-	line.Message.Role, line.Message.Content = "user", text+strings.Repeat(" ", serial%2)
+	line.Message.Role = "user"
+	line.Message.Content = text + strings.Repeat(" ", serial%2)
 	return errors.Join(conn.SetDeadline(time.Now().Add(time.Second)), json.NewEncoder(conn).Encode(line), conn.Close())
 }
 

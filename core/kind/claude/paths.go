@@ -105,7 +105,8 @@ func ProjectName(folder string) string {
 	var hash int32
 	for i, u := range units {
 		hash = hash*31 + int32(u)
-		if name[i] = '-'; u >= 'a' && u <= 'z' || u >= 'A' && u <= 'Z' || u >= '0' && u <= '9' {
+		name[i] = '-'
+		if u >= 'a' && u <= 'z' || u >= 'A' && u <= 'Z' || u >= '0' && u <= '9' {
 			name[i] = byte(u)
 		}
 	}

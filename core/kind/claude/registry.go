@@ -89,11 +89,15 @@ func (e entry) report() core.Report {
 	case "busy":
 		r.State = core.Working
 	case "waiting":
-		r.State, r.Detail, r.Menu = core.Blocked, e.WaitingFor, e.WaitingFor == "dialog open"
+		r.State = core.Blocked
+		r.Detail = e.WaitingFor
+		r.Menu = e.WaitingFor == "dialog open"
 	case "idle", "shell":
-		r.State, r.Shell = core.Idle, e.Status == "shell"
+		r.State = core.Idle
+		r.Shell = e.Status == "shell"
 	default:
-		r.State, r.Detail = core.Unknown, fmt.Sprintf("Claude Code reports the status %q, which waterbear does not know", e.Status)
+		r.State = core.Unknown
+		r.Detail = fmt.Sprintf("Claude Code reports the status %q, which waterbear does not know", e.Status)
 	}
 	return r
 }

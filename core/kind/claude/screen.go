@@ -85,7 +85,8 @@ func choicesOf(lines screen.Lines) (choices []string, cursor bool) {
 		case next && strings.HasPrefix(m[3], "Type something"), !next && !strings.HasPrefix(line.Text, "    "):
 			return choices, cursor
 		case next:
-			choices, cursor = append(choices, m[3]), cursor || m[1] != ""
+			choices = append(choices, m[3])
+			cursor = cursor || m[1] != ""
 		default:
 			choices[len(choices)-1] += "\n" + strings.TrimSpace(line.Text)
 		}

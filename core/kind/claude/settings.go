@@ -50,10 +50,12 @@ func UserSettings(spec core.Spec) ([]byte, error) {
 			given = o.Value()
 		}
 	}
-	text, source := []byte(given), "the JSON given with --settings"
+	text := []byte(given)
+	source := "the JSON given with --settings"
 	if !strings.HasPrefix(strings.TrimSpace(given), "{") {
 		var err error
-		if source = given; !filepath.IsAbs(source) {
+		source = given
+		if !filepath.IsAbs(source) {
 			source = filepath.Join(spec.Dir, source)
 		}
 		if text, err = home.ReadText(source); err != nil {

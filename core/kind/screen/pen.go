@@ -16,7 +16,8 @@ func (p *pen) apply(params string) {
 		code, _ := strconv.Atoi(strings.Split(codes[0], ":")[0])
 		n := 1
 		if (code == 38 || code == 48 || code == 58) && len(codes) > 1 && !strings.Contains(codes[0], ":") {
-			if n = 3; codes[1] == "2" {
+			n = 3
+			if codes[1] == "2" {
 				n = 5
 			}
 		}
@@ -35,7 +36,8 @@ func (p *pen) set(code int, whole string) {
 	case code == 2:
 		p.dim = true
 	case code == 22:
-		p.bold, p.dim = false, false
+		p.bold = false
+		p.dim = false
 	case code == 3 || code == 23:
 		p.italic = code == 3
 	case code == 7 || code == 27:

@@ -59,7 +59,8 @@ func (p *pen) draw(row string) Line {
 	cursor := ""
 	for row != "" {
 		run, params, rest := cutStyle(row)
-		run, row = core.Clean(run), rest
+		run = core.Clean(run)
+		row = rest
 		text.WriteString(run)
 		styled.WriteString(run)
 		switch {

@@ -38,7 +38,8 @@ func Find(user string) (jobs []Job) {
 	add := func(j Job) {
 		if !seen[j.Name] && core.CheckName(j.Name) == nil {
 			j.Conversation = Pointer(PointerFile(user, j.Name))
-			if seen[j.Name] = true; j.Label != "" || j.Conversation != "" {
+			seen[j.Name] = true
+			if j.Label != "" || j.Conversation != "" {
 				jobs = append(jobs, j)
 			}
 		}

@@ -13,9 +13,11 @@ import (
 )
 
 func (p Patient) agent(c *chart, s observe.Sight) {
-	a, before := s.Agent, len(c.findings)
+	a := s.Agent
+	before := len(c.findings)
 	v, _ := p.Snapshot.Find(a.Name)
-	attach, converge := "waterbear attach "+a.Name, "waterbear converge "+a.Name
+	attach := "waterbear attach " + a.Name
+	converge := "waterbear converge " + a.Name
 	lost := observe.CheckFolder(a.Spec.Dir)
 	switch detail := fmt.Sprintf("it is %s: %s", v.State, v.Detail); {
 	case lost != nil:
@@ -71,8 +73,10 @@ func (p Patient) transcript(c *chart, s observe.Sight) {
 }
 
 func (p Patient) body(c *chart, s observe.Sight, v core.AgentView) {
-	a, env := s.Agent, claude.EnvOf(s.Agent)
-	b, converge := a.Run.Body, "waterbear converge "+a.Name
+	a := s.Agent
+	env := claude.EnvOf(s.Agent)
+	b := a.Run.Body
+	converge := "waterbear converge " + a.Name
 	if b.Exists() && b.Inner == 0 {
 		if _, err := claude.DirOf(env).Session(b.Process); errors.Is(err, claude.ErrFormat) || s.Observation.Report.State == core.Unknown {
 			c.add(Problem, "format", "Claude Code describes it in a format that waterbear does not understand", "upgrade waterbear")

@@ -71,12 +71,14 @@ func Examine(ctx context.Context, p Patient, names []string) []Finding {
 		p.agent(c, sight)
 	}
 	for _, d := range p.Records.Damaged {
-		if c.agent = d.Name; wanted(d.Name) {
+		c.agent = d.Name
+		if wanted(d.Name) {
 			c.add(Problem, "record", fmt.Sprintf("its record is damaged: %v", d.Cause), "repair "+d.Path+", or run: waterbear uninstall "+d.Name+" --forget")
 		}
 	}
 	for _, job := range Unclaimed(p.World.Store) {
-		if c.agent = job.Name; wanted(job.Name) {
+		c.agent = job.Name
+		if wanted(job.Name) {
 			c.add(Note, "bash", "the bash waterbear keeps this agent", "take it over with: waterbear install "+job.Name)
 		}
 	}
@@ -113,7 +115,8 @@ const (
 )
 
 func (p Patient) programs(ctx context.Context, c *chart) {
-	w, agents := p.World, p.Records.Installed()
+	w := p.World
+	agents := p.Records.Installed()
 	usesClaude := len(agents) == 0 || slices.ContainsFunc(agents, func(a core.Agent) bool { return a.Spec.Kind == core.KindClaude })
 	for _, f := range Lacking() {
 		if f.Check == "tmux" || len(agents) == 0 { // an agent's own program is checked with the agent
@@ -188,7 +191,8 @@ func (p Patient) guard(ctx context.Context, c *chart) {
 
 // settings checks what config.toml refers to.
 func (p Patient) settings(c *chart) {
-	settings, fix := p.World.Config(), "correct "+p.World.Store.Config
+	settings := p.World.Config()
+	fix := "correct " + p.World.Store.Config
 	for _, command := range [][]string{settings.Notify.Command, settings.Journal.Command} {
 		if len(command) == 0 {
 			continue

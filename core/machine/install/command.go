@@ -56,8 +56,10 @@ func (r *resolver) callerArgs(s core.Session) claude.Replay {
 }
 
 func (r *resolver) command(context.Context) (err error) {
-	a, s := &r.Agent, &r.Agent.Spec
-	program, hint := r.kind.Program(), " on your PATH. Install it, and run this again"
+	a := &r.Agent
+	s := &r.Agent.Spec
+	program := r.kind.Program()
+	hint := " on your PATH. Install it, and run this again"
 	switch args := r.req.Args; {
 	case s.Kind == core.KindClaude:
 		if err := r.claudeArgs(); err != nil {
@@ -67,11 +69,15 @@ func (r *resolver) command(context.Context) (err error) {
 	case s.Kind != core.KindCommand:
 		set(&s.Args, args)
 	case args != nil && len(*args) > 0:
-		program, hint, s.Program, s.Args = (*args)[0], "", "", (*args)[1:]
+		program = (*args)[0]
+		hint = ""
+		s.Program = ""
+		s.Args = (*args)[1:]
 	case r.isNew():
 		return errors.New("--kind command needs the program after --, as in: waterbear install NAME --kind command -- PROGRAM ARGS")
 	default:
-		program, hint = s.Program, ""
+		program = s.Program
+		hint = ""
 	}
 	s.Title = cmp.Or(s.Title, a.Name)
 	s.Program, err = r.keepOrFind(s.Program, program, hint)
@@ -88,11 +94,13 @@ func (r *resolver) claudeProgram() string {
 }
 
 func (r *resolver) claudeArgs() error {
-	a, s := &r.Agent, &r.Agent.Spec
+	a := &r.Agent
+	s := &r.Agent.Spec
 	if r.isNew() && r.Caller.Process.PID != 0 {
 		// Its permission mode is read from the transcript once it has ended, since it may yet change.
 		replay := r.callerArgs(r.Caller)
-		s.Args, s.Title = replay.Args, cmp.Or(s.Title, core.Excerpt(cmp.Or(r.Caller.Title, replay.Title), maxTitle))
+		s.Args = replay.Args
+		s.Title = cmp.Or(s.Title, core.Excerpt(cmp.Or(r.Caller.Title, replay.Title), maxTitle))
 	}
 	if r.req.Args != nil {
 		replay := claude.Sort(*r.req.Args)
@@ -102,7 +110,9 @@ func (r *resolver) claudeArgs() error {
 		if replay.Mode != s.Mode {
 			a.Todo.Mode = cmp.Or(replay.Mode, core.Narrower(a.Run.Mode, core.ModeManual))
 		}
-		if s.Args, s.Mode = replay.Args, replay.Mode; r.req.Title == nil {
+		s.Args = replay.Args
+		s.Mode = replay.Mode
+		if r.req.Title == nil {
 			s.Title = cmp.Or(core.Excerpt(replay.Title, maxTitle), s.Title)
 		}
 	}

@@ -66,8 +66,10 @@ func (r *resolver) bashBody(ctx context.Context) {
 
 // pin chooses the conversation, and returns the folder that it belongs in if it is a new choice.
 func (r *resolver) pin() (folder string, err error) {
-	a, now := &r.Agent, r.world.Now()
-	id, why := r.req.Session, "chosen with --session"
+	a := &r.Agent
+	now := r.world.Now()
+	id := r.req.Session
+	why := "chosen with --session"
 	switch caller := r.Caller.Conversation; {
 	case id == api.NewSession:
 		r.Caller = core.Session{}
@@ -77,9 +79,11 @@ func (r *resolver) pin() (folder string, err error) {
 		return "", nil
 	case id != "":
 	case caller != "" && (!a.Pin.Spoken || r.req.Pin):
-		id, why = caller, "it asked to be kept alive"
+		id = caller
+		why = "it asked to be kept alive"
 	case r.Bash.Conversation != "":
-		id, why = r.Bash.Conversation, "taken over from the bash waterbear"
+		id = r.Bash.Conversation
+		why = "taken over from the bash waterbear"
 	default:
 		r.disown(a.Pin.ID)
 		return r.Caller.Dir, nil
@@ -91,10 +95,12 @@ func (r *resolver) pin() (folder string, err error) {
 		return "", err
 	}
 	r.disown(id)
-	if a.MovePin(id, why, now); id == r.Old.Pin.ID {
+	a.MovePin(id, why, now)
+	if id == r.Old.Pin.ID {
 		return r.Caller.Dir, nil
 	}
-	a.Todo.Resume, a.Todo.Parting = true, ""
+	a.Todo.Resume = true
+	a.Todo.Parting = ""
 	if r.Caller.Process.PID != 0 { // what a live session holds is its tip
 		a.Pin.Spoken = r.kind.Stored(core.Agent{Spec: core.Spec{Dir: r.Caller.Dir, Env: claude.EnvOf(*a)}, Pin: a.Pin}) == core.Resumable
 		if modeOf(r.claudeDir(), r.Caller) == "" {
@@ -115,7 +121,8 @@ func (r *resolver) disown(id string) {
 		a.MovePin(r.Caller.Conversation, "it continues the conversation", r.world.Now())
 		return
 	}
-	if r.Caller = (core.Session{}); r.req.Session == "" && a.Pin.ID == id {
+	r.Caller = (core.Session{})
+	if r.req.Session == "" && a.Pin.ID == id {
 		r.note(fmt.Sprintf("%s keeps its own conversation; the one that you ran this from is NOT kept alive. To swap it in, add --pin; to keep both, use another name.", a.Name))
 	}
 }
@@ -151,7 +158,8 @@ func (r *resolver) stored() (folder string, err error) {
 func (r *resolver) pinOther(id, why string) error {
 	a := &r.Agent
 	a.MovePin(id, why, r.world.Now())
-	a.Pin.Spoken, a.Todo.Resume = true, true
+	a.Pin.Spoken = true
+	a.Todo.Resume = true
 	if !r.kind.Traits().Resumes {
 		return fmt.Errorf("a %s agent cannot resume a conversation", a.Spec.Kind)
 	}
@@ -177,7 +185,8 @@ func (r *resolver) complete(start string) (string, error) {
 		ids = append(ids, transcript.ID(path))
 	}
 	slices.Sort(ids)
-	if ids = slices.Compact(ids); len(ids) != 1 {
+	ids = slices.Compact(ids)
+	if len(ids) != 1 {
 		return "", fmt.Errorf("%s have an id that starts with %s. Find the whole id with: waterbear conversations", core.Count(len(ids), "conversation"), start)
 	}
 	return ids[0], nil
@@ -209,7 +218,8 @@ func (r *resolver) folder(home string) error {
 	if strings.ToValidUTF8(resolved, "") != resolved {
 		return fmt.Errorf("the name of the folder %q is not valid UTF-8", resolved)
 	}
-	if s.Dir = resolved; resolved != r.Old.Spec.Dir && r.world.Protected(resolved) {
+	s.Dir = resolved
+	if resolved != r.Old.Spec.Dir && r.world.Protected(resolved) {
 		r.note("macOS protects this folder, and may ask for permission on the Mac's screen, again after each upgrade. A folder outside Documents, Desktop and Downloads avoids that.")
 	}
 	return nil

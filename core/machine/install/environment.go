@@ -47,7 +47,8 @@ func (r *resolver) environment(context.Context) error {
 			return fmt.Errorf("%s is set by waterbear itself, and cannot be given with --env", v.Name)
 		}
 	}
-	s.Env, s.Inherited = s.Env.With(r.req.Env...).Without(r.req.Unset...), s.Inherited.Without(r.req.Unset...)
+	s.Env = s.Env.With(r.req.Env...).Without(r.req.Unset...)
+	s.Inherited = s.Inherited.Without(r.req.Unset...)
 	if dir := claude.DirOf(s.Environ()); dir != claude.DirOf(r.Old.Spec.Environ()) && dir != claude.DirFor(r.Old) {
 		if r.Old.Pin.Spoken && r.req.Session == "" {
 			return fmt.Errorf("%s's conversation is in %s, and would be lost with another CLAUDE_CONFIG_DIR", r.Agent.Name, claude.DirFor(r.Old))

@@ -17,7 +17,8 @@ import (
 
 // socket chooses the tmux server: the default one, unless config.toml names another.
 func (r *resolver) socket() (err error) {
-	t, env := &r.Agent.Spec.Tmux, r.req.Environ
+	t := &r.Agent.Spec.Tmux
+	env := r.req.Environ
 	if t.Program, err = r.keepOrFind(t.Program, "tmux", " on your PATH. Install it with `brew install tmux` or `sudo apt install tmux`"); err != nil {
 		return err
 	}
@@ -60,7 +61,8 @@ func (r *resolver) handover(ctx context.Context) error {
 		// The variables may have been passed on to another terminal, so the pane must be an ancestor.
 		if pane, _ := r.world.Tmux(h.Tmux).Pane(ctx, env.Get("TMUX_PANE")); h.Tmux.Socket != "" && runsIn(r.Caller, pane) {
 			_, token := observe.Marked(pane)
-			h.Pane, h.Here = pane.ID, r.req.Here || r.isNew() && pane.Session == a.Name && (r.Bash.Name != "" || token != "")
+			h.Pane = pane.ID
+			h.Here = r.req.Here || r.isNew() && pane.Session == a.Name && (r.Bash.Name != "" || token != "")
 		}
 	}
 	switch {

@@ -77,7 +77,9 @@ func (r *resolver) record(context.Context) error {
 	name := r.Agent.Name
 	old, err := r.all.Find(name)
 	if err == nil {
-		r.Old, r.Agent, r.Self = old, old.Clone(), old.ID == r.origin.Body.ID
+		r.Old = old
+		r.Agent = old.Clone()
+		r.Self = old.ID == r.origin.Body.ID
 		return nil
 	}
 	if !errors.Is(err, store.ErrNoAgent) || r.req.Edit {
@@ -116,7 +118,8 @@ func CheckFree(all store.Records, name, except string) error {
 
 // Changes names the settings that the install alters.
 func (r Resolution) Changes() (changed []string) {
-	a, b := r.Old.Spec, r.Agent.Spec
+	a := r.Old.Spec
+	b := r.Agent.Spec
 	for _, c := range []struct {
 		name string
 		same bool
@@ -151,8 +154,11 @@ func (r Resolution) Apply(a *core.Agent) {
 	if next.Todo.Handover != r.Old.Todo.Handover {
 		a.Todo.Handover = next.Todo.Handover
 	}
-	a.Todo.Mode, a.Todo.Resume, a.Todo.Parting = next.Todo.Mode, next.Todo.Resume, next.Todo.Parting
-	if a.Want = next.Want; a.Want == core.WantRunning {
+	a.Todo.Mode = next.Todo.Mode
+	a.Todo.Resume = next.Todo.Resume
+	a.Todo.Parting = next.Todo.Parting
+	a.Want = next.Want
+	if a.Want == core.WantRunning {
 		a.Ask()
 	}
 }

@@ -81,7 +81,8 @@ func OriginOf(peer api.Peer, agents []core.Agent, env core.Env) (o Origin) {
 // findCaller picks the session whose conversation the install may take.
 func (r *resolver) findCaller(context.Context) error {
 	env := r.req.Environ
-	named, id := r.req.Persist, env.Get("CLAUDE_CODE_SESSION_ID")
+	named := r.req.Persist
+	id := env.Get("CLAUDE_CODE_SESSION_ID")
 	if named == 0 && r.req.Pin {
 		named, _ = strconv.Atoi(env.Get("CLAUDE_PID"))
 	}
@@ -104,7 +105,8 @@ func (r *resolver) findCaller(context.Context) error {
 	case session.Conversation != "":
 		r.Caller = session
 	case id != "" && (r.req.Pin || env.Get("CLAUDE_PID") == ""):
-		r.Caller.Conversation, r.Caller.Entrypoint = id, env.Get("CLAUDE_CODE_ENTRYPOINT")
+		r.Caller.Conversation = id
+		r.Caller.Entrypoint = env.Get("CLAUDE_CODE_ENTRYPOINT")
 	case id != "":
 		// A tmux server that was started from a Bash call passes these on to every shell.
 		r.note("CLAUDE_CODE_SESSION_ID is set, but this command does not run under that session, so it was not pinned. Add --pin to take it.")
@@ -120,7 +122,8 @@ func (r *resolver) check(context.Context) error {
 	if actor.Person {
 		return nil
 	}
-	a, old := &r.Agent, r.Old.Spec
+	a := &r.Agent
+	old := r.Old.Spec
 	request := core.Request{Act: core.ActInstall, Target: r.Old, Next: *a}
 	for _, wake := range [][2]string{{a.Spec.Wake, old.Wake}, {a.Spec.ResumeWake, old.ResumeWake}} {
 		if wake[0] != wake[1] {

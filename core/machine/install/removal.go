@@ -18,9 +18,12 @@ func CheckRemoval(a core.Agent, r api.Removal, from Origin) error {
 // DescribeRemoval says what an uninstall does, or would do.
 func DescribeRemoval(a core.Agent, r api.Removal) []string {
 	lines := []string{"Uninstalled " + a.Name + ": nothing will bring it back."}
-	is, are := "is", "are"
+	is := "is"
+	are := "are"
 	if r.DryRun {
-		lines, is, are = []string{"Would uninstall " + a.Name + ". Nothing was changed."}, "would be", "would be"
+		lines = []string{"Would uninstall " + a.Name + ". Nothing was changed."}
+		is = "would be"
+		are = "would be"
 	}
 	if b := a.Run.Body; b.Exists() && r.Stop {
 		lines = append(lines, fmt.Sprintf("Its body (pid %d) %s ended.", b.PID(), is))

@@ -23,8 +23,11 @@ const maxTitle = 200
 
 // settings applies the values that need no knowledge of the conversation.
 func (r *resolver) settings(context.Context) (err error) {
-	a, s, req := &r.Agent, &r.Agent.Spec, r.req
-	if set(&s.Kind, req.Kind); !r.isNew() && s.Kind != r.Old.Spec.Kind {
+	a := &r.Agent
+	s := &r.Agent.Spec
+	req := r.req
+	set(&s.Kind, req.Kind)
+	if !r.isNew() && s.Kind != r.Old.Spec.Kind {
 		return fmt.Errorf("%s is a %s agent, and its conversation cannot pass to another kind. Use another name, or: waterbear uninstall %[1]s --stop --forget", a.Name, r.Old.Spec.Kind)
 	}
 	if r.kind, err = kind.Find(s.Kind, r.world.Config()); err != nil {

@@ -83,7 +83,8 @@ func (l Layout) next(server core.Process, panes []tmux.Pane, wanted func(agent s
 		agents := slices.DeleteFunc(s.agents(), func(agent string) bool { return placed[agent] || !wanted(agent) })
 		for _, agent := range agents {
 			in := slices.IndexFunc(s.Windows, func(w Window) bool { return w.index(agent) >= 0 })
-			placed[agent], next.Seats[agent] = true, Seat{s.Home, s.Windows[in]}
+			placed[agent] = true
+			next.Seats[agent] = Seat{s.Home, s.Windows[in]}
 		}
 		if len(agents) > 0 {
 			next.Sessions = append(next.Sessions, s)
@@ -112,8 +113,10 @@ func group(server core.Process, panes []tmux.Pane) (sessions []Session) {
 		}
 		w := &s.Windows[len(s.Windows)-1]
 		pane := Pane{Active: p.Active}
-		if pane.Agent, _ = observe.Marked(p); pane.Agent == "" {
-			pane.Dir, pane.PID = p.Dir, p.PID
+		pane.Agent, _ = observe.Marked(p)
+		if pane.Agent == "" {
+			pane.Dir = p.Dir
+			pane.PID = p.PID
 		}
 		w.Panes = append(w.Panes, pane)
 	}

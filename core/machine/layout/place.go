@@ -68,7 +68,8 @@ func (s *Server) Place(ctx context.Context, a core.Agent) (string, error) {
 		if p, ok := s.standIn(namesake, a); ok {
 			return p, nil
 		}
-		session, h.Window.ID = namesake, ""
+		session = namesake
+		h.Window.ID = ""
 		s.layout.Seats[a.ID] = h
 	}
 	var pane tmux.Pane
@@ -111,7 +112,8 @@ func (s *Server) resurrects(ctx context.Context) bool {
 // standIn finds the idle shell that tmux-resurrect put in a body's place.
 func (s *Server) standIn(session []tmux.Pane, a core.Agent) (string, bool) {
 	w := s.layout.Seats[a.ID].Window
-	at, now := w.index(a.ID), where(session, func(p tmux.Pane) bool { return p.WindowIndex == w.Index })
+	at := w.index(a.ID)
+	now := where(session, func(p tmux.Pane) bool { return p.WindowIndex == w.Index })
 	if at < 0 || len(now) != len(w.Panes) {
 		return "", false
 	}
@@ -161,11 +163,13 @@ func (s *Server) rebuildAll(ctx context.Context, panes []tmux.Pane) (rebuilt boo
 			slog.Warn("a tmux session was not rebuilt in full", "session", session.Name, "err", err)
 		}
 		if info, err := proc.Stat(first.Server); err == nil && first.ID != "" {
-			panes, rebuilt = append(panes, first), true
+			panes = append(panes, first)
+			rebuilt = true
 			s.layout.Sessions[i].Home = Home{first.Session, first.SessionID, info.Process}
 			for agent, seat := range s.layout.Seats {
 				if seat.ID == session.ID && seat.Server == session.Server {
-					seat.Home, seat.Window.ID = s.layout.Sessions[i].Home, "" // its windows have new ids
+					seat.Home = s.layout.Sessions[i].Home
+					seat.Window.ID = "" // its windows have new ids
 					s.layout.Seats[agent] = seat
 				}
 			}

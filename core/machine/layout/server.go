@@ -44,7 +44,8 @@ const settle = 300 * time.Millisecond
 func (s *Server) load() {
 	if !s.loaded {
 		data, _ := os.ReadFile(s.File)
-		if s.loaded = true; json.Unmarshal(data, &s.layout) != nil {
+		s.loaded = true
+		if json.Unmarshal(data, &s.layout) != nil {
 			s.layout = Layout{}
 		}
 	}
@@ -124,7 +125,8 @@ func (s *Server) panes(ctx context.Context) ([]tmux.Pane, error) {
 	s.load()
 	s.mendSocket()
 	panes, err := s.Client.Panes(ctx)
-	if s.process = (core.Process{}); len(panes) > 0 {
+	s.process = (core.Process{})
+	if len(panes) > 0 {
 		info, _ := proc.Stat(panes[0].Server)
 		s.process = info.Process
 	}
@@ -169,7 +171,8 @@ func (s *Server) Tick() {
 					continue
 				}
 				if dir, err := proc.Cwd(p.PID); err == nil && dir != p.Dir {
-					w.Panes[i].Dir, moved = dir, true
+					w.Panes[i].Dir = dir
+					moved = true
 				}
 			}
 		}

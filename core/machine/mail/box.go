@@ -114,7 +114,8 @@ func (b *Box) Promote(may func(Ring) bool) {
 // Confirm drops the first ring, which has arrived.
 func (b *Box) Confirm() error {
 	end := b.Rings[0].End
-	b.Rings, b.Posted = slices.Delete(b.Rings, 0, 1), core.Attempt{}
+	b.Rings = slices.Delete(b.Rings, 0, 1)
+	b.Posted = core.Attempt{}
 	if end > 0 {
 		b.Bell.publish(end)
 	}

@@ -41,7 +41,8 @@ func (c cursor) publish(offset int64) {
 
 func sumBefore(f *os.File, offset int64) string {
 	const window = 256
-	head, tail := make([]byte, min(offset, window)), make([]byte, min(offset, window))
+	head := make([]byte, min(offset, window))
+	tail := make([]byte, min(offset, window))
 	n, _ := f.ReadAt(head, 0)
 	m, _ := f.ReadAt(tail, offset-int64(len(tail)))
 	return home.Tag(string(head[:n]) + string(tail[:m]))
@@ -74,7 +75,8 @@ func (b *Box) Collect(doorbell string) error {
 		if err != nil {
 			return err
 		}
-		if b.bell = f; doorbell != before.Path {
+		b.bell = f
+		if doorbell != before.Path {
 			b.Bell.Offset = startOf(doorbell, info.Size())
 			b.Bell.Sum = sumBefore(f, b.Bell.Offset)
 			b.Bell.publish(b.Bell.Offset)
@@ -115,7 +117,10 @@ func (b *Box) drain() bool {
 	if c.Offset > 0 && sumBefore(b.bell, c.Offset) != c.Sum || b.rewritten() {
 		b.rewind(cursor{Path: c.Path, Inode: c.Inode})
 	}
-	defer func() { c.Sum, c.Modified = sumBefore(b.bell, c.Offset), b.modified() }()
+	defer func() {
+		c.Sum = sumBefore(b.bell, c.Offset)
+		c.Modified = b.modified()
+	}()
 	if info, err := b.bell.Stat(); err != nil || info.Size() == c.Offset {
 		return true
 	}
@@ -125,7 +130,9 @@ func (b *Box) drain() bool {
 		if !ok {
 			return true
 		}
-		if c.Lone, c.Offset = c.Offset == 0, c.Offset+size; text != "" {
+		c.Lone = c.Offset == 0
+		c.Offset = c.Offset + size
+		if text != "" {
 			b.Rings = append(b.Rings, Ring{Text: core.RingPrefix + text, End: c.Offset})
 		}
 	}
@@ -163,7 +170,8 @@ func nextLine(lines *bufio.Reader) (text string, size int64, whole bool) {
 	}
 	valid := utf8.Valid(line)
 	line, _ = unicode.UTF8BOM.NewDecoder().Bytes(line)
-	if text = strings.TrimSpace(core.Clean(string(line))); long {
+	text = strings.TrimSpace(core.Clean(string(line)))
+	if long {
 		text = strings.TrimRight(text, "\uFFFD") + fmt.Sprintf(" [cut at %d KB; the line has %d bytes]", core.MaxText>>10, size)
 	} else if !valid {
 		text += " [the doorbell file is not UTF-8, so some characters were lost]"

@@ -116,11 +116,13 @@ func TestALongLineIsCutBetweenCharactersAndSaysSo(t *testing.T) {
 func TestAFullBoxLeavesLinesInTheFile(t *testing.T) {
 	d := newDoor(t, "")
 	d.add(strings.Repeat("x\n", MaxRings) + "last\n")
-	if d.check(d.Collect(d.bell)); d.Add("more", core.FromPerson) == nil {
+	d.check(d.Collect(d.bell))
+	if d.Add("more", core.FromPerson) == nil {
 		t.Error("there was room")
 	}
 	d.check(d.Confirm())
-	if d.check(d.Collect(d.bell)); d.Rings[MaxRings-1].Text != core.RingPrefix+"last" {
+	d.check(d.Collect(d.bell))
+	if d.Rings[MaxRings-1].Text != core.RingPrefix+"last" {
 		t.Errorf("got %q", d.Rings[MaxRings-1].Text)
 	}
 }

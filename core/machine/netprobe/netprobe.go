@@ -101,7 +101,8 @@ func (m *Monitor) Status(ctx context.Context, t Target) Status {
 func (m *Monitor) Check(ctx context.Context, t Target) Status {
 	m.mu.Lock()
 	w := m.watch(ctx, t)
-	done, patience := m.probe(ctx, t, w), timeout
+	done := m.probe(ctx, t, w)
+	patience := timeout
 	if w.known {
 		patience = grace
 	}
@@ -136,7 +137,8 @@ func (m *Monitor) repeat(ctx context.Context, t Target, w *watched) {
 		case <-time.After(t.Every):
 		}
 		m.mu.Lock()
-		if wanted = time.Since(w.asked) < unused; wanted {
+		wanted = time.Since(w.asked) < unused
+		if wanted {
 			m.probe(ctx, t, w)
 		} else {
 			delete(m.targets, t)
@@ -160,7 +162,8 @@ func (m *Monitor) probe(ctx context.Context, t Target, w *watched) <-chan struct
 		} else if changed {
 			w.Down = now
 		}
-		w.known, w.probing = true, nil
+		w.known = true
+		w.probing = nil
 		m.mu.Unlock()
 		close(done)
 		if changed {

@@ -9,7 +9,9 @@ import (
 
 func TestAnyAnswerCountsAndSilenceDoesNot(t *testing.T) {
 	failing := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
-	plain, private, closed := httptest.NewServer(failing), httptest.NewUnstartedServer(failing), httptest.NewServer(failing)
+	plain := httptest.NewServer(failing)
+	private := httptest.NewUnstartedServer(failing)
+	closed := httptest.NewServer(failing)
 	private.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert}
 	private.StartTLS()
 	defer plain.Close()

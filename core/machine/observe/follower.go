@@ -67,7 +67,8 @@ func (f *follower) advance(a core.Agent, info os.FileInfo, o *core.Observation) 
 	}
 	if home.Inode(info) != f.inode || file.Size < f.read {
 		*f = follower{conversation: f.conversation, expected: f.expected, path: f.path, inode: home.Inode(info)}
-		if f.read, _ = file.LastTurn(); a.Run.Sync.Read > 0 || a.Run.Body.Fresh {
+		f.read, _ = file.LastTurn()
+		if a.Run.Sync.Read > 0 || a.Run.Body.Fresh {
 			f.read = min(f.read, classified)
 		} else {
 			classified = file.Size // a conversation that the body has just loaded whole
@@ -138,7 +139,8 @@ func (ob *Observer) Transcript() (path string, size int64) { return ob.follower.
 func (ob *Observer) Card(a core.Agent, o core.Observation) core.TwinCard {
 	f := &ob.follower
 	if f.inode != 0 && !f.known {
-		f.writers, f.known = ob.catalog(a).Writers(f.path), true
+		f.writers = ob.catalog(a).Writers(f.path)
+		f.known = true
 	}
 	const young = 1 << 20 // first words may still be to come
 	if f.inode != 0 && (f.print.ID == "" || f.print.FirstMessage == "" && len(o.Prompts) > 0 && f.size < young) {

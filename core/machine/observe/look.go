@@ -39,7 +39,8 @@ func (w *World) Look(ctx context.Context, a core.Agent, owner core.Owner, also A
 	s.Step = core.Plan(s.Agent, s.Observation)
 	s.Card = ob.Card(s.Agent, s.Observation)
 	s.View = core.View(s.Agent, s.Observation, s.Step)
-	s.View.Twin, s.View.Waiting = s.Card.Twin, mail.Waiting(w.Store.Files(a.ID, mail.File))
+	s.View.Twin = s.Card.Twin
+	s.View.Waiting = mail.Waiting(w.Store.Files(a.ID, mail.File))
 	s.Transcript, _ = ob.Transcript()
 	return s
 }
@@ -48,9 +49,11 @@ func (w *World) Look(ctx context.Context, a core.Agent, owner core.Owner, also A
 func (s Sight) Unguarded() core.AgentView {
 	v := s.View
 	if s.Step.Do == core.Launch || s.Step.Do == core.Restore || s.Step.Retry && v.State == core.Starting {
-		v.State, v.Detail = core.Waiting, "the guard is not running; start it with: waterbear guard start"
+		v.State = core.Waiting
+		v.Detail = "the guard is not running; start it with: waterbear guard start"
 	}
-	if v.RetryAt = (core.Time{}); v.Waiting > 0 {
+	v.RetryAt = (core.Time{})
+	if v.Waiting > 0 {
 		v.WaitingWhy = "the guard is not running"
 	}
 	return v
@@ -68,7 +71,8 @@ func (w *World) Snapshot(ctx context.Context, all store.Records) core.Snapshot {
 	s := core.Snapshot{Agents: []core.AgentView{}}
 	var agents []core.Agent
 	for _, sight := range w.LookAll(ctx, all.Installed(), all, Also{}) {
-		s.Agents, agents = append(s.Agents, sight.Unguarded()), append(agents, sight.Agent)
+		s.Agents = append(s.Agents, sight.Unguarded())
+		agents = append(agents, sight.Agent)
 	}
 	for _, d := range all.Damaged {
 		s.Agents = append(s.Agents, core.Damaged(d.Name, d))

@@ -57,7 +57,8 @@ func (w *World) Kind(a core.Agent) (kind.Kind, error) { return kind.Find(a.Spec.
 func (ob *Observer) Observe(ctx context.Context, a core.Agent, also Also) core.Observation {
 	k, kindErr := ob.Kind(a)
 	o := core.Observation{Now: ob.Now(), Traits: k.Traits(), NoRemote: "only Claude Code has Remote Control"}
-	if ob.presence(ctx, a, k, &o); o.Presence == core.Doubtful {
+	ob.presence(ctx, a, k, &o)
+	if o.Presence == core.Doubtful {
 		o.DoubtSince = cmp.Or(ob.doubtSince, o.Now)
 	}
 	ob.doubtSince = o.DoubtSince
@@ -126,7 +127,8 @@ func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, also Al
 	if o.Report.Conversation != "" {
 		ob.report = o.Report
 	} else if b.Reported != "" {
-		o.Report.Inbox, o.Report.Version = ob.report.Inbox, ob.report.Version
+		o.Report.Inbox = ob.report.Inbox
+		o.Report.Version = ob.report.Version
 	}
 }
 
@@ -141,7 +143,8 @@ func (w *World) Capture(ctx context.Context, a core.Agent, k kind.Kind) core.Scr
 
 // native adds what only Claude Code offers.
 func (ob *Observer) native(ctx context.Context, a core.Agent, deciding bool, o *core.Observation) {
-	b, dir := a.Run.Body, claude.DirFor(a)
+	b := a.Run.Body
+	dir := claude.DirFor(a)
 	ob.follower.update(a, o)
 	o.BypassAllowed = claude.AllowsBypass(a.Spec.Args)
 	if exited := o.Presence == core.Dead && o.Exit.Signal == 0; exited || !b.Exists() && a.Todo.Resume {
@@ -154,7 +157,8 @@ func (ob *Observer) native(ctx context.Context, a core.Agent, deciding bool, o *
 	}
 	if h := a.Todo.Handover; proc.Alive(h.Caller) {
 		caller, err := dir.Session(h.Caller)
-		o.CallerAlive, o.CallerLeft = true, err == nil && caller.Conversation != a.Pin.ID && h.Ending.IsZero()
+		o.CallerAlive = true
+		o.CallerLeft = err == nil && caller.Conversation != a.Pin.ID && h.Ending.IsZero()
 		if h.Pane != "" && slices.ContainsFunc(o.Holders, func(s core.Session) bool { return s.State == core.Idle }) {
 			if screens, _ := ob.Tmux(h.Tmux).Capture(ctx, false, h.Pane); len(screens) == 1 {
 				o.CallerScreen = claude.ReadScreen(screens[0].Text)
@@ -162,7 +166,9 @@ func (ob *Observer) native(ctx context.Context, a core.Agent, deciding bool, o *
 		}
 	}
 	if ob.env == nil || ob.envFor != b.Token || !b.Exists() {
-		if ob.env, ob.envFor = a.Spec.Environ(), b.Token; o.Missing.Why == "" {
+		ob.env = a.Spec.Environ()
+		ob.envFor = b.Token
+		if o.Missing.Why == "" {
 			ob.env = claude.Environ(a)
 		}
 	}
@@ -229,9 +235,11 @@ func (ob *Observer) Stored() {
 func (ob *Observer) Answer() core.Hook { return ob.answer }
 
 func (ob *Observer) network(ctx context.Context, a core.Agent, launching bool, o *core.Observation) {
-	address, env := a.Spec.Network.URL, a.Spec.Environ()
+	address := a.Spec.Network.URL
+	env := a.Spec.Environ()
 	if o.Traits.Native {
-		if env = ob.env; address == "" {
+		env = ob.env
+		if address == "" {
 			address = claude.APIAddress(env)
 		}
 	}

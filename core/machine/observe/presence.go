@@ -34,7 +34,9 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 	info, err := proc.Check(b.Process)
 	switch {
 	case err == nil:
-		if o.Presence, o.RSS = core.Alive, info.RSS; !info.Terminal && o.Now.Sub(b.Started) > time.Second {
+		o.Presence = core.Alive
+		o.RSS = info.RSS
+		if !info.Terminal && o.Now.Sub(b.Started) > time.Second {
 			o.Presence = core.Orphaned
 		}
 		if inner, err := proc.Stat(b.Inner); b.Inner != 0 && err == nil {
@@ -42,7 +44,8 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 		}
 		return
 	case !errors.Is(err, proc.ErrGone):
-		o.Presence, o.Doubt = core.Doubtful, err.Error()
+		o.Presence = core.Doubtful
+		o.Doubt = err.Error()
 		return
 	case !b.Exists() && a.Want != core.WantRunning:
 		return
@@ -51,7 +54,8 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 	panes, err := client.Marked(ctx, a.ID+"/")
 	if err != nil {
 		// Even with the recorded process gone, a pane might hold a launch that was never stored.
-		o.Presence, o.Doubt = core.Doubtful, err.Error()
+		o.Presence = core.Doubtful
+		o.Doubt = err.Error()
 		return
 	}
 	var own tmux.Pane
@@ -68,12 +72,14 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 		}
 		// A pane that a person respawned keeps its mark, but a stored pid is the only body of its launch.
 		if info, err := proc.Stat(p.PID); err == nil && !p.Dead && (token != b.Token || b.Process.PID == 0) && launched(p.PID, token) {
-			o.Presence, o.Found = core.Alive, core.Body{Token: token, Pane: p.ID, Process: info.Process}
+			o.Presence = core.Alive
+			o.Found = core.Body{Token: token, Pane: p.ID, Process: info.Process}
 			return
 		}
 	}
 	if b.Exists() {
-		o.Presence, o.Exit.Rebooted = core.Dead, b.Process.PID != 0 && b.Process.Boot != proc.Boot()
+		o.Presence = core.Dead
+		o.Exit.Rebooted = b.Process.PID != 0 && b.Process.Boot != proc.Boot()
 		remains(ctx, client, own, k, o)
 	}
 }
@@ -96,7 +102,9 @@ func remains(ctx context.Context, client tmux.Client, pane tmux.Pane, k kind.Kin
 	if !pane.Reaped() {
 		return
 	}
-	o.Exit.Pane, o.Exit.Status, o.Exit.Signal = true, max(pane.Status, 0), max(pane.Signal, 0)
+	o.Exit.Pane = true
+	o.Exit.Status = max(pane.Status, 0)
+	o.Exit.Signal = max(pane.Signal, 0)
 	if screens, _ := client.Capture(ctx, true, pane.ID); len(screens) == 1 {
 		o.Screen = k.Screen(screens[0])
 		o.Screen.LoggedOut = false
@@ -137,11 +145,13 @@ func (ob *Observer) lacks(a core.Agent, kindErr error, now time.Time) core.Missi
 	} else if kindErr != nil {
 		m.Why = kindErr.Error()
 	} else if _, err := exec.LookPath(a.Spec.Program); err != nil {
-		m.Why, m.Program = fmt.Sprintf("the program %s is missing; put it back, or run: waterbear install %s", a.Spec.Program, a.Name), true
+		m.Why = fmt.Sprintf("the program %s is missing; put it back, or run: waterbear install %s", a.Spec.Program, a.Name)
+		m.Program = true
 	} else if _, err := claude.UserSettings(a.Spec); err != nil && a.Spec.Kind == core.KindClaude {
 		m.Why = err.Error()
 	}
-	if m.Since = now; m.Why == ob.missing.Why {
+	m.Since = now
+	if m.Why == ob.missing.Why {
 		m.Since = ob.missing.Since
 	}
 	ob.missing = m

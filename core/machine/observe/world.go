@@ -102,7 +102,8 @@ func Strays(sessions []core.Session, agents []core.Agent) []core.SessionView {
 	ours := map[int]bool{}
 	pinned := map[string]bool{}
 	for _, a := range agents {
-		ours[a.Run.Body.PID()], pinned[a.Pin.ID] = true, true
+		ours[a.Run.Body.PID()] = true
+		pinned[a.Pin.ID] = true
 	}
 	strays := []core.SessionView{}
 	for _, s := range sessions {
@@ -142,7 +143,9 @@ func (w *World) Version(ctx context.Context, program string, env core.Env) strin
 		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 		defer cancel()
 		cmd := exec.CommandContext(ctx, program, "--version")
-		cmd.Env, cmd.Dir, cmd.WaitDelay = env.Strings(), "/", time.Second
+		cmd.Env = env.Strings()
+		cmd.Dir = "/"
+		cmd.WaitDelay = time.Second
 		out, _ := cmd.Output()
 		version, _, _ = strings.Cut(core.Line(string(out)), " ")
 		w.versions[key] = version

@@ -61,7 +61,8 @@ func Lineage(pid int) (line []core.Process) {
 		if err != nil {
 			break
 		}
-		line, pid = append(line, info.Process), info.Parent
+		line = append(line, info.Process)
+		pid = info.Parent
 	}
 	return line
 }

@@ -81,7 +81,8 @@ func Command(pid int) (args, env []string, err error) {
 		err = errors.Join(err, readErr)
 		return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00")
 	}
-	args, env = read("cmdline"), read("environ")
+	args = read("cmdline")
+	env = read("environ")
 	return args, env, err
 }
 

@@ -23,6 +23,7 @@ func TestDyingProcessKeepsItsTerminal(t *testing.T) {
 				t.Fatal("it was reported as hung up")
 			}
 		}
-		_, _ = cmd.Wait(), terminal.Close()
+		_ = cmd.Wait()
+		_ = terminal.Close()
 	}
 }

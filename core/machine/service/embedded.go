@@ -59,7 +59,9 @@ func (e embedded) Remove(ctx context.Context) error {
 // start runs a process that is free of our terminal, folder and descriptors.
 func (e embedded) start(argv, env []string) (*exec.Cmd, error) {
 	cmd := exec.Command(argv[0], argv[1:]...) //nolint:noctx // it outlives us
-	cmd.Env, cmd.Dir, cmd.SysProcAttr = env, "/", &syscall.SysProcAttr{Setsid: true}
+	cmd.Env = env
+	cmd.Dir = "/"
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if log, err := os.OpenFile(e.home.GuardLog(), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
 		defer log.Close()
 		cmd.Stderr = log
@@ -80,11 +82,13 @@ func (e embedded) keep(ctx context.Context, lock string, argv ...string) {
 				return
 			}
 			// A kill says nothing about the program, so only its own exits slow it down.
-			if _ = cmd.Wait(); !cmd.ProcessState.Exited() {
+			_ = cmd.Wait()
+			if !cmd.ProcessState.Exited() {
 				began = time.Time{}
 			}
 		}
-		if pause = min(pause*2+10*time.Millisecond, 5*time.Second); time.Since(began) > brief {
+		pause = min(pause*2+10*time.Millisecond, 5*time.Second)
+		if time.Since(began) > brief {
 			pause = 0
 		}
 		select {

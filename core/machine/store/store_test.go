@@ -44,7 +44,8 @@ func TestDamageIsNamedAndHidesNoOtherRecord(t *testing.T) {
 }
 
 func TestHistoryRotatesAndKeepsItsOrder(t *testing.T) {
-	s, a := Store{home.Home{State: t.TempDir()}}, core.Agent{ID: "id"}
+	s := Store{home.Home{State: t.TempDir()}}
+	a := core.Agent{ID: "id"}
 	for i := range 50 {
 		if err := s.Record(a.ID, core.Event{Text: core.Text(fmt.Sprint(i)), Screen: strings.Repeat("x", maxLog/16)}); err != nil {
 			t.Fatal(err)

@@ -62,15 +62,18 @@ func (w *Watcher) Set(owner string, call func(changed string), paths ...string) 
 		} else if path != "" {
 			s := &subscription{path: path, call: call}
 			w.arm(s)
-			kept, added = append(kept, s), append(added, s)
+			kept = append(kept, s)
+			added = append(added, s)
 		}
 	}
 	for _, s := range old {
-		if s.dropped = !slices.Contains(kept, s); s.dropped {
+		s.dropped = !slices.Contains(kept, s)
+		if s.dropped {
 			w.disarm(s)
 		}
 	}
-	if w.owners[owner] = kept; len(kept) == 0 {
+	w.owners[owner] = kept
+	if len(kept) == 0 {
 		delete(w.owners, owner)
 	}
 	w.mu.Unlock()
@@ -93,7 +96,8 @@ func (w *Watcher) arm(s *subscription) {
 	for range 32 {
 		at := nearest(s.path)
 		if at != s.path && w.polls {
-			if w.disarm(s); !s.polling {
+			w.disarm(s)
+			if !s.polling {
 				w.poll(s)
 			}
 			return
@@ -111,7 +115,8 @@ func (w *Watcher) arm(s *subscription) {
 
 func (w *Watcher) disarm(s *subscription) {
 	rest := slices.DeleteFunc(slices.Clone(w.armed[s.at]), func(other *subscription) bool { return other == s })
-	if w.armed[s.at] = rest; len(rest) == 0 {
+	w.armed[s.at] = rest
+	if len(rest) == 0 {
 		delete(w.armed, s.at)
 		if s.at != "" {
 			_ = w.fs.Remove(s.at)
@@ -154,7 +159,8 @@ func (w *Watcher) poll(s *subscription) {
 	s.polling = true
 	time.AfterFunc(time.Second, func() {
 		w.mu.Lock()
-		if s.polling = false; !s.dropped {
+		s.polling = false
+		if !s.dropped {
 			w.arm(s)
 		}
 		appeared := s.at == s.path
@@ -169,7 +175,8 @@ func (w *Watcher) dispatch(event fsnotify.Event) {
 	var calls []func()
 	w.mu.Lock()
 	for _, s := range slices.Concat(w.armed[event.Name], w.armed[filepath.Dir(event.Name)]) {
-		changed, waiting := event.Name, s.at != s.path
+		changed := event.Name
+		waiting := s.at != s.path
 		if waiting && event.Op == fsnotify.Write {
 			continue
 		}
@@ -178,7 +185,8 @@ func (w *Watcher) dispatch(event fsnotify.Event) {
 				_ = w.fs.Remove(s.path) // the name may now be another file's
 			}
 			w.arm(s)
-			if changed = s.path; waiting && s.at != s.path {
+			changed = s.path
+			if waiting && s.at != s.path {
 				continue
 			}
 		}

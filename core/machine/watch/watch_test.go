@@ -19,10 +19,12 @@ func follow(t *testing.T, polls bool) {
 	defer w.Close()
 	w.polls = polls
 	root := t.TempDir()
-	path, seen := filepath.Join(root, "a", "b", "file"), make(chan string, 1000)
+	path := filepath.Join(root, "a", "b", "file")
+	seen := make(chan string, 1000)
 	w.Set("test", func(string) { text, _ := os.ReadFile(path); seen <- string(text) }, path)
 	for _, text := range []string{"made", "made again"} {
-		_, _ = os.RemoveAll(filepath.Join(root, "a")), os.MkdirAll(filepath.Dir(path), 0o700)
+		_ = os.RemoveAll(filepath.Join(root, "a"))
+		_ = os.MkdirAll(filepath.Dir(path), 0o700)
 		for _, version := range []string{text, text + ", and changed"} {
 			if err := os.WriteFile(path, []byte(version), 0o600); err != nil {
 				t.Fatal(err)
