@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// KindClaude is the kind of an agent that runs Claude Code.
+// KindClaude is the kind of an agent that runs Claude Code, which is the default.
 const KindClaude = "claude"
 
 // KindCommand is the kind of an agent that runs any program.
@@ -19,14 +19,15 @@ const KindCommand = "command"
 // Agent is the stored record: what a person wants, and what was last observed.
 type Agent struct {
 	// ID outlives a rename, so panes, logs and copies are filed under it.
-	ID      string `json:"id"`
-	Name    string `json:"-"`
-	Want    Want   `json:"want"`
-	Spec    Spec   `json:"spec"`
-	Pin     Pin    `json:"pin,omitzero"`
-	Earlier []Pin  `json:"earlier_pins,omitempty"`
-	Todo    Todo   `json:"todo,omitzero"`
-	Run     Run    `json:"observed,omitzero"`
+	ID         string     `json:"id"`
+	Name       string     `json:"-"`
+	Want       Want       `json:"want"`
+	Spec       Spec       `json:"spec"`
+	Pin        Pin        `json:"pin,omitzero"`
+	Earlier    []Pin      `json:"earlier_pins,omitempty"`
+	Permission Permission `json:"permission,omitzero"`
+	Todo       Todo       `json:"todo,omitzero"`
+	Run        Run        `json:"observed,omitzero"`
 }
 
 // Want is what a person last asked for.
@@ -97,54 +98,70 @@ func (s Spec) Digest() string {
 	return fmt.Sprintf("%x", h.Sum64())
 }
 
-// Pin names the conversation that an agent resumes.
-type Pin struct {
-	ID    string    `json:"id"`
-	Since time.Time `json:"since"`
-	Why   string    `json:"why"`
-	// Spoken is proof that the conversation had a message. From then on, a missing
-	// transcript is a loss and not a reason to start afresh.
-	Spoken bool `json:"spoken,omitempty"`
-	// Transcript is the file that Claude Code last named for it.
-	Transcript string `json:"transcript,omitempty"`
-	// Chosen means that a person went back to it, past any continuation that it had then.
-	Chosen bool `json:"chosen,omitempty"`
-}
-
-// PinNew is the reason on a pin that waterbear minted.
-const PinNew = "new"
-
 // Todo is work that was asked for and is not done yet.
 type Todo struct {
 	Restart  Restart  `json:"restart,omitzero"`
 	Handover Handover `json:"handover,omitzero"`
+	Takeover Takeover `json:"takeover,omitempty"`
 	// Asked marks the next launch as a person's, so that it is exempt from the wake budget.
 	Asked bool `json:"asked,omitempty"`
-	// Mode replaces the permission mode last seen, at the next launch.
-	Mode Mode `json:"mode,omitempty"`
-	// Resume marks a conversation that install has just pinned. It is resumed even with NoResume,
-	// and in no wider a mode than its own. Parting is that mode, as its last holder showed it.
-	Resume  bool `json:"resume,omitempty"`
-	Parting Mode `json:"parting_mode,omitempty"`
+	// ClosePane lasts from a stop until the agent's pane is gone.
+	ClosePane bool `json:"close_pane,omitempty"`
 	// Branches is a file of diverged turns that the next body is pointed at.
 	Branches string `json:"branches,omitempty"`
 }
 
+// Takeover says how far a conversation that install has pinned is on its way to a body.
+// Until one is ready, it is resumed even with NoResume.
+type Takeover string
+
+// A conversation that is only pinned is resumed in no wider a mode than its own.
+const (
+	NoTakeover       Takeover = ""
+	TakeoverPinned   Takeover = "pinned"
+	TakeoverLaunched Takeover = "launched"
+)
+
+// Reason is why the guard ends a body.
+type Reason string
+
+// The reasons. All but the last two are restarts.
+const (
+	NoReason                Reason = ""
+	ReasonAsked             Reason = "asked"
+	ReasonSettings          Reason = "settings"
+	ReasonWrongConversation Reason = "wrong_conversation"
+	ReasonDiverged          Reason = "diverged"
+	ReasonBehind            Reason = "behind"
+	ReasonLink              Reason = "link"
+	ReasonRestore           Reason = "restore"
+	ReasonStopped           Reason = "stopped"
+	ReasonOrphaned          Reason = "orphaned"
+)
+
 // Restart is a request to replace the running body.
 type Restart struct {
-	Why string `json:"why"`
-	Now bool   `json:"now,omitempty"`
+	Why Reason `json:"why"`
+	// Detail is only ever shown.
+	Detail string `json:"detail,omitempty"`
+	Now    bool   `json:"now,omitempty"`
 }
+
+// Due reports whether there is a request.
+func (r Restart) Due() bool { return r.Why != NoReason }
 
 // Handover names the process that holds the conversation and has asked to be replaced.
 type Handover struct {
-	Caller Process `json:"caller"`
+	Caller Process `json:"caller,omitzero"`
 	// Tmux and Pane locate the caller's screen, when it has one that can be read.
 	Tmux Tmux   `json:"tmux,omitzero"`
 	Pane string `json:"pane,omitempty"`
 	// Here puts the body in the caller's pane.
-	Here   bool      `json:"here,omitempty"`
-	Ending time.Time `json:"ending,omitzero"`
+	Here bool `json:"here,omitempty"`
+	// Signalled is when the caller was asked to exit.
+	Signalled time.Time `json:"signalled,omitzero"`
+	// Mode is the caller's permission mode, as its footer or its command line gave it.
+	Mode Mode `json:"mode,omitempty"`
 }
 
 // Process identifies one process for good: pids are reused, but not with the same start.
@@ -166,37 +183,20 @@ func (a Agent) Clone() Agent {
 // Installed reports whether the agent owns its conversation.
 func (a Agent) Installed() bool { return a.Want != WantUninstalled }
 
-// MovePin points the agent at another conversation and keeps the old pin.
-func (a *Agent) MovePin(id, why string, now time.Time) {
-	if id == a.Pin.ID {
-		return
-	}
-	next := Pin{ID: id, Since: now, Why: why}
-	for _, p := range a.Earlier {
-		if p.ID == id {
-			next.Spoken = next.Spoken || p.Spoken
-			next.Transcript = p.Transcript
-			next.Chosen = true
-		}
-	}
-	if a.Pin.ID != "" {
-		a.Earlier = append(a.Earlier, a.Pin)
-	}
-	a.Pin = next
-	a.Run.Turn.Unwritten = time.Time{}
-	a.Run.Sync = Sync{Heard: a.Run.Sync.Heard}
-	a.Run.Turn.Unseen = false
-	a.Run.Turn.Cut = time.Time{}
-}
+// NeedsBody reports whether the agent should run and does not.
+func (a Agent) NeedsBody() bool { return a.Want == WantRunning && !a.Run.Body.Exists() }
 
-// Ask records a person's wish that the agent run, and forgives its crashes.
-func (a *Agent) Ask() {
-	a.Want = WantRunning
-	a.Run.Deaths = nil
-	a.Run.Looping = false
-	a.Todo.Asked = !a.Run.Body.Exists() || a.Todo.Restart.Why != ""
-	if a.Todo.Asked {
-		a.Run.Link.Ended = false
-		a.Run.Link.Repairs = 0
-	}
+// HoldsPin reports whether the body has loaded the pinned conversation.
+func (a Agent) HoldsPin() bool { return a.Run.Body.Holds == a.Pin.ID }
+
+// Mark is the pane option on the agent's current body.
+func (a Agent) Mark() string { return Reservation(a.ID) + a.Run.Body.Token }
+
+// Reservation is the mark on a pane that is kept for an agent. Each of its bodies' marks begins with it.
+func Reservation(id string) string { return id + "/" }
+
+// ParseMark splits a pane's mark into the agent's id and the launch token.
+func ParseMark(mark string) (id, token string) {
+	id, token, _ = strings.Cut(mark, "/")
+	return id, token
 }

@@ -17,6 +17,9 @@ type Actor struct {
 	Env  Env
 }
 
+// Is reports whether the actor is this agent's own body.
+func (actor Actor) Is(a Agent) bool { return actor.ID != "" && actor.ID == a.ID }
+
 // Act is what a request would do.
 type Act int
 
@@ -24,7 +27,9 @@ type Act int
 const (
 	ActAnswer Act = iota
 	ActPersist
+	// ActRun starts, stops, restarts, converges or renames an agent.
 	ActRun
+	ActUninstall
 	ActSend
 	ActRing
 	ActCommandSelf
@@ -43,6 +48,8 @@ const (
 
 // Command is what a text would do if it were typed as it is.
 type Command struct {
+	// Acts means that it is a command, and no message.
+	Acts bool
 	// Shell runs a shell command, and ReadsFile brings a file into the conversation.
 	Shell, ReadsFile bool
 	// Risky is a slash command that can change permissions or the conversation. Safe lists the others.
@@ -54,13 +61,19 @@ type Request struct {
 	Act Act
 	// Target has no ID where an install would create it.
 	Target  Agent
+	Traits  Traits
 	Inbound Inbound
 	// Commands are the texts that would be typed, or given at launch, without being disarmed.
 	Commands []Command
+	// Meant marks an agent's uninstall of itself as no mistake.
+	Meant bool
 	// Next is the record that an install would store, and Widening an argument by which it permits more.
 	Next     Agent
 	Widening string
 }
+
+// ErrOwnAgent is wrong usage, and no want of rights.
+var ErrOwnAgent = errors.New("that is the agent that this command runs in. If you mean it, add --self")
 
 // Authorize says why a request is refused. An agent may not gain, through waterbear or through
 // another agent, what its own permissions do not give it.
@@ -70,6 +83,11 @@ func Authorize(actor Actor, r Request) error {
 	}
 	switch r.Act {
 	case ActRun:
+		return nil
+	case ActUninstall:
+		if actor.Is(r.Target) && !r.Meant {
+			return ErrOwnAgent
+		}
 		return nil
 	case ActSend, ActRing:
 		return errors.Join(mayMessage(actor, r), mayType(r.Commands))
@@ -100,7 +118,7 @@ func (actor Actor) SenderTo(target Agent) Sender {
 	switch {
 	case actor.Person:
 		return FromPerson
-	case actor.Mode == ModeBypass || actor.ID != "" && actor.ID == target.ID:
+	case actor.Mode == ModeBypass || actor.Is(target):
 		return FromEqual
 	}
 	return FromAgent
@@ -113,7 +131,7 @@ func (from Sender) Reaches(target Agent, inbound Inbound) bool {
 
 func mayMessage(actor Actor, r Request) error {
 	switch {
-	case r.Target.Spec.Kind == KindCommand:
+	case r.Traits.Shell:
 		return errors.New("a plain program may be a shell, so only a person can type into it")
 	case !actor.SenderTo(r.Target).Reaches(r.Target, r.Inbound):
 		return fmt.Errorf("%s can bypass permissions and you cannot, so only a person can speak to it. "+
@@ -144,13 +162,14 @@ func mayInstall(actor Actor, r Request) error {
 	refuse := func(what string) error {
 		return fmt.Errorf("%s, and an agent cannot grant that. Ask your person to run this in their own terminal", what)
 	}
-	newCommandLine := !slices.Equal(next.Spec.Args, old.Spec.Args) || next.Spec.Kind == KindCommand && next.Spec.Program != old.Spec.Program
+	newProgram := r.Traits.Shell && next.Spec.Program != old.Spec.Program
+	newCommandLine := newProgram || !slices.Equal(next.Spec.Args, old.Spec.Args)
 	limit := actor.ModeLimit(old)
 	switch variable := changedVariable(actor, old, next); {
-	case next.Spec.Kind != KindClaude && newCommandLine:
+	case !r.Traits.Modes && newCommandLine:
 		return refuse(fmt.Sprintf("the command line of a %s agent runs outside every permission prompt", next.Spec.Kind))
-	case next.Todo.Mode != old.Todo.Mode && next.Todo.Mode.Wider(limit):
-		return refuse(fmt.Sprintf("the permission mode %s is wider than %s", next.Todo.Mode, limit))
+	case next.Permission.Next != old.Permission.Next && next.Permission.Next.Wider(limit):
+		return refuse(fmt.Sprintf("the permission mode %s is wider than %s", next.Permission.Next, limit))
 	case r.Widening != "":
 		return refuse(r.Widening + " widens what the agent may do")
 	case variable != "":
@@ -172,9 +191,9 @@ func mayInstall(actor Actor, r Request) error {
 // ModeLimit is the widest mode that an agent may give to another, or to itself.
 func (actor Actor) ModeLimit(target Agent) Mode {
 	if actor.Mode == "" {
-		return Narrower(ModeManual, target.Run.Mode)
+		return Narrower(ModeManual, target.Permission.Mode)
 	}
-	return Narrower(actor.Mode, target.Run.Mode)
+	return Narrower(actor.Mode, target.Permission.Mode)
 }
 
 // steers reports whether an install does more than repair an agent, or narrow its mode.
@@ -203,7 +222,7 @@ func changedVariable(actor Actor, old, next Agent) string {
 	}
 	after := next.Spec.Environ()
 	for _, v := range before {
-		ownKey := old.ID == actor.ID && v.Secret()
+		ownKey := actor.Is(old) && v.Secret()
 		if !ownKey && !slices.Contains(after, v) {
 			return v.Name
 		}

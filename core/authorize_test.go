@@ -4,8 +4,8 @@ import "testing"
 
 func TestAuthorize(t *testing.T) {
 	manual := Actor{ID: "boss", Mode: ModeManual, Env: Env{{"OWN", "1"}}}
-	bypassing := func(r *Request) { r.Target.Run.Mode = ModeBypass }
-	plain := func(r *Request) { r.Target.Spec.Kind = KindCommand }
+	bypassing := func(r *Request) { r.Target.Permission.Mode = ModeBypass }
+	plain := func(r *Request) { r.Traits = Traits{Shell: true} }
 	nothing := func(*Request) {}
 	create := func(r *Request) { r.Target = Agent{} }
 	set := func(name string) func(*Request) { return func(r *Request) { r.Next.Spec.Env = Env{{name, "1"}} } }
@@ -30,8 +30,8 @@ func TestAuthorize(t *testing.T) {
 		"a risky command to itself":          {manual, ActCommandSelf, nothing, func(r *Request) { r.Commands = []Command{{Risky: "/login"}} }, false},
 		"a wake that reads a file":           {manual, ActInstall, nothing, func(r *Request) { r.Commands = []Command{{ReadsFile: true}} }, false},
 		"a repair":                           {manual, ActInstall, bypassing, nothing, true},
-		"a wider mode":                       {manual, ActInstall, nothing, func(r *Request) { r.Next.Todo.Mode = ModeAuto }, false},
-		"a narrower mode":                    {manual, ActInstall, bypassing, func(r *Request) { r.Next.Todo.Mode = ModePlan }, true},
+		"a wider mode":                       {manual, ActInstall, nothing, func(r *Request) { r.Next.Permission.Next = ModeAuto }, false},
+		"a narrower mode":                    {manual, ActInstall, bypassing, func(r *Request) { r.Next.Permission.Next = ModePlan }, true},
 		"a widening flag":                    {manual, ActInstall, nothing, func(r *Request) { r.Widening = "--add-dir" }, false},
 		"a doorbell":                         {manual, ActInstall, nothing, doorbell, true},
 		"a doorbell on a shell":              {manual, ActInstall, plain, doorbell, false},
@@ -42,7 +42,7 @@ func TestAuthorize(t *testing.T) {
 		"another program's command line":     {manual, ActInstall, plain, func(r *Request) { r.Next.Spec.Args = []string{"-c"} }, false},
 		"dropping a variable of another one": {manual, ActInstall, nothing, func(r *Request) { r.Target.Spec.Env = Env{{"A_KEY", "1"}} }, false},
 	} {
-		r := Request{Act: c.act, Target: Agent{ID: "helper", Spec: Spec{Kind: KindClaude}}}
+		r := Request{Act: c.act, Traits: native, Target: Agent{ID: "helper", Spec: Spec{Kind: KindClaude}}}
 		r.Next = r.Target
 		c.target(&r)
 		if r.Target.ID != "" {

@@ -2,46 +2,43 @@ package core
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
-	"syscall"
 	"time"
 )
 
 // death closes the record of a body that is gone.
 func (l *learner) death() {
-	b := l.Run.Body
 	o := l.o
 	t := &l.Run.Turn
-	end := endingOf(b, o)
-	end.Cause = l.Spec.Environ().Redact(end.Cause)
+	end := deathOf(l.Run.Body, o)
+	end.Detail = l.Spec.Environ().Redact(end.Detail)
 	l.modeAtEnd()
 
-	what := EventEnded
-	if end.Crash {
-		what = EventDied
+	event := l.Event(o.Now, EventEnded, end.Words())
+	if end.Crash() {
+		event.Type = EventDied
+		event.Screen = l.Spec.Environ().Redact(o.Screen.Text)
 		l.Run.crashed(o.Now)
 	}
 	if o.Exit.Rebooted {
-		l.Run.Deaths = nil
-		l.Run.Looping = false
+		l.Run.forgive()
 	}
-	if t.Open && !t.Continued && (end.Crash || o.Exit.Rebooted) {
+	unasked := end.Crash() || o.Exit.Rebooted
+	if t.Open() && !t.Continued && unasked {
 		t.Cut = latest(t.Began, o.Tail.Updated)
 	}
-	t.Open = false
+	t.Phase = TurnOver
 	t.Asking = ""
-	t.Unanswered = false
 	t.Unwritten = time.Time{}
 	l.Run.Body = Body{}
 	l.Run.Last = end
 	l.Todo.Restart = Restart{}
-
-	event := l.Event(o.Now, what, end.Cause)
-	if end.Crash {
-		event.Screen = l.Spec.Environ().Redact(o.Screen.Text)
-	}
 	l.events = append(l.events, event)
+}
+
+func (r *Run) forgive() {
+	r.Deaths = nil
+	r.Looping = false
 }
 
 func (r *Run) crashed(now time.Time) {
@@ -49,31 +46,34 @@ func (r *Run) crashed(now time.Time) {
 	r.Looping = r.Looping || IsCrashLoop(r.Deaths)
 }
 
-// endingOf tells a crash from an ending that somebody asked for.
-func endingOf(b Body, o Observation) Ending {
-	end := Ending{At: o.Now, InPlace: o.Exit.Pane}
+// deathOf tells a crash from an ending that somebody asked for.
+func deathOf(b Body, o Observation) Death {
+	end := Death{At: o.Now, InPlace: o.Exit.Pane}
 	clean := o.Exit.Pane && o.Exit.Status == 0 && o.Exit.Signal == 0
+	quitLater := clean && !within(b.Started, steady, o.Now)
 	switch {
-	case b.EndWhy != "":
-		end.Cause = b.EndWhy
+	case b.End.Why == ReasonOrphaned:
+		end.Cause = CausePaneClosed
+	case b.End.Due():
+		end.Cause = CauseEnded
+		end.End = b.End
 		end.InPlace = false
 	case o.Exit.Rebooted:
-		end.Cause = "the machine restarted"
-	case b.Process.PID == 0:
-		end.Cause = "its launch was interrupted"
-	case b.Left == "prompt_input_exit" || b.Left == "logout" || clean && !within(b.Started, steady, o.Now):
-		end.Cause = "it was quit"
+		end.Cause = CauseReboot
+	case b.Phase == PhaseLaunching:
+		end.Cause = CauseInterrupted
+	case b.Leaving == LeavingQuit || quitLater:
+		end.Cause = CauseQuit
 	case !o.Exit.Pane:
-		end.Cause = "its tmux pane or server was closed"
-		end.Crash = true
+		end.Cause = CausePaneClosed
 	case o.Exit.Signal != 0:
-		end.Cause = fmt.Sprintf("signal %d (%s)", o.Exit.Signal, syscall.Signal(o.Exit.Signal))
-		end.Crash = true
+		end.Cause = CauseSignal
+		end.Code = o.Exit.Signal
 	default:
-		end.Cause = fmt.Sprintf("exit status %d", o.Exit.Status)
-		end.Crash = true
-		if last := cmp.Or(o.Screen.Dialog, lastLine(o.Screen.Text)); last != "" && (b.Left == "" || b.Ready.IsZero()) {
-			end.Cause += ": " + Excerpt(last, 160)
+		end.Cause = CauseExit
+		end.Code = o.Exit.Status
+		if b.Leaving == Staying || !b.WasReady() {
+			end.Detail = Excerpt(cmp.Or(o.Screen.Dialog, lastLine(o.Screen.Text)), 160)
 		}
 	}
 	return end

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -25,46 +26,46 @@ type Attempt struct {
 }
 
 // Again is the attempt after one more try. The receipt of an earlier one may yet arrive.
-func (t Attempt) Again(a Agent, size int64, typed bool, now time.Time) Attempt {
+func (t Attempt) Again(a Agent, o Observation) Attempt {
 	if t.Conversation != a.Pin.ID {
-		t = Attempt{Conversation: a.Pin.ID, After: size, First: now}
+		t = Attempt{Conversation: a.Pin.ID, After: o.Size, First: o.Now}
 	}
 	if t.Token != a.Run.Body.Token {
 		t.Tries = 0
 	}
-	return Attempt{Conversation: t.Conversation, After: t.After, First: t.First, Token: a.Run.Body.Token, At: now, Tries: t.Tries + 1, Typed: typed}
+	return Attempt{Conversation: t.Conversation, After: t.After, First: t.First, Token: a.Run.Body.Token, At: o.Now, Tries: t.Tries + 1}
 }
 
 // Received reports whether a prompt in the transcript is the ring that was handed over. Claude
 // Code rewrites tags that could pass for its own, so text is compared only up to the first.
 func (t Attempt) Received(ring string, p Prompt, conversation string) bool {
-	later := conversation == t.Conversation && p.End > t.After || !t.First.IsZero() && p.At.After(t.First)
+	furtherOn := conversation == t.Conversation && p.End > t.After
+	newer := !t.First.IsZero() && p.At.After(t.First)
+	later := furtherOn || newer
 	ring, _, _ = strings.Cut(ring, "<")
 	return later && strings.Contains(letters(p.Text), letters(ring))
 }
 
-// Mail is the first ring in an agent's queue.
+// Mail is an agent's queue of rings, with the first in detail.
 type Mail struct {
-	From    Sender
-	Attempt Attempt
-	Inbound Inbound
+	// Rings and Senders count the messages that wait, in the queue and in `send`.
+	Rings, Senders int
+	From           Sender
+	Attempt        Attempt
+	Inbound        Inbound
+	// Refused is why the first could not be handed over just now, at RefusedAt.
+	Refused   string
+	RefusedAt time.Time
+	// NoInbox means that the body's inbox could not be reached.
+	NoInbox bool
+	// Problem is why the doorbell cannot be read.
+	Problem string
 }
 
-// Route is what to do with a ring.
-type Route int
-
-// Probe asks whether the inbox is being read. Settle takes the ring as delivered without a row.
-const (
-	KeepWaiting Route = iota
-	PostToInbox
-	TypeIn
-	Probe
-	Settle
-)
-
-// Delivery is the next step for a ring.
+// Delivery is the next step for the first ring.
 type Delivery struct {
-	Do    Route
+	Do Action
+	// Why says what it waits for.
 	Why   string
 	Again time.Duration
 	// Handed means that the body has it, and only the receipt is missing.
@@ -78,23 +79,47 @@ const (
 	probeTime = time.Second
 	// inboxTries is how many drops by the inbox it takes to type a ring instead.
 	inboxTries = 4
+	// typeRetry is the time between tries at a composer that is not free.
+	typeRetry = time.Second
 )
 
-// PlanRing decides how a ring reaches an agent. Silence is no reason to hand it over again:
-// that takes a new body, or proof that this one has read its inbox and done nothing.
-func PlanRing(a Agent, o Observation, v AgentView, m Mail) Delivery {
-	if !o.Traits.Native {
-		if why := HoldsMail(v, false); why != "" && !Typable(a, v) {
-			return Delivery{Why: why}
-		}
-		return Delivery{Do: TypeIn}
+// planMail adds messages to a step that has nothing else to do.
+func planMail(a Agent, o Observation, step Step) Step {
+	if !a.Installed() {
+		return step
 	}
-	if why := HoldsMail(v, true); why != "" {
+	state, _ := StateOf(a, o, step)
+	if o.Mail.Rings > 0 {
+		step.Mail = planRing(a, o, state)
+	}
+	untilLeftover := o.Keyboard.Leftover.Sub(o.Now)
+	hasLeftover := !o.Keyboard.Leftover.IsZero() && !o.Keyboard.Busy
+	step.Again = sooner(step.Again, step.Mail.Again)
+	if hasLeftover {
+		step.Again = sooner(step.Again, untilLeftover)
+	}
+	switch {
+	case step.Do != Hold || step.NeedsScreen:
+	case hasLeftover && untilLeftover <= 0:
+		step.Do = EraseLeftover
+	case o.Mail.Rings > 0:
+		step.Do = step.Mail.Do
+	case o.Nudges && state.AtPrompt() && a.Run.Turn.Trouble.NudgeDue(o.Now):
+		step.Do = QueueNudge
+	}
+	return step
+}
+
+// planRing decides how a ring reaches an agent. Silence is no reason to hand it over again:
+// that takes a new body, or proof that this one has read its inbox and done nothing.
+func planRing(a Agent, o Observation, state State) Delivery {
+	m := o.Mail
+	if why := HoldsMail(a, o, state, o.Traits.Inbox); why != "" {
 		return Delivery{Why: why}
 	}
 	tries := 0
 	if m.Attempt.Token == a.Run.Body.Token {
-		if d, dropped := awaitReceipt(a, o, v, m.Attempt); !dropped {
+		if d, dropped := awaitReceipt(a, o, state, m.Attempt); !dropped {
 			return d
 		}
 		tries = m.Attempt.Tries
@@ -106,28 +131,44 @@ func PlanRing(a Agent, o Observation, v AgentView, m Mail) Delivery {
 		return Delivery{Why: "it is from an agent, and crossSessionInbound holds those"}
 	}
 	// Claude Code would ask a person about a message in its inbox, though this one is let through.
-	asks := m.Inbound == InboundHold || m.Inbound == InboundDefault && a.MayBypass()
-	if !asks && o.Report.Inbox != "" && tries < inboxTries {
-		return Delivery{Do: PostToInbox}
+	heldByDefault := m.Inbound == InboundDefault && a.MayBypass()
+	asks := m.Inbound == InboundHold || heldByDefault
+	reachable := o.Traits.Inbox && o.Report.Inbox != "" && !m.NoInbox
+	if reachable && !asks && tries < inboxTries {
+		return Delivery{Do: PostRing}
 	}
-	if why := HoldsMail(v, false); why != "" {
+	if why := HoldsMail(a, o, state, false); why != "" {
 		return Delivery{Why: why}
 	}
-	return Delivery{Do: TypeIn}
+	if wait := remaining(m.RefusedAt, typeRetry, o.Now); wait > 0 {
+		return Delivery{Why: m.Refused, Again: wait}
+	}
+	if o.Keyboard.Busy {
+		return Delivery{Handed: true}
+	}
+	return Delivery{Do: TypeRing, Handed: true}
 }
 
-func awaitReceipt(a Agent, o Observation, v AgentView, t Attempt) (d Delivery, dropped bool) {
+func awaitReceipt(a Agent, o Observation, state State, t Attempt) (d Delivery, dropped bool) {
 	d = Delivery{Why: "it has not confirmed the last one yet", Handed: true}
-	if !v.State.AtPrompt() { // the inbox holds a message until the turn lets it in
+	if !state.AtPrompt() { // the inbox holds a message until the turn lets it in
 		return d, false
 	}
 	quiet := latest(t.At, o.Report.Since)
 	b := a.Run.Body
-	noRowWillCome := b.Unsaved && (t.Heard || !b.Hooked)
-	if t.Typed || noRowWillCome || t.Heard && t.Tries > 1 {
+	mayHaveArrived := t.Heard || !b.Hooked
+	noRowWillCome := b.Unsaved && mayHaveArrived
+	blockedByAHook := t.Heard && t.Tries > 1
+	if o.Keyboard.Busy {
+		return d, false
+	}
+	if !o.Traits.Transcripts { // a guard died while it was typing
+		return d, true
+	}
+	if t.Typed || noRowWillCome || blockedByAHook {
 		d.Again = remaining(quiet, saveTime, o.Now)
 		if d.Again == 0 {
-			d.Do = Settle
+			d.Do = SettleRing
 		}
 		return d, false
 	}
@@ -139,7 +180,7 @@ func awaitReceipt(a Agent, o Observation, v AgentView, t Attempt) (d Delivery, d
 	switch {
 	case d.Again > 0:
 	case t.Listening.Before(quiet):
-		d.Do = Probe
+		d.Do = ProbeInbox
 		d.Again = probeTime
 	default:
 		d.Again = remaining(t.Listening, probeTime, o.Now)
@@ -147,28 +188,50 @@ func awaitReceipt(a Agent, o Observation, v AgentView, t Attempt) (d Delivery, d
 	return d, d.Again == 0
 }
 
-// Typable reports whether a program that never says what it is doing can be typed into.
-func Typable(a Agent, v AgentView) bool {
-	b := a.Run.Body
-	return v.State == Unknown && b.Said == "" && !b.Ready.IsZero() && a.Spec.Kind == KindCommand
-}
-
 // HoldsMail says why a message cannot be given to an agent now, or returns "".
 // One that goes through an inbox can join a turn; one that is typed cannot.
-func HoldsMail(v AgentView, inbox bool) string {
+func HoldsMail(a Agent, o Observation, state State, inbox bool) string {
+	b := a.Run.Body
+	neverSays := state == Unknown && o.Traits.Shell && b.Said == "" && b.WasReady()
+	joinsTurn := state == Working && inbox
 	switch {
-	case v.Astray != "":
+	case b.Exists() && !a.HoldsPin() && b.Holds != "":
 		return "its body holds the wrong conversation"
-	case v.State.AtPrompt() || v.State == Working && inbox:
+	case state.AtPrompt() || joinsTurn || neverSays:
 		return ""
-	case v.State == Blocked:
+	case state == Blocked:
 		return "a dialog is waiting for a person"
-	case v.State == NeedsLogin:
+	case state == NeedsLogin:
 		return "it needs a login"
-	case v.State == CrashLoop:
+	case state == CrashLoop:
 		return "it is in a crash loop"
-	case v.State == Unknown:
+	case state == Unknown:
 		return "its state is unknown"
 	}
-	return "it is " + string(v.State)
+	return "it is " + string(state)
+}
+
+// HoldsSend is HoldsMail for a message that is typed at once. Speaking is how a person retries
+// a limit or a login, unless they have asked to wait.
+func (s Sight) HoldsSend(patient bool) string {
+	state := s.View.State
+	troubled := state == Limited || state == NeedsLogin
+	if troubled && !patient {
+		state = Idle
+	}
+	return HoldsMail(s.Agent, s.Observation, state, false)
+}
+
+// waitingWhy says what holds an agent's messages up.
+func waitingWhy(a Agent, o Observation, step Step, state State) string {
+	m := o.Mail
+	switch {
+	case m.Rings > 0:
+		return cmp.Or(step.Mail.Why, HoldsMail(a, o, state, false))
+	case m.Senders > 0:
+		return cmp.Or(HoldsMail(a, o, state, false), "its composer is not empty")
+	case m.Problem != "":
+		return "the doorbell cannot be read: " + m.Problem
+	}
+	return ""
 }

@@ -9,41 +9,44 @@ func TestPlanRing(t *testing.T) {
 	posted := func(m *Mail, at time.Time) { m.Attempt = Attempt{Token: "token", At: at, Tries: 1} }
 	for name, c := range map[string]struct {
 		change func(*Agent, *Observation, *Mail)
-		want   Route
+		want   Action
 	}{
-		"at the prompt":                 {func(*Agent, *Observation, *Mail) {}, PostToInbox},
-		"in a turn":                     {func(_ *Agent, o *Observation, _ *Mail) { o.Report.State = Working }, PostToInbox},
-		"in a dialog":                   {func(_ *Agent, o *Observation, _ *Mail) { o.Report.State = Blocked }, KeepWaiting},
-		"with no inbox":                 {func(_ *Agent, o *Observation, _ *Mail) { o.Report.Inbox = "" }, TypeIn},
-		"in bypass mode":                {func(a *Agent, _ *Observation, _ *Mail) { a.Run.Mode = ModeBypass }, TypeIn},
-		"in plan mode, near bypass":     {func(a *Agent, _ *Observation, _ *Mail) { a.Run.Mode = ModePlan; a.Run.Body.CanBypass = true }, TypeIn},
-		"in bypass mode, and in a turn": {func(a *Agent, o *Observation, _ *Mail) { a.Run.Mode = ModeBypass; o.Report.State = Working }, KeepWaiting},
-		"an agent's, in bypass mode":    {func(a *Agent, _ *Observation, m *Mail) { a.Run.Mode = ModeBypass; m.From = FromAgent }, KeepWaiting},
+		"at the prompt":  {func(*Agent, *Observation, *Mail) {}, PostRing},
+		"in a turn":      {func(_ *Agent, o *Observation, _ *Mail) { o.Report.State = Working }, PostRing},
+		"in a dialog":    {func(_ *Agent, o *Observation, _ *Mail) { o.Report.State = Blocked }, Hold},
+		"with no inbox":  {func(_ *Agent, o *Observation, _ *Mail) { o.Report.Inbox = "" }, TypeRing},
+		"in bypass mode": {func(a *Agent, _ *Observation, _ *Mail) { a.Permission.Mode = ModeBypass }, TypeRing},
+		"in plan mode, near bypass": {func(a *Agent, _ *Observation, _ *Mail) {
+			a.Permission.Mode = ModePlan
+			a.Run.Body.Footer.CanBypass = true
+		}, TypeRing},
+		"in bypass mode, and in a turn": {func(a *Agent, o *Observation, _ *Mail) { a.Permission.Mode = ModeBypass; o.Report.State = Working }, Hold},
+		"an agent's, in bypass mode":    {func(a *Agent, _ *Observation, m *Mail) { a.Permission.Mode = ModeBypass; m.From = FromAgent }, Hold},
 		"an agent's, where accepted": {func(a *Agent, _ *Observation, m *Mail) {
-			a.Run.Mode = ModeBypass
+			a.Permission.Mode = ModeBypass
 			*m = Mail{From: FromAgent, Inbound: InboundAccept}
-		}, PostToInbox},
-		"where the inbox is held":     {func(_ *Agent, _ *Observation, m *Mail) { m.Inbound = InboundHold }, TypeIn},
-		"just posted":                 {func(_ *Agent, _ *Observation, m *Mail) { posted(m, epoch) }, KeepWaiting},
-		"silence proves no drop":      {func(_ *Agent, _ *Observation, m *Mail) { posted(m, ago(time.Minute)) }, Probe},
-		"a body that has just thawed": {func(_ *Agent, _ *Observation, m *Mail) { posted(m, ago(time.Minute)); m.Attempt.Listening = epoch }, KeepWaiting},
+		}, PostRing},
+		"where the inbox is held":     {func(_ *Agent, _ *Observation, m *Mail) { m.Inbound = InboundHold }, TypeRing},
+		"just posted":                 {func(_ *Agent, _ *Observation, m *Mail) { posted(m, epoch) }, Hold},
+		"silence proves no drop":      {func(_ *Agent, _ *Observation, m *Mail) { posted(m, ago(time.Minute)) }, ProbeInbox},
+		"a body that has just thawed": {func(_ *Agent, _ *Observation, m *Mail) { posted(m, ago(time.Minute)); m.Attempt.Listening = epoch }, Hold},
 		"read, and nothing came of it": {func(_ *Agent, _ *Observation, m *Mail) {
 			posted(m, ago(time.Minute))
 			m.Attempt.Listening = ago(time.Second)
-		}, PostToInbox},
-		"posted to a body that died":   {func(_ *Agent, _ *Observation, m *Mail) { posted(m, epoch); m.Attempt.Token = "dead" }, PostToInbox},
-		"typed, and never typed again": {func(_ *Agent, _ *Observation, m *Mail) { posted(m, ago(time.Minute)); m.Attempt.Typed = true }, Settle},
+		}, PostRing},
+		"posted to a body that died":   {func(_ *Agent, _ *Observation, m *Mail) { posted(m, epoch); m.Attempt.Token = "dead" }, PostRing},
+		"typed, and never typed again": {func(_ *Agent, _ *Observation, m *Mail) { posted(m, ago(time.Minute)); m.Attempt.Typed = true }, SettleRing},
 		"heard, with nothing saved": {func(a *Agent, _ *Observation, m *Mail) {
 			posted(m, ago(time.Minute))
 			m.Attempt.Heard = true
 			a.Run.Body.Unsaved = true
-		}, Settle},
+		}, SettleRing},
 	} {
 		a, o := up()
 		o.Report.Inbox = "socket"
-		var m Mail
-		c.change(&a, &o, &m)
-		if got := PlanRing(a, o, View(a, o, Plan(a, o)), m); got.Do != c.want {
+		c.change(&a, &o, &o.Mail)
+		o.Mail.Rings = 1
+		if got := Plan(a, o); got.Do != c.want {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

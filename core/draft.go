@@ -13,6 +13,13 @@ type DraftView struct {
 	Above, Below int
 }
 
+// ComposerKeys are what to type for a composer's actions. One is empty if no key that can be typed has that action.
+type ComposerKeys struct {
+	Submit, Stash string
+	// File is where a person binds them.
+	File string
+}
+
 // HoldsDraft reports whether ending the program now would lose something that a person typed.
 func (s Screen) HoldsDraft() bool { return s.Composer == Draft || s.Stashed }
 

@@ -108,3 +108,16 @@ func (e Env) Redact(text string) string {
 	}
 	return text
 }
+
+// RedactArgs hides values that may be whole documents of settings, which can hold secrets.
+func RedactArgs(args []string) []string {
+	shown := make([]string, len(args))
+	for i, arg := range args {
+		shown[i] = arg
+		at := strings.Index(arg, "{")
+		if at == 0 || strings.HasSuffix(arg[:max(at, 0)], "=") {
+			shown[i] = arg[:at] + "{…}"
+		}
+	}
+	return shown
+}

@@ -19,36 +19,42 @@ type learner struct {
 // Learn updates the record from an observation: the pin, the folder, the mode, the turn and any death.
 func (a *Agent) Learn(o Observation, owner Owner) []Event {
 	l := learner{Agent: a, o: o, owner: owner}
-	if o.Found.Exists() {
+	if o.Found.Token != "" {
 		l.adopt()
 	}
 	// The transcript was read for the pin as it stood, so it goes before anything moves the pin.
 	l.transcript()
 	if a.Run.Body.Exists() {
-		a.Run.Body.CanBypass = a.Run.Body.CanBypass || o.BypassAllowed || a.Run.Body.Mode == ModeBypass
-		l.report()
-		for _, h := range o.Hooks {
-			l.hook(h)
-		}
-		// A hook may have been lost, so the registry has the last word.
-		l.reportedConversation()
-		l.unreportedAnswer()
-		l.link()
-		if o.Presence == Dead {
-			l.death()
-		} else {
-			l.life()
-		}
+		l.body()
 	}
 	l.trouble()
 	if tip := o.Tip; tip.From == a.Pin.ID && tip.ID != "" && owner(tip.ID) == "" {
-		l.move(tip.ID, "it continues the conversation")
+		l.move(tip.ID, PinContinued)
 	}
 	if !o.CallerAlive {
 		a.Todo.Handover.Caller = Process{}
-		a.Todo.Handover.Ending = time.Time{}
+		a.Todo.Handover.Signalled = time.Time{}
 	}
 	return l.events
+}
+
+func (l *learner) body() {
+	if l.o.BypassAllowed {
+		l.Run.Body.Footer.CanBypass = true
+	}
+	l.report()
+	for _, h := range l.o.Hooks {
+		l.hook(h)
+	}
+	// A hook may have been lost, so the registry has the last word.
+	l.reportedConversation()
+	l.unreportedAnswer()
+	l.link()
+	if l.o.Presence == Dead {
+		l.death()
+	} else {
+		l.life()
+	}
 }
 
 func (l *learner) tell(what EventType, text string) {
@@ -68,53 +74,55 @@ func (l *learner) adopt() {
 	if b.Token != found.Token {
 		// The record is older than this body, so whatever conversation it reports is news.
 		*b = Body{Token: found.Token, Started: l.o.Now, Digest: l.Spec.Digest(), Dir: l.Spec.Dir, Holds: l.Pin.ID, Reported: l.Pin.ID}
+		b.Footer.CanBypass = l.Permission.Mode == ModeBypass
 		l.Run.Sync = Sync{}
 	}
 	b.Pane = found.Pane
-	b.Process = found.Process
+	l.Launched(found.Process)
 	l.tell(EventNote, fmt.Sprintf("adopted the running body, pid %d", b.Process.PID))
 }
 
-func (l *learner) move(id, why string) {
+func (l *learner) move(id string, why PinReason) {
 	if id != l.Pin.ID {
 		l.MovePin(id, why, l.o.Now)
-		l.tell(EventPinned, "now on conversation "+id+": "+why)
+		l.tell(EventPinned, "now on conversation "+id+": "+why.Words())
 	}
 }
 
 // follow moves the pin to the conversation that the body says it has switched to.
-func (l *learner) follow(id, why string) {
+func (l *learner) follow(id string, why PinReason) {
 	b := &l.Run.Body
 	if id == "" || id == b.Holds {
 		return
 	}
 	// A body that is about to be replaced by a person's choice of pin no longer steers it.
-	steering := b.Holds == l.Pin.ID || l.Todo.Restart.Why == ""
+	steering := l.HoldsPin() || !l.Todo.Restart.Due()
+	// A kind without hooks names its conversation only once that exists, which is no switch.
+	namedLate := !l.o.Traits.Hooks
 	b.Holds = id
-	b.Fresh = b.Fresh && !l.o.Traits.Native
-	b.FirstMode = ""
+	b.Fresh = b.Fresh && namedLate
+	b.Footer.First = ""
 	if other := l.owner(id); other != "" && other != l.Name {
 		l.tell(EventNote, "the body switched to "+other+"'s conversation; the pin stays")
 		return
 	}
 	if steering {
 		l.move(id, why)
-		// Another kind's id is only ever learned from a conversation that exists.
-		l.Pin.Spoken = l.Pin.Spoken || !l.o.Traits.Native
+		l.Pin.Spoken = l.Pin.Spoken || namedLate
 	}
 }
 
 func (l *learner) report() {
-	b := &l.Run.Body
-	r := l.o.Report
 	if w := l.o.Wrapped; w.PID != 0 {
 		l.Run.Account = w.Account
-		b.setPID(w.PID)
+		l.Run.Body.setPID(w.PID)
 	}
-	if r.State != "" {
+	tail := l.o.Tail
+	switch {
+	case l.o.Report.State != "":
 		l.ready()
-		l.turn(r)
-	} else if tail := l.o.Tail; tail.Interrupted && tail.Updated.After(l.Run.Turn.Began) && b.Hooked {
+		l.turn(l.o.Report)
+	case tail.Interrupted && tail.Updated.After(l.Run.Turn.Began) && l.Run.Body.Hooked:
 		l.turn(Report{State: Idle}) // with no registry, only the transcript tells of an Esc
 	}
 }
@@ -123,12 +131,12 @@ func (l *learner) reportedConversation() {
 	b := &l.Run.Body
 	r := l.o.Report
 	// While it starts, Claude Code may name an id that it then drops for the resumed one.
-	trusted := b.Reported != "" || r.Conversation == b.Holds || !l.o.Traits.Native
+	trusted := b.Reported != "" || r.Conversation == b.Holds || !l.o.Traits.Hooks
 	if r.Conversation != "" && r.Conversation != b.Reported && trusted {
 		b.Reported = r.Conversation
-		l.follow(r.Conversation, "the body switched to it")
+		l.follow(r.Conversation, PinSwitched)
 	}
-	if r.Dir != "" && r.Dir != b.Dir && r.Conversation == l.Pin.ID && b.Holds == l.Pin.ID {
+	if r.Dir != "" && r.Dir != b.Dir && r.Conversation == l.Pin.ID && l.HoldsPin() {
 		b.Dir = r.Dir
 		l.Spec.Dir = r.Dir
 		l.Pin.Transcript = ""
@@ -137,53 +145,39 @@ func (l *learner) reportedConversation() {
 }
 
 func (l *learner) ready() {
-	if b := &l.Run.Body; b.Ready.IsZero() {
-		b.Ready = l.o.Now
-		l.Todo.Branches = ""
-		if b.Holds == l.Pin.ID {
-			l.Todo.Resume = false
-			l.Todo.Parting = ""
-		}
-		if l.Todo.Mode == b.Mode {
-			l.Todo.Mode = ""
-		}
+	b := &l.Run.Body
+	if b.WasReady() {
+		return
+	}
+	b.Ready = l.o.Now
+	if b.Phase != PhaseEnding {
+		b.Phase = PhaseRunning
+	}
+	l.Todo.Branches = ""
+	if l.HoldsPin() {
+		l.Todo.Takeover = NoTakeover
 	}
 }
 
 // life forgives old crashes once a body has stayed up.
 func (l *learner) life() {
 	b := &l.Run.Body
+	now := l.o.Now
 	// The first hook comes before the prompt is drawn, so it counts only if no registry entry follows.
-	if b.Hooked && !within(b.Started, wakeDelay, l.o.Now) || !l.o.Traits.Native && !l.o.Traits.Polled && !within(b.Started, plainStart, l.o.Now) {
+	unregistered := b.Hooked && !within(b.Started, wakeDelay, now)
+	cannotSay := !l.o.Traits.TellsState() && !within(b.Started, plainStart, now)
+	if unregistered || cannotSay {
 		l.ready()
 	}
-	if !within(b.Started, loopWindow, l.o.Now) {
-		l.Run.Deaths = nil
-		l.Run.Looping = false
+	if !within(b.Started, loopWindow, now) {
+		l.Run.forgive()
 	}
-	if b.Waking && !b.Ready.IsZero() && !within(b.Ready, wakeDelay, l.o.Now) {
+	if b.Waking && b.WasReady() && !within(b.Ready, wakeDelay, now) {
 		b.Waking = false // a wake that is a command starts no turn
 	}
 	if l.o.Watched {
-		l.Run.Turn.Unseen = false
+		l.Seen()
 	}
 	l.liveMode()
 	l.saving()
-}
-
-// Basis is the part of a record that an observation is taken against. When learning changes
-// it, the observation is out of date, and must be taken again before anything is planned.
-type Basis struct {
-	pin, transcript, account, dir, token, own, foreign string
-	pid                                                int
-}
-
-// Basis returns the record's Basis.
-func (a Agent) Basis() Basis {
-	b := Basis{pin: a.Pin.ID, transcript: a.Pin.Transcript, account: a.Run.Account, dir: a.Spec.Dir, token: a.Run.Body.Token, pid: a.Run.Body.PID()}
-	if s := a.Run.Sync; s.Foreign != "" {
-		b.own = s.Own
-		b.foreign = s.Foreign
-	}
-	return b
 }

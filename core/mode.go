@@ -37,7 +37,10 @@ func (m Mode) Wider(other Mode) bool { return slices.Index(Modes, m) > slices.In
 
 // Narrower returns the stricter of two modes, ignoring one that is unknown.
 func Narrower(a, b Mode) Mode {
-	if a == "" || b != "" && a.Wider(b) {
+	if a == "" || b == "" {
+		return cmp.Or(a, b)
+	}
+	if a.Wider(b) {
 		return b
 	}
 	return a

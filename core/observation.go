@@ -7,6 +7,8 @@ import "time"
 type Observation struct {
 	Now    time.Time
 	Traits Traits
+	// Also is the costly facts that were asked for.
+	Also Also
 
 	Presence Presence
 	// Doubt says why the presence is unknown, and DoubtSince since when.
@@ -20,10 +22,13 @@ type Observation struct {
 	RSS    int64
 
 	Report Report
-	// Wrapped is the body's own Claude Code, where that was found in another folder or process than expected.
+	// Wrapped is the body's own session, where that was found in another folder or process than expected.
 	Wrapped Wrapped
 	Hooks   []Hook
-	Screen  Screen
+	// Answer is the last hook that ended a turn, in this observation or an earlier one.
+	Answer Hook
+	Screen Screen
+	// Watched means that a person's terminal shows the pane.
 	Watched bool
 	Keys    Keys
 	// BypassAllowed means that the agent's arguments put bypassPermissions within reach of Shift+Tab.
@@ -35,12 +40,16 @@ type Observation struct {
 	// RestoreError says why restoring the transcript has just failed.
 	RestoreError string
 	Tail         Tail
-	// Read is how far the transcript has been read.
-	Read    int64
-	Prompts []Prompt
-	Split   Split
+	// Drop is the last end of Remote Control that the transcript tells of.
+	Drop Drop
+	// Size is the transcript's length, and Read how far it has been read.
+	Size, Read int64
+	Prompts    []Prompt
+	Split      Split
 	// Rejoined means that the prompt thought to be foreign is one that the body has loaded.
 	Rejoined bool
+	// BranchesSaved means that the divergence has been written out as it stands.
+	BranchesSaved bool
 	// Tip is the newest continuation of the pin, where it was looked for.
 	Tip     Tip
 	Holders []Session
@@ -61,19 +70,51 @@ type Observation struct {
 	NoRemote string
 	// Installed is the version of the agent's program on disk.
 	Installed string
+	// Nudges is the setting that prompts an agent once its limit has ended.
+	Nudges bool
+
+	// The rest is known only to the guard.
+
+	// Queued means that it is another agent's turn to start.
+	Queued   bool
+	Mail     Mail
+	Keyboard Keyboard
+}
+
+// Also asks for facts that are too costly to gather every time.
+type Also struct{ Screen, Lineage bool }
+
+// Keyboard is the state of our own typing into a body.
+type Keyboard struct {
+	Busy bool
+	// DraftsSaved means that the body's drafts have been looked for, so that it can be ended.
+	DraftsSaved bool
+	// Leftover is when to look for text of ours that a failed message left in the composer, or zero.
+	Leftover time.Time
 }
 
 // Traits are what a kind of agent can do.
 type Traits struct {
 	// Resumes: it can return to a conversation. Mints: we choose a new conversation's id.
 	Resumes, Mints bool
-	// Native: it has Claude Code's registry, hooks and transcripts.
-	Native bool
-	// Polled: its state is read from its screen.
-	Polled bool
 	// Wakes: it takes a prompt on its command line.
 	Wakes bool
+	// Hooks: it tells of its own turns, by hooks and a registry of sessions. Polled: its screen does.
+	Hooks, Polled bool
+	// Transcripts: its conversations are files that we read and copy.
+	Transcripts bool
+	// Modes: it has permission modes. Inbox: it takes messages beside its composer.
+	Modes, Inbox bool
+	// Remote: it has Remote Control.
+	Remote bool
+	// Drafts: the text in its composer can be read, and its menus driven.
+	Drafts bool
+	// Shell: it is any program, so a line that is typed into it may be run.
+	Shell bool
 }
+
+// TellsState reports whether it can be asked if it is idle.
+func (t Traits) TellsState() bool { return t.Hooks || t.Polled }
 
 // Presence says whether the recorded body runs.
 type Presence int
@@ -136,45 +177,6 @@ type Wrapped struct {
 	Account string
 }
 
-// HookEvent names a Claude Code hook.
-type HookEvent string
-
-// The hooks that waterbear listens to. HookReport is `waterbear report`. HookStatus is the status
-// line, with the mode that the footer then showed. HookLost stands for one that could not be stored.
-const (
-	HookStart      HookEvent = "SessionStart"
-	HookEnd        HookEvent = "SessionEnd"
-	HookPrompt     HookEvent = "UserPromptSubmit"
-	HookPermission HookEvent = "PermissionRequest"
-	HookTool       HookEvent = "PostToolUse"
-	HookStop       HookEvent = "Stop"
-	HookFailure    HookEvent = "StopFailure"
-	HookReport     HookEvent = "Report"
-	HookStatus     HookEvent = "StatusLine"
-	HookLost       HookEvent = "Lost"
-)
-
-// Hook is one event from inside a body.
-type Hook struct {
-	Event        HookEvent `json:"event"`
-	At           time.Time `json:"at"`
-	PID          int       `json:"pid,omitempty"`
-	Conversation string    `json:"conversation,omitempty"`
-	// Transcript is the conversation's file, and Account the folder of Claude Code's settings.
-	Transcript string `json:"transcript,omitempty"`
-	Account    string `json:"account_folder,omitempty"`
-	// Reason is the event's source, reason or error.
-	Reason   string `json:"reason,omitempty"`
-	Mode     Mode   `json:"mode,omitempty"`
-	PromptID string `json:"prompt_id,omitempty"`
-	// Text is the answer, or what is being asked.
-	Text   string `json:"text,omitempty"`
-	Window int64  `json:"window,omitempty"`
-	// Ring marks a prompt that is a ring.
-	Ring  bool  `json:"ring,omitempty"`
-	State State `json:"state,omitempty"`
-}
-
 // Composer is the state of the box that a person types into.
 type Composer int
 
@@ -194,6 +196,8 @@ type Screen struct {
 	// Stashed is set while a draft that was put aside waits behind an empty composer.
 	Stashed bool
 	Mode    Mode
+	// Again means that the composer asks for its text to be submitted once more.
+	Again bool
 	// Dialog names a start-up dialog.
 	Dialog    string
 	LoggedOut bool
@@ -260,15 +264,25 @@ const (
 	Diverged
 )
 
-// Missing is something that a launch needs.
+// Need is something that a launch cannot do without.
+type Need int
+
+// An upgrade removes the program for a moment.
+const (
+	NothingMissing Need = iota
+	NeedFolder
+	NeedProgram
+	NeedSettings
+)
+
+// Missing is a need that is not met, and since when.
 type Missing struct {
-	Why string
-	// Program is set for an executable, which an upgrade removes for a moment.
-	Program bool
-	Since   time.Time
+	Need   Need
+	Detail string
+	Since  time.Time
 }
 
-// Session is a running Claude Code process, ours or not.
+// Session is a running process that has a conversation open, ours or not.
 type Session struct {
 	Report
 	Process    Process

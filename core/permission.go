@@ -6,50 +6,87 @@ import (
 	"time"
 )
 
-// The permission mode is learned as it changes. Shift+Tab and the phone fire no hook, but the status
-// line runs soon after either, unless a menu or dialog hides it. While a change could go unseen,
-// the body's mode is in doubt, and one that ends in doubt comes back narrower.
+// Permission is the mode that an agent runs in. It is learned as it changes: Shift+Tab and the
+// phone fire no hook, but the status line runs soon after either, unless a menu or dialog hides it.
+type Permission struct {
+	// Mode is the last one known: the body's, or else the next body's.
+	Mode Mode `json:"mode,omitempty"`
+	// Next is one that install asked for, which replaces it at the next launch.
+	Next Mode `json:"next,omitempty"`
+	// NarrowedFrom is the last one seen, where the agent had to come back in a narrower one.
+	NarrowedFrom Mode `json:"narrowed_from,omitempty"`
+}
+
+func (p *Permission) launch(mode Mode) {
+	if p.Next != "" {
+		p.NarrowedFrom = ""
+	}
+	p.Mode = mode
+	p.Next = ""
+}
+
+// Footer is how sure we are of a body's mode. One that ends in doubt comes back narrower.
+type Footer struct {
+	// Witnessed is set once something tells us of changes: the status line, or a watch on its keys.
+	Witnessed bool `json:"witnessed,omitempty"`
+	// Doubt is since when the mode may have changed out of sight.
+	Doubt time.Time `json:"doubt,omitzero"`
+	// First is the mode that it began its present conversation in.
+	First Mode `json:"first,omitempty"`
+	// CanBypass means that Shift+Tab can reach bypassPermissions.
+	CanBypass bool `json:"can_bypass,omitempty"`
+}
+
+// Sure reports whether every change of mode has been seen.
+func (f Footer) Sure() bool { return f.Doubt.IsZero() }
+
+func (f *Footer) doubt(since time.Time) {
+	if f.Sure() {
+		f.Doubt = since
+	}
+}
+
+// SafeMode is the widest mode that a next body could start in, were this one to vanish now.
+func (a Agent) SafeMode() Mode {
+	if a.Run.Body.Footer.Sure() {
+		return a.Permission.Mode
+	}
+	return Narrower(a.Permission.Mode, ModeManual)
+}
 
 // sawMode stores the body's mode.
 func (l *learner) sawMode(mode Mode) {
-	b := &l.Run.Body
-	if old := cmp.Or(l.Run.Mode, b.Mode); old != "" && mode != old {
-		l.Run.Narrowed = ""
-		// A mode that install asked for is older than what a person has done since.
-		if l.Todo.Mode != "" && old.Wider(mode) {
-			l.Todo.Mode = Narrower(l.Todo.Mode, mode)
-		}
+	p := &l.Permission
+	f := &l.Run.Body.Footer
+	if p.Mode != "" && mode != p.Mode {
+		p.NarrowedFrom = ""
 	}
-	l.Run.Mode = mode
-	b.FirstMode = cmp.Or(b.FirstMode, mode)
-	b.CanBypass = b.CanBypass || mode == ModeBypass
-}
-
-func (l *learner) doubtMode(since time.Time) {
-	if b := &l.Run.Body; b.ModeDoubt.IsZero() {
-		b.ModeDoubt = since
+	// A mode that install asked for is older than what a person has done since.
+	if p.Next != "" && p.Mode.Wider(mode) {
+		p.Next = Narrower(p.Next, mode)
 	}
+	p.Mode = mode
+	f.First = cmp.Or(f.First, mode)
+	f.CanBypass = f.CanBypass || mode == ModeBypass
 }
 
 // sawFooter takes the mode from a screen. Text on a screen can be forged, so it turns all
 // checks off only where Shift+Tab could have.
 func (l *learner) sawFooter(mode Mode, at time.Time) {
 	b := &l.Run.Body
-	reachable := mode != ModeBypass || b.CanBypass || b.Mode == ""
-	leaving := b.Left != "" || !b.Ending.IsZero()
+	reachable := mode != ModeBypass || b.Footer.CanBypass || l.Permission.Mode == ""
+	exiting := b.Leaving != Staying || b.Phase == PhaseEnding
 	switch {
 	case mode != "" && reachable:
 		l.sawMode(mode)
-		b.ModeDoubt = time.Time{}
-	case !leaving && !l.asksAlone():
-		l.doubtMode(at)
+		b.Footer.Doubt = time.Time{}
+	case !exiting && !l.asksAlone():
+		b.Footer.doubt(at)
 	}
 }
 
 // linked reports whether a phone may be able to change the mode.
-func (l *learner) linked() bool {
-	return l.o.Report.Link != "" || l.Run.Link.Up.After(latest(l.Run.Link.Down, l.Run.Body.Started))
-}
+func (l *learner) linked() bool { return l.o.Report.Link != "" || l.Run.linkUp() }
 
 // asksAlone reports whether the footer is hidden by the agent's own question, whose hook gave
 // the mode, with no phone to change it meanwhile.
@@ -58,52 +95,53 @@ func (l *learner) asksAlone() bool {
 }
 
 func (l *learner) hookMode(h Hook) {
-	b := &l.Run.Body
+	f := &l.Run.Body.Footer
 	switch {
 	case h.Event == HookStatus:
-		b.Witnessed = true
+		f.Witnessed = true
 		l.sawFooter(h.Mode, h.At)
 	case h.Event == HookLost:
-		l.doubtMode(h.At)
+		f.doubt(h.At)
 	case h.Mode != "":
 		l.sawMode(h.Mode)
 		// Whatever hid the footer may still be there, for a phone to change the mode under.
 		if !l.linked() {
-			b.ModeDoubt = time.Time{}
+			f.Doubt = time.Time{}
 		}
 	}
 }
 
 // liveMode follows the mode of a body that runs.
 func (l *learner) liveMode() {
-	b := &l.Run.Body
+	f := &l.Run.Body.Footer
 	o := l.o
-	if !o.Traits.Native || b.Ready.IsZero() {
+	if !o.Traits.Modes || !l.Run.Body.WasReady() {
 		return
 	}
-	b.Witnessed = b.Witnessed || o.Keys != KeysUnwatched
+	f.Witnessed = f.Witnessed || o.Keys != KeysUnwatched
 	if o.Screen.Read {
 		l.sawFooter(o.Screen.Mode, o.Now)
 	}
 	hiddenFromPhone := o.Report.State == Blocked && l.linked()
 	if o.Keys == KeysRecent || hiddenFromPhone || o.Report.Menu {
-		l.doubtMode(o.Now)
+		f.doubt(o.Now)
 	}
 }
 
 // modeAtEnd settles the mode that the next body starts in.
 func (l *learner) modeAtEnd() {
 	b := &l.Run.Body
+	p := &l.Permission
 	o := l.o
-	if !o.Traits.Native || b.Ready.IsZero() {
+	if !o.Traits.Modes || !b.WasReady() {
 		return
 	}
-	l.Run.Narrowed = ""
-	if !b.Witnessed {
-		l.doubtMode(b.Started)
+	p.NarrowedFrom = ""
+	if !b.Footer.Witnessed {
+		b.Footer.doubt(b.Started)
 	}
 	if o.Keys == KeysRecent {
-		l.doubtMode(o.Now.Add(-time.Second))
+		b.Footer.doubt(o.Now.Add(-time.Second))
 	}
 	switch {
 	case o.Screen.Mode != "":
@@ -113,41 +151,38 @@ func (l *learner) modeAtEnd() {
 	case o.Screen.Read && o.Keys == KeysUnwatched:
 		l.sawFooter("", o.Now)
 	}
-	last := cmp.Or(l.Run.Mode, b.Mode)
-	if last != "" && b.ModeDoubt.IsZero() {
-		l.Run.Mode = last
-		return
-	}
-	l.Run.Mode = Narrower(last, ModeManual)
+	last := p.Mode
+	p.Mode = cmp.Or(l.SafeMode(), ModeManual)
 	switch {
 	case last == "":
 		l.tell(EventNote, "the body left no trace of its permission mode, so the next one starts in manual")
-	case last != l.Run.Mode:
-		l.Run.Narrowed = last
+	case last != p.Mode:
+		p.NarrowedFrom = last
 		l.alert(fmt.Sprintf("it comes back in manual mode, not %s: its mode may have been changed out of sight just before it ended", last))
 	}
 }
 
 func leftInOrder(b Body, exit Exit) bool {
 	const hangUp, terminated = 129, 143
-	byStatus := exit.Pane && (exit.Status == 0 || exit.Status == hangUp || exit.Status == terminated)
-	return (b.Left != "" || byStatus) && exit.Signal == 0 && !exit.Rebooted
+	orderlyStatus := exit.Status == 0 || exit.Status == hangUp || exit.Status == terminated
+	byStatus := exit.Pane && orderlyStatus
+	began := b.Leaving != Staying || byStatus
+	return began && exit.Signal == 0 && !exit.Rebooted
 }
 
 // exitMode takes the transcript's word. That settles a doubt only if it was written since.
 func (l *learner) exitMode() {
-	b := &l.Run.Body
+	f := l.Run.Body.Footer
 	recorded := l.o.Recorded
 	mode := recorded.Mode
 	if recorded.None {
-		mode = b.FirstMode
+		mode = f.First
 	}
 	switch {
-	case mode == "" || b.Holds != l.Pin.ID:
-	case b.ModeDoubt.IsZero() && recorded.Mode != "":
-		l.sawMode(Narrower(l.Run.Mode, recorded.Mode))
-	case b.ModeDoubt.IsZero():
-	case recorded.Written.After(b.ModeDoubt):
+	case mode == "" || !l.HoldsPin():
+	case f.Sure() && recorded.Mode != "":
+		l.sawMode(Narrower(l.Permission.Mode, recorded.Mode))
+	case !f.Sure() && recorded.Written.After(f.Doubt):
 		l.sawFooter(mode, l.o.Now)
 	}
 }
@@ -155,7 +190,7 @@ func (l *learner) exitMode() {
 // FooterDue is how soon to look at the footer again, or 0. What hid it may pass with no event, as at start-up.
 func FooterDue(b Body, now time.Time) time.Duration {
 	const look, last = 500 * time.Millisecond, 10 * time.Second
-	if b.ModeDoubt.IsZero() || b.Said == Blocked || !within(b.ModeDoubt, last, now) {
+	if b.Footer.Sure() || b.Said == Blocked || !within(b.Footer.Doubt, last, now) {
 		return 0
 	}
 	return look
@@ -164,10 +199,11 @@ func FooterDue(b Body, now time.Time) time.Duration {
 // MayBypass reports whether Claude Code may count the agent as bypassing permissions, now or at
 // its next launch. It does so in plan mode too, where bypass is within reach.
 func (a Agent) MayBypass() bool {
-	b := a.Run.Body
-	mode := cmp.Or(a.Run.Mode, b.Mode, a.Spec.Mode)
-	if mode == ModeBypass || a.Todo.Mode == ModeBypass {
+	f := a.Run.Body.Footer
+	mode := cmp.Or(a.Permission.Mode, a.Spec.Mode)
+	if mode == ModeBypass || a.Permission.Next == ModeBypass {
 		return true
 	}
-	return b.CanBypass && (mode == ModePlan || !b.ModeDoubt.IsZero())
+	nearBypass := mode == ModePlan || !f.Sure()
+	return f.CanBypass && nearBypass
 }

@@ -60,12 +60,12 @@ func TestTheModeThatABodyComesBackIn(t *testing.T) {
 		"but not one from before the doubt":       {[]modeStep{covered, exits(RecordedMode{Mode: ModeAuto, Written: ago(time.Hour)})}, ModeManual, true},
 		"an old row does not widen a known mode":  {[]modeStep{status(ModeManual), exits(RecordedMode{Mode: ModeAuto, Written: later})}, ModeManual, false},
 		"a hook that could not be stored":         {[]modeStep{func(_ *Agent, o *Observation) { o.Hooks = []Hook{{Event: HookLost, At: epoch}} }, powerCut}, ModeManual, true},
-		"nothing ever told of changes":            {[]modeStep{func(a *Agent, o *Observation) { a.Run.Body.Witnessed = false; powerCut(a, o) }}, ModeManual, true},
-		"Shift+Tab after install asked for wider": {[]modeStep{func(a *Agent, _ *Observation) { a.Todo.Mode = ModeBypass }, status(ModeManual), powerCut}, ModeManual, false},
+		"nothing ever told of changes":            {[]modeStep{func(a *Agent, o *Observation) { a.Run.Body.Footer.Witnessed = false; powerCut(a, o) }}, ModeManual, true},
+		"Shift+Tab after install asked for wider": {[]modeStep{func(a *Agent, _ *Observation) { a.Permission.Next = ModeBypass }, status(ModeManual), powerCut}, ModeManual, false},
 	} {
 		a, live := up()
-		a.Run.Mode = ModeAuto
-		a.Run.Body.Mode = ModeAuto
+		a.Permission.Mode = ModeAuto
+		a.Run.Body.Footer.First = ModeAuto
 		live.Screen = Screen{}
 		live.Keys = KeysQuiet
 		var events []Event
@@ -78,7 +78,7 @@ func TestTheModeThatABodyComesBackIn(t *testing.T) {
 			events = a.Learn(o, nobody)
 		}
 		_, o := down()
-		said := events[0].Type == EventNote && a.Run.Narrowed == ModeAuto
+		said := events[0].Type == EventNote && a.Permission.NarrowedFrom == ModeAuto
 		if got := Plan(a, o).Start.Mode; got != c.want || said != c.says {
 			t.Errorf("%s: it comes back in %s, and says so: %t", name, got, said)
 		}

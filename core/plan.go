@@ -1,9 +1,6 @@
 package core
 
-import (
-	"fmt"
-	"time"
-)
+import "time"
 
 // Action is one thing that converging can do.
 type Action int
@@ -11,29 +8,72 @@ type Action int
 // The actions. EndCaller and KillCaller apply only to a process that asked to be replaced.
 const (
 	Hold Action = iota
-	Launch
-	Restore
+	StartBody
 	EndBody
 	KillBody
+	ClosePane
 	EndCaller
 	KillCaller
+	DropHandover
+	Restore
+	SaveBranches
+	SaveDrafts
+	EraseLeftover
+	QueueNudge
+	PostRing
+	TypeRing
+	// ProbeInbox asks whether the inbox is being read. SettleRing takes a ring as delivered without a row.
+	ProbeInbox
+	SettleRing
+)
+
+// Wait is what a step waits for. Step.Words says it in English.
+type Wait int
+
+// The waits.
+const (
+	NoWait Wait = iota
+	WaitFacts
+	WaitCalm
+	WaitBackoff
+	WaitExit
+	WaitKeyboard
+	WaitHolder
+	WaitRival
+	WaitUpgrade
+	WaitMissing
+	WaitRestore
+	WaitTranscript
+	WaitNetwork
+	WaitTurnToStart
+	WaitCallerTurn
+	WaitCallerDraft
+	WaitCallerComposer
+	WaitQuiet
+	WaitIdle
+	WaitDraft
+	WaitComposer
+	WaitSaving
 )
 
 // Step is the next thing to do for an agent.
 type Step struct {
-	Do  Action
-	Why string
-	// State is set when the reason for holding is itself the agent's state.
+	Do   Action
+	Wait Wait
+	// State is set when the wait is itself the agent's state.
 	State State
-	// Again is how soon the plan may change without any event; Retry marks it as a countdown.
+	// Again is how soon the plan may change without any event.
 	Again time.Duration
-	Retry bool
 	// NeedsScreen asks for the composer to be read before anything is decided.
 	NeedsScreen bool
-	// Repair marks a restart for Remote Control.
-	Repair bool
-	Start  Start
+	// Restart is why the body is ended, now or after the wait.
+	Restart Restart
+	Start   Start
+	Mail    Delivery
 }
+
+// Unsettled is the step for an agent whose facts change faster than they can be acted on.
+func Unsettled() Step { return Step{State: Unknown, Wait: WaitCalm, Again: time.Second} }
 
 const (
 	// exitTime is how long a process gets to leave in good order.
@@ -57,124 +97,140 @@ const (
 
 // Plan decides the next step towards the record. It launches only when no body is on record.
 func Plan(a Agent, o Observation) Step {
+	step := planLife(a, o)
 	switch {
-	case o.Presence == Doubtful && !o.DoubtSince.IsZero() && !within(o.DoubtSince, upgradeTime, o.Now):
-		return Step{State: Broken, Why: o.Doubt, Again: 5 * time.Second}
 	case o.Presence == Doubtful:
-		return Step{State: Unknown, Why: o.Doubt, Again: time.Second}
+	case o.CallerLeft:
+		step.Do = DropHandover
+	case o.Split == Diverged && !o.BranchesSaved:
+		step.Do = SaveBranches
+	}
+	if o.Keys == KeysRecent {
+		step.Again = sooner(step.Again, keyCheck)
+	}
+	return planMail(a, o, step)
+}
+
+func planLife(a Agent, o Observation) Step {
+	longInDoubt := !o.DoubtSince.IsZero() && !within(o.DoubtSince, upgradeTime, o.Now)
+	switch {
+	case o.Presence == Doubtful && longInDoubt:
+		return Step{State: Broken, Wait: WaitFacts, Again: 5 * time.Second}
+	case o.Presence == Doubtful:
+		return Step{State: Unknown, Wait: WaitFacts, Again: time.Second}
 	case a.Run.Body.Exists():
-		step := planBody(a, o)
-		if o.Keys == KeysRecent {
-			step.Again = keyCheck
-		}
-		return step
+		return planBody(a, o)
+	case a.Want == WantStopped && a.Todo.ClosePane:
+		return Step{Do: ClosePane, State: Stopped}
 	case a.Want != WantRunning:
 		return Step{State: Stopped}
 	}
 	if wait := Backoff(a.Run.Deaths, o.Now); wait > 0 {
-		step := Step{State: Starting, Why: a.Run.Last.Cause, Again: wait, Retry: true}
-		if a.Run.Looping {
-			step.State = CrashLoop
-		}
-		return step
+		return Step{State: Starting, Wait: WaitBackoff, Again: wait}
 	}
 	if o.CallerAlive {
 		return planHandover(a.Todo.Handover, o)
-	}
-	if why := holdUp(o.Holders); why != "" {
-		return Step{State: Waiting, Why: why, Again: 2 * time.Second}
-	}
-	if o.Rival.Blocks() {
-		return Step{State: Waiting, Why: o.Rival.String(), Again: 2 * time.Second}
 	}
 	return planLaunch(a, o)
 }
 
 func planLaunch(a Agent, o Observation) Step {
-	switch m := o.Missing; {
-	case m.Program && within(m.Since, upgradeTime, o.Now):
-		return Step{State: Waiting, Why: m.Why + "; trying again in case an upgrade is under way", Again: 250 * time.Millisecond}
-	case m.Why != "":
-		return Step{State: Broken, Why: m.Why, Again: 5 * time.Second}
+	_, held := blockingHolder(o.Holders, Process{})
+	gone := o.Stored == NotStored || o.Stored == Blank
+	switch {
+	case held:
+		return Step{State: Waiting, Wait: WaitHolder, Again: 2 * time.Second}
+	case o.Rival.Blocks():
+		return Step{State: Waiting, Wait: WaitRival, Again: 2 * time.Second}
+	case o.Missing.Need == NeedProgram && within(o.Missing.Since, upgradeTime, o.Now):
+		return Step{State: Waiting, Wait: WaitUpgrade, Again: 250 * time.Millisecond}
+	case o.Missing.Need != NothingMissing:
+		return Step{State: Broken, Wait: WaitMissing, Again: 5 * time.Second}
 	case o.Stored == Incomplete && o.RestoreError != "":
-		return Step{State: Broken, Why: "its transcript has lost turns, and could not be restored: " + o.RestoreError, Again: RestoreRetry}
+		return Step{State: Broken, Wait: WaitRestore, Again: RestoreRetry}
 	case o.Stored == Incomplete:
 		return Step{Do: Restore, State: Starting}
-	case a.Pin.Spoken && !a.Spec.NoResume && (o.Stored == NotStored || o.Stored == Blank):
-		return Step{State: Broken, Again: 5 * time.Second, Why: fmt.Sprintf(
-			"the transcript of conversation %s is gone; put it back, or start afresh with: waterbear install %s --session new", a.Pin.ID, a.Name)}
+	case gone && a.Pin.Spoken && !a.Spec.NoResume:
+		return Step{State: Broken, Wait: WaitTranscript, Again: 5 * time.Second}
 	case o.Offline:
-		return Step{State: Waiting, Why: "offline: the API cannot be reached", Again: min(a.Spec.Network.Check(), 2*time.Second)}
+		return Step{State: Waiting, Wait: WaitNetwork, Again: min(a.Spec.Network.Check(), 2*time.Second)}
+	case o.Queued:
+		return Step{State: Starting, Wait: WaitTurnToStart}
 	}
-	return Step{Do: Launch, State: Starting, Start: startOf(a, o)}
+	return Step{Do: StartBody, State: Starting, Start: startOf(a, o)}
 }
 
-// holdUp names a process that must not share the conversation with a new body.
-// Desktop and editors keep a process for every open chat, so they count only in a turn.
-func holdUp(holders []Session) string {
+// blockingHolder finds a process, other than the caller, that must not share the conversation with
+// a new body. Desktop and editors keep a process for every open chat, so they count only in a turn.
+func blockingHolder(holders []Session, caller Process) (Session, bool) {
 	for _, h := range holders {
-		switch app := SurfaceOf(h.Entrypoint).App(); {
-		case app == "":
-			return fmt.Sprintf("process %d holds this conversation; quit it, and the agent goes on", h.Process.PID)
-		case h.State != Idle:
-			return fmt.Sprintf("%s (process %d) is in a turn of this conversation", app, h.Process.PID)
+		idleApp := SurfaceOf(h.Entrypoint).App() != "" && h.State == Idle
+		if h.Process != caller && !idleApp {
+			return h, true
 		}
 	}
-	return ""
+	return Session{}, false
 }
 
 func planBody(a Agent, o Observation) Step {
 	b := a.Run.Body
 	switch {
-	case !b.Ending.IsZero():
-		if left := remaining(b.Ending, exitTime, o.Now); left > 0 {
-			return Step{State: Starting, Why: b.EndWhy, Again: left}
+	case b.Phase == PhaseEnding:
+		step := Step{State: Starting, Wait: WaitExit, Restart: b.End, Again: remaining(b.Signalled, exitTime, o.Now)}
+		if step.Again == 0 {
+			step.Do = KillBody
 		}
-		return Step{Do: KillBody, State: Starting, Why: b.EndWhy}
+		return step
 	case a.Want == WantStopped:
-		return Step{Do: EndBody, Why: "stopped by request"}
+		return planEnd(a, o, Restart{Why: ReasonStopped})
 	case a.Want == WantUninstalled:
 		return Step{}
-	case o.Presence == Orphaned && b.Left == "":
-		return Step{Do: EndBody, Why: "its tmux pane or server was closed"}
-	}
-	step := Step{Again: nextLook(a, o)}
-	restart := a.Todo.Restart
-	if o.CallerAlive {
-		step = planHandover(a.Todo.Handover, o)
+	case o.Presence == Orphaned && b.Leaving == Staying:
+		return planEnd(a, o, Restart{Why: ReasonOrphaned})
+	case o.CallerAlive:
+		step := planHandover(a.Todo.Handover, o)
 		step.State = ""
 		return step
 	}
-	if restart.Why == "" {
-		restart.Why, step.Repair = ownRestart(a, o)
+	restart := a.Todo.Restart
+	if !restart.Due() {
+		restart = ownRestart(a, o)
 	}
-	if restart.Why == "" {
-		return step
+	if !restart.Due() {
+		return Step{Again: nextLook(a, o)}
 	}
-	return planRestart(a, o, restart, step)
+	return planRestart(a, o, restart)
 }
 
 // nextLook is how soon time alone changes what a live body's state is.
 func nextLook(a Agent, o Observation) time.Duration {
 	b := a.Run.Body
-	switch {
-	case b.Ready.IsZero():
+	t := a.Run.Turn
+	if !b.WasReady() {
 		// A start-up dialog raises no event. Look often at first, and seldom once it has sat there.
 		return min(max(o.Now.Sub(b.Started)/2, plainStart), time.Minute)
-	case lagging(a.Run, o) > 0:
-		return lagging(a.Run, o)
-	case FooterDue(b, o.Now) > 0:
-		return FooterDue(b, o.Now)
-	case b.Waking:
-		return remaining(b.Ready, wakeDelay, o.Now)
-	case within(b.Ready, Greeting, o.Now):
-		return remaining(b.Ready, Greeting, o.Now)
-	case within(a.Run.Turn.Unwritten, saveTime, o.Now):
-		return remaining(a.Run.Turn.Unwritten, saveTime, o.Now)
-	case a.Run.Looping:
-		return remaining(b.Ready, steady, o.Now)
-	case a.Run.Turn.Trouble.Reset.After(o.Now):
-		return a.Run.Turn.Trouble.Reset.Sub(o.Now)
 	}
-	return 0
+	again := sooner(lagging(a.Run, o), FooterDue(b, o.Now), remaining(b.Ready, Greeting, o.Now), remaining(t.Unwritten, saveTime, o.Now))
+	if b.Waking {
+		again = sooner(again, remaining(b.Ready, wakeDelay, o.Now))
+	}
+	if a.Run.Looping {
+		again = sooner(again, remaining(b.Ready, steady, o.Now))
+	}
+	if t.Trouble.Reset.After(o.Now) {
+		again = sooner(again, t.Trouble.Reset.Sub(o.Now))
+	}
+	return again
+}
+
+// sooner returns the shortest of some waits, of which zero means none.
+func sooner(waits ...time.Duration) (shortest time.Duration) {
+	for _, wait := range waits {
+		if wait > 0 && shortest == 0 {
+			shortest = wait
+		} else if wait > 0 {
+			shortest = min(shortest, wait)
+		}
+	}
+	return shortest
 }

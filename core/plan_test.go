@@ -1,14 +1,13 @@
 package core
 
 import (
-	"strings"
 	"testing"
 	"time"
 )
 
 var (
 	epoch  = time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
-	native = Traits{Resumes: true, Mints: true, Native: true, Wakes: true}
+	native = Traits{Resumes: true, Mints: true, Wakes: true, Hooks: true, Transcripts: true, Modes: true, Inbox: true, Remote: true, Drafts: true}
 )
 
 func nobody(string) string { return "" }
@@ -18,7 +17,7 @@ func ago(d time.Duration) time.Time { return epoch.Add(-d) }
 // down is an agent with a conversation and no body.
 func down() (Agent, Observation) {
 	a := Agent{ID: "id", Name: "max", Want: WantRunning, Pin: Pin{ID: "pin", Spoken: true}, Spec: Spec{Dir: "/proj", Wake: "wake", ResumeWake: "resume"}}
-	a.Run.Mode = ModeManual
+	a.Permission.Mode = ModeManual
 	return a, Observation{Now: epoch, Traits: native, Stored: Resumable}
 }
 
@@ -26,7 +25,7 @@ func down() (Agent, Observation) {
 func up() (Agent, Observation) {
 	a, o := down()
 	a.Run.Body = Body{
-		Token: "token", Started: ago(time.Hour), Ready: ago(time.Hour), Digest: a.Spec.Digest(), Dir: "/proj",
+		Phase: PhaseRunning, Token: "token", Started: ago(time.Hour), Ready: ago(time.Hour), Digest: a.Spec.Digest(), Dir: "/proj",
 		Process: Process{PID: 7}, Holds: "pin", Reported: "pin", Hooked: true, Said: Idle,
 	}
 	o.Presence = Alive
@@ -40,14 +39,14 @@ func holder(entrypoint string, state State) []Session {
 }
 
 func TestPlan(t *testing.T) {
-	restart := func(a *Agent) { a.Todo.Restart.Why = "asked" }
+	restart := func(a *Agent) { a.Todo.Restart.Why = ReasonAsked }
 	handover := func(a *Agent, o *Observation, state State) {
 		a.Todo.Handover.Caller = Process{PID: 9}
 		o.CallerAlive = true
 		o.Holders = holder("cli", state)
 	}
-	dropped := func(a *Agent, why string) {
-		a.Run.Link = Link{Up: ago(30 * time.Minute), Down: ago(time.Minute), Why: why}
+	dropped := func(a *Agent, cause DropCause) {
+		a.Run.Link = Link{Up: ago(30 * time.Minute), Drop: Drop{At: ago(time.Minute), Cause: cause}}
 	}
 	for _, c := range []struct {
 		name   string
@@ -56,17 +55,17 @@ func TestPlan(t *testing.T) {
 		do     Action
 		state  State
 	}{
-		{"a dead agent is launched", down, func(*Agent, *Observation) {}, Launch, Starting},
+		{"a dead agent is launched", down, func(*Agent, *Observation) {}, StartBody, Starting},
 		{"a stop lasts", down, func(a *Agent, _ *Observation) { a.Want = WantStopped }, Hold, Stopped},
 		{"an error from tmux proves nothing", down, func(_ *Agent, o *Observation) { o.Presence = Doubtful }, Hold, Unknown},
 		{"a lost transcript is never replaced", down, func(_ *Agent, o *Observation) { o.Stored = NotStored }, Hold, Broken},
 		{"nor is an emptied one", down, func(_ *Agent, o *Observation) { o.Stored = Blank }, Hold, Broken},
 		{"offline", down, func(_ *Agent, o *Observation) { o.Offline = true }, Hold, Waiting},
-		{"a program that has just gone", down, func(_ *Agent, o *Observation) { o.Missing = Missing{"gone", true, ago(time.Second)} }, Hold, Waiting},
-		{"a program that stays gone", down, func(_ *Agent, o *Observation) { o.Missing = Missing{"gone", true, ago(time.Minute)} }, Hold, Broken},
+		{"a program that has just gone", down, func(_ *Agent, o *Observation) { o.Missing = Missing{NeedProgram, "gone", ago(time.Second)} }, Hold, Waiting},
+		{"a program that stays gone", down, func(_ *Agent, o *Observation) { o.Missing = Missing{NeedProgram, "gone", ago(time.Minute)} }, Hold, Broken},
 		{"an idle terminal holds it", down, func(_ *Agent, o *Observation) { o.Holders = holder("cli", Idle) }, Hold, Waiting},
 		{"Desktop is in a turn", down, func(_ *Agent, o *Observation) { o.Holders = holder("claude-desktop", Working) }, Hold, Waiting},
-		{"Desktop is idle", down, func(_ *Agent, o *Observation) { o.Holders = holder("claude-desktop", Idle) }, Launch, Starting},
+		{"Desktop is idle", down, func(_ *Agent, o *Observation) { o.Holders = holder("claude-desktop", Idle) }, StartBody, Starting},
 		{"the caller is in its turn", down, func(a *Agent, o *Observation) { handover(a, o, Working) }, Hold, Waiting},
 		{"the caller is asking", down, func(a *Agent, o *Observation) { handover(a, o, Blocked) }, Hold, Waiting},
 		{"the caller is done", down, func(a *Agent, o *Observation) { handover(a, o, Idle) }, EndCaller, Waiting},
@@ -85,16 +84,16 @@ func TestPlan(t *testing.T) {
 		{"not over a background shell", up, func(a *Agent, o *Observation) { restart(a); o.Report.Shell = true }, Hold, Idle},
 		{"not in a dialog", up, func(a *Agent, o *Observation) { restart(a); o.Report.State = Blocked }, Hold, Blocked},
 		{"not with another holder", up, func(a *Agent, o *Observation) {
-			a.Todo.Restart = Restart{"asked", true}
+			a.Todo.Restart = Restart{Why: ReasonAsked, Now: true}
 			o.Holders = holder("cli", Idle)
 		}, Hold, Idle},
 		{"behind is mended", up, func(_ *Agent, o *Observation) { o.Split = Behind }, EndBody, Idle},
-		{"diverged is left to a person", up, func(_ *Agent, o *Observation) { o.Split = Diverged }, Hold, Idle},
-		{"a dropped link", up, func(a *Agent, _ *Observation) { dropped(a, "lost") }, EndBody, Idle},
-		{"a link that needs a login", up, func(a *Agent, _ *Observation) { dropped(a, "run /login") }, Hold, Idle},
-		{"a link that a person ended", up, func(a *Agent, _ *Observation) { dropped(a, "ended"); a.Run.Link.Ended = true }, Hold, Idle},
+		{"diverged is left to a person", up, func(_ *Agent, o *Observation) { o.Split = Diverged }, SaveBranches, Idle},
+		{"a dropped link", up, func(a *Agent, _ *Observation) { dropped(a, DropFailed) }, EndBody, Idle},
+		{"a link that needs a login", up, func(a *Agent, _ *Observation) { dropped(a, DropLogin) }, Hold, Idle},
+		{"a link that a person ended", up, func(a *Agent, _ *Observation) { dropped(a, DropEnded) }, Hold, Idle},
 		{"a link that keeps dropping", up, func(a *Agent, _ *Observation) {
-			dropped(a, "lost")
+			dropped(a, DropFailed)
 			a.Run.Link.Repairs = 7
 			a.Run.Body.Started = ago(40 * time.Minute)
 		}, Hold, Idle},
@@ -102,7 +101,16 @@ func TestPlan(t *testing.T) {
 			o.NoRemote = "key"
 			o.Gap = epoch
 		}, Hold, Idle},
-		{"a body that will not leave", up, func(a *Agent, _ *Observation) { a.Run.Body.Ending = ago(time.Minute) }, KillBody, Starting},
+		{"a transcript that our copy can mend", down, func(_ *Agent, o *Observation) { o.Stored = Incomplete }, Restore, Starting},
+		{"a restore that fails", down, func(_ *Agent, o *Observation) {
+			o.Stored = Incomplete
+			o.RestoreError = "no space"
+		}, Hold, Broken},
+		{"a draft is saved before a stop", up, func(a *Agent, o *Observation) {
+			a.Stop()
+			o.Screen.Composer = Draft
+		}, SaveDrafts, Starting},
+		{"a body that will not leave", up, func(a *Agent, _ *Observation) { a.SignalledBody(Restart{Why: ReasonAsked}, ago(time.Minute)) }, KillBody, Starting},
 	} {
 		a, o := c.from()
 		c.change(&a, &o)
@@ -152,7 +160,7 @@ func TestWhatALaunchSays(t *testing.T) {
 			o.Stored = Unchecked
 		}},
 		{"a cleared conversation", "resume", func(a *Agent, o *Observation) {
-			a.Pin = Pin{ID: "x", Why: "/clear"}
+			a.Pin = Pin{ID: "x", Why: PinCleared}
 			o.Stored = Blank
 		}},
 		{"a cut turn", goOn + "\n\nresume", func(a *Agent, _ *Observation) { a.Run.Turn.Cut = ago(time.Minute) }},
@@ -173,22 +181,27 @@ func TestWhatALaunchSays(t *testing.T) {
 }
 
 func TestOnlyCrashesCount(t *testing.T) {
-	for cause, change := range map[string]func(*Agent, *Observation){
-		"it was quit":           func(a *Agent, _ *Observation) { a.Run.Body.Left = "prompt_input_exit" },
-		"restarted":             func(a *Agent, _ *Observation) { a.Run.Body.EndWhy = "restarted" },
-		"the machine restarted": func(_ *Agent, o *Observation) { o.Exit.Rebooted = true },
-		"crash: signal 9":       func(_ *Agent, o *Observation) { o.Exit = Exit{Pane: true, Signal: 9} },
-		"crash: exit status 0": func(a *Agent, o *Observation) {
+	for _, c := range []struct {
+		cause  Cause
+		crash  bool
+		change func(*Agent, *Observation)
+	}{
+		{CauseQuit, false, func(a *Agent, _ *Observation) { a.Run.Body.Leaving = LeavingQuit }},
+		{CauseEnded, false, func(a *Agent, _ *Observation) { a.SignalledBody(Restart{Why: ReasonAsked}, epoch) }},
+		{CauseReboot, false, func(_ *Agent, o *Observation) { o.Exit.Rebooted = true }},
+		{CauseSignal, true, func(_ *Agent, o *Observation) { o.Exit = Exit{Pane: true, Signal: 9} }},
+		{CausePaneClosed, true, func(a *Agent, _ *Observation) { a.SignalledBody(Restart{Why: ReasonOrphaned}, epoch) }},
+		{CauseExit, true, func(a *Agent, o *Observation) {
 			o.Exit.Pane = true
 			a.Run.Body.Started = epoch
-		},
+		}},
 	} {
 		a, o := up()
 		o.Presence = Dead
-		change(&a, &o)
+		c.change(&a, &o)
 		a.Learn(o, nobody)
-		if want, crash := strings.CutPrefix(cause, "crash: "); !strings.HasPrefix(a.Run.Last.Cause, want) || crash != (len(a.Run.Deaths) == 1) {
-			t.Errorf("%s: got %+v", cause, a.Run)
+		if a.Run.Last.Cause != c.cause || c.crash != (len(a.Run.Deaths) == 1) {
+			t.Errorf("%s: got %+v", c.cause, a.Run)
 		}
 	}
 }
@@ -227,7 +240,7 @@ func TestADeclinedDialogIsNotRememberedOnceTheRegistryIsLost(t *testing.T) {
 	for _, registrySawIt := range []bool{true, false} {
 		a, o := up()
 		a.Run.Body.Said = Blocked
-		a.Run.Turn = Turn{Open: true, Began: ago(2 * time.Hour)}
+		a.Run.Turn = Turn{Phase: TurnPrompted, Began: ago(2 * time.Hour)}
 		if registrySawIt {
 			a.Learn(o, nobody)
 		}

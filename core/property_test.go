@@ -29,14 +29,14 @@ func (w *world) converge() (did []Action) {
 		if w.stored[w.a.Pin.ID] {
 			w.o.Stored = Resumable
 		}
-		basis := w.a.Basis()
+		basis := basisOf(w.a)
 		w.a.Learn(w.o, nobody)
 		w.o.Hooks = nil
 		if w.o.Presence == Dead {
 			w.o.Presence = Absent
 			w.o.Report = Report{}
 		}
-		if w.a.Basis() != basis {
+		if basisOf(w.a) != basis {
 			continue
 		}
 		step := Plan(w.a, w.o)
@@ -51,8 +51,12 @@ func (w *world) converge() (did []Action) {
 }
 
 func (w *world) apply(step Step) {
-	if step.Do != Launch {
-		w.a.Run.Body.EndWhy = step.Why
+	if step.Do == ClosePane {
+		w.a.ClosedPane()
+		return
+	}
+	if step.Do != StartBody {
+		w.a.SignalledBody(step.Restart, w.o.Now)
 		w.die()
 		return
 	}
@@ -63,22 +67,22 @@ func (w *world) apply(step Step) {
 		w.t.Fatal("two processes hold one conversation")
 	case w.a.Pin.Spoken && (!s.Resume || s.Conversation != w.a.Pin.ID):
 		w.t.Fatal("a conversation was swapped")
-	case w.a.Run.Mode != "" && s.Mode.Wider(w.a.Run.Mode):
+	case w.a.Permission.Mode != "" && s.Mode.Wider(w.a.Permission.Mode):
 		w.t.Fatal("the mode was widened")
 	}
 	w.serial++
 	if s.Conversation == "" {
 		s.Conversation = fmt.Sprint("minted", w.serial)
 	}
-	w.a.Launched(s, fmt.Sprint(w.serial), w.o, 0)
-	w.a.Run.Body.Process.PID = w.serial
+	w.a.Launching(Launch{Start: s, Token: fmt.Sprint(w.serial)}, w.o)
+	w.a.Launched(Process{PID: w.serial})
 	w.o.Presence = Alive
 	w.o.Report = Report{State: Idle, Conversation: s.Conversation}
 }
 
 func (w *world) die() {
 	if w.o.Presence == Alive {
-		w.bodies = w.bodies - 1
+		w.bodies--
 		w.o.Presence = Dead
 		w.o.Exit = Exit{Pane: true, Signal: 9}
 	}
@@ -96,7 +100,7 @@ func (w *world) happen(what int) {
 		w.a.Ask()
 	case 4:
 		if alive {
-			w.a.Todo.Restart = Restart{"asked", rapid.Bool().Draw(w.t, "now")}
+			w.a.Todo.Restart = Restart{Why: ReasonAsked, Now: rapid.Bool().Draw(w.t, "now")}
 		}
 	case 5:
 		w.serial++

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"strings"
 	"time"
 )
 
@@ -26,49 +25,55 @@ const (
 // link follows Remote Control through the registry and the transcript.
 func (l *learner) link() {
 	k := &l.Run.Link
-	b := l.Run.Body
+	started := l.Run.Body.Started
 	o := l.o
-	if o.Tail.LinkAt.After(latest(k.Up, b.Started)) {
-		k.URL = o.Tail.Link
-		k.Up = o.Tail.LinkAt
-		k.Ended = false
+	if o.Tail.LinkAt.After(latest(k.Up, started)) {
+		k.connected(o.Tail.Link, o.Tail.LinkAt)
 	}
-	if o.Report.Link != "" && (k.Up.Before(b.Started) || o.Report.Link != k.URL && k.Down.After(k.Up)) {
-		k.URL = o.Report.Link
-		k.Up = o.Now
-		k.Ended = false
+	replaced := o.Report.Link != k.URL && k.Drop.At.After(k.Up)
+	news := k.Up.Before(started) || replaced
+	if o.Report.Link != "" && news {
+		k.connected(o.Report.Link, o.Now)
 	}
-	if o.Tail.DropAt.After(latest(k.Down, b.Started)) {
-		k.Down = o.Tail.DropAt
-		k.Why = Excerpt(strings.TrimPrefix(o.Tail.Drop, "Remote Control disconnected — "), 160)
-		k.Ended = strings.Contains(o.Tail.Drop, "from another device")
+	if o.Drop.At.After(latest(k.Drop.At, started)) {
+		k.Drop = o.Drop
 	}
-	if k.Up.After(latest(k.Down, b.Started)) && !within(k.Up, linkSteady, o.Now) {
+	if l.Run.linkUp() && !within(k.Up, linkSteady, o.Now) {
 		k.Repairs = 0
 	}
 }
+
+func (k *Link) connected(url string, at time.Time) {
+	k.URL = url
+	k.Up = at
+	k.Drop.Cause = DropFailed
+}
+
+// linkUp reports whether this body's link has come up, and not dropped since.
+func (r Run) linkUp() bool { return r.Link.Up.After(latest(r.Link.Drop.At, r.Body.Started)) }
 
 // RemoteOf gives the status of Remote Control and, with it, the link or the reason.
 // broken is set when a restart would help.
 func RemoteOf(a Agent, o Observation) (status Remote, detail string, broken bool) {
 	k := a.Run.Link
 	b := a.Run.Body
+	neverUp := !b.Exists() || k.Up.Before(b.Started)
 	switch {
-	case o.NoRemote != "" && (!b.Exists() || k.Up.Before(b.Started)): // a key that was declined does not count
+	case o.NoRemote != "" && neverUp: // a key that was declined does not count
 		return Unavailable, o.NoRemote, false
 	case !b.Exists():
 		return Disconnected, "no body is running", false
-	case k.Ended:
+	case k.Ended():
 		return Disconnected, "it was ended from another device; restart takes it back", false
-	case b.Ready.IsZero():
+	case !b.WasReady():
 		return RemoteUnsure, "", false
 	case o.Offline:
 		return Disconnected, "the network is down", false
-	case k.Down.After(latest(k.Up, b.Started)):
-		return Disconnected, k.Why, !strings.Contains(k.Why, "/login") || o.Login.After(k.Down)
+	case k.Drop.At.After(latest(k.Up, b.Started)):
+		return Disconnected, k.Drop.Detail, k.Drop.Cause != DropLogin || o.Login.After(k.Drop.At)
 	case o.Gap.After(latest(k.Up, b.Started)):
 		return RemoteUnsure, "not confirmed since a long outage or sleep", true
-	case k.Up.After(b.Started) || k.Up.Equal(b.Started):
+	case !neverUp:
 		return Connected, k.URL, false
 	case !k.Up.IsZero() && !within(b.Ready, connectTime, o.Now):
 		return Disconnected, "it did not connect after the last start", true

@@ -3,61 +3,88 @@ package core
 import "time"
 
 // ownRestart is the guard's own reason to replace a body, if it has one.
-func ownRestart(a Agent, o Observation) (why string, repair bool) {
-	if o.Split == Behind && a.Run.Body.Holds == a.Pin.ID {
-		return "another process added turns", false
+func ownRestart(a Agent, o Observation) Restart {
+	if o.Split == Behind && a.HoldsPin() {
+		return Restart{Why: ReasonBehind}
 	}
 	_, detail, broken := RemoteOf(a, o)
 	if broken && !a.Run.Turn.Trouble.Holds(o) && !within(a.Run.Body.Started, repairWait(a.Run.Link.Repairs), o.Now) {
-		return "Remote Control: " + detail, true
+		return Restart{Why: ReasonLink, Detail: detail}
 	}
-	return "", false
+	return Restart{}
 }
 
-func planRestart(a Agent, o Observation, r Restart, step Step) Step {
-	asked := a.Todo.Restart.Why != ""
-	hold := func(until string, again time.Duration) Step {
-		step.Why = restartWords(until, r.Why)
-		step.Again = again
-		return step
+func planRestart(a Agent, o Observation, r Restart) Step {
+	hold := func(wait Wait, again time.Duration) Step { return Step{Wait: wait, Restart: r, Again: again} }
+	_, held := blockingHolder(o.Holders, Process{})
+	cannotSay := !o.Traits.TellsState() && a.Run.Body.Said == ""
+	switch {
+	case held:
+		return hold(WaitHolder, 2*time.Second)
+	case o.Missing.Need != NothingMissing:
+		return hold(WaitMissing, 5*time.Second)
+	case r.Now || cannotSay || !a.Run.Body.WasReady():
+		return planEnd(a, o, r)
 	}
-	state, _ := activity(a, o)
-	stateless := !o.Traits.Native && !o.Traits.Polled && a.Run.Body.Said == ""
-	switch other := holdUp(o.Holders); {
-	case other != "":
-		return hold("later: "+other, 2*time.Second)
-	case o.Missing.Why != "":
-		return hold("later: "+o.Missing.Why, 5*time.Second)
-	case r.Now || stateless || a.Run.Body.Ready.IsZero():
-	case a.Run.Body.Unsaved && !a.Spec.NoResume && a.Run.Body.Holds == a.Pin.ID:
-		return hold("once its conversation is being saved", step.Again)
-	case state == Starting:
-		return hold(untilQuiet, step.Again)
-	case !state.AtPrompt() && (!asked || state != NeedsLogin && state != Limited) || o.Report.Shell:
-		return hold("once it is idle", step.Again)
-	case !asked && o.Offline:
-		return hold("once the network is back", step.Again)
-	case o.Keys == KeysRecent:
-		return hold(untilQuiet, keyCheck)
-	case settling(o) > 0:
-		return hold(untilQuiet, settling(o))
-	case !o.Traits.Native && !o.Traits.Polled:
+	if wait, again := untilIdle(a, o); wait != NoWait {
+		return hold(wait, again)
+	}
+	switch {
+	case !o.Traits.TellsState():
 	case !o.Screen.Read:
+		step := hold(WaitIdle, draftCheck)
 		step.NeedsScreen = true
-		return hold("once it is idle", draftCheck)
+		return step
 	case o.Screen.HoldsDraft():
-		return hold("once its draft is sent or cleared", draftCheck)
-	case o.Traits.Native && o.Screen.Composer == NoComposer:
-		return hold("once its composer is in view, and has no draft", draftCheck)
+		return hold(WaitDraft, draftCheck)
+	case o.Traits.Drafts && o.Screen.Composer == NoComposer:
+		return hold(WaitComposer, draftCheck)
 	}
-	step.Do = EndBody
-	step.Why = "restarted: " + r.Why
-	return step
+	return planEnd(a, o, r)
 }
 
-const untilQuiet = "in a moment"
+// untilIdle is what keeps a body from being restarted without loss, its composer aside.
+func untilIdle(a Agent, o Observation) (Wait, time.Duration) {
+	asked := a.Todo.Restart.Due()
+	state, _ := activity(a, o)
+	troubled := state == NeedsLogin || state == Limited
+	// A person may ask for a restart to get an agent out of trouble.
+	escaping := asked && troubled
+	resting := state.AtPrompt() || escaping
+	switch {
+	case a.Run.Body.Unsaved && !a.Spec.NoResume && a.HoldsPin():
+		return WaitSaving, nextLook(a, o)
+	case state == Starting:
+		return WaitQuiet, nextLook(a, o)
+	case !resting || o.Report.Shell:
+		return WaitIdle, nextLook(a, o)
+	case !asked && o.Offline:
+		return WaitNetwork, nextLook(a, o)
+	case o.Keys == KeysRecent || o.Keyboard.Busy:
+		return WaitQuiet, keyCheck
+	case settling(o) > 0:
+		return WaitQuiet, settling(o)
+	}
+	return NoWait, 0
+}
 
-func restartWords(until, why string) string { return "restarts " + until + " (" + why + ")" }
+// planEnd ends a body, once whatever a person has typed into it is saved.
+func planEnd(a Agent, o Observation, r Restart) Step {
+	mayHoldDraft := o.Traits.Drafts && a.Run.Body.WasReady() && o.Presence == Alive && !o.Keyboard.DraftsSaved
+	empty := o.Screen.Composer == EmptyComposer && !o.Screen.Stashed
+	wait := Step{State: Starting, Wait: WaitKeyboard, Restart: r}
+	switch {
+	case o.Keyboard.Busy:
+		return wait
+	case mayHoldDraft && !o.Screen.Read && !o.Also.Screen:
+		wait.NeedsScreen = true
+		return wait
+	case mayHoldDraft && o.Screen.Read && !empty:
+		wait.Do = SaveDrafts
+		return wait
+	}
+	return Step{Do: EndBody, Restart: r}
+}
 
 // settling is how long until the body and every other writer have been quiet for a moment.
 func settling(o Observation) time.Duration {
@@ -66,26 +93,4 @@ func settling(o Observation) time.Duration {
 		since = latest(since, h.Since)
 	}
 	return remaining(since, settle, o.Now)
-}
-
-// Drift says how the running body differs from the record, or returns "" if all is right.
-// Converging restarts a body that has drifted.
-func Drift(a Agent, o Observation) string {
-	b := a.Run.Body
-	switch {
-	case !b.Exists() || !b.Ending.IsZero():
-		return ""
-	case b.Holds != a.Pin.ID && o.Traits.Resumes:
-		return "it held the wrong conversation"
-	case b.Digest != a.Spec.Digest() || b.Dir != a.Spec.Dir:
-		return "its settings changed"
-	case o.Split == Diverged:
-		return "it had diverged from another process"
-	case o.Split == Behind:
-		return "another process added turns"
-	}
-	if _, detail, broken := RemoteOf(a, o); broken {
-		return "Remote Control: " + detail
-	}
-	return ""
 }

@@ -12,7 +12,10 @@ type Rival struct {
 }
 
 // Blocks reports whether the rival has the conversation, or the better claim to it.
-func (r Rival) Blocks() bool { return r.Running || r.Kept && r.Senior }
+func (r Rival) Blocks() bool {
+	comesFirst := r.Kept && r.Senior
+	return r.Running || comesFirst
+}
 
 func (r Rival) String() string {
 	return fmt.Sprintf("%s, of the state folder %s, keeps this conversation; to take it over, first run: WATERBEAR_HOME=%[2]s waterbear uninstall %[1]s --stop", r.Name, r.Folder)

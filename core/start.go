@@ -26,20 +26,36 @@ const (
 )
 
 func startOf(a Agent, o Observation) Start {
-	s := Start{Mode: cmp.Or(a.Todo.Mode, a.Run.Mode, a.Spec.Mode), NoRemote: a.Run.Link.Ended}
-	stored := o.Stored == Resumable || o.Stored == Unchecked && a.Pin.Spoken
-	s.Resume = stored && o.Traits.Resumes && (!a.Spec.NoResume || a.Todo.Resume)
-	if s.Resume || o.Stored == NotStored && !a.Pin.Spoken || !o.Traits.Resumes && !o.Traits.Mints {
+	s := Start{NoRemote: a.Run.Link.Ended()}
+	takenOnTrust := o.Stored == Unchecked && a.Pin.Spoken
+	stored := o.Stored == Resumable || takenOnTrust
+	wanted := !a.Spec.NoResume || a.Todo.Takeover != NoTakeover
+	s.Resume = stored && wanted && o.Traits.Resumes
+
+	neverUsed := o.Stored == NotStored && !a.Pin.Spoken
+	ownsItsID := !o.Traits.Resumes && !o.Traits.Mints
+	if s.Resume || neverUsed || ownsItsID {
 		s.Conversation = a.Pin.ID
 	}
-	if o.Traits.Native && (a.Todo.Resume && a.Todo.Mode == "" || s.Resume && s.Mode == "") {
-		s.Mode = Narrower(a.Run.Mode, ResumedMode(ParseMode(o.Tail.Mode), o.Recorded.Mode, a.Todo.Parting))
-	}
-	if o.Traits.Wakes && (a.Todo.Asked || mayWake(a, o)) {
+	s.Mode = startMode(a, o, s.Resume)
+	allowed := a.Todo.Asked || mayWake(a, o)
+	if o.Traits.Wakes && allowed {
 		s.Continues = s.Resume && within(a.Run.Turn.Cut, time.Hour, o.Now)
 		s.Prompt = promptOf(a, s)
 	}
 	return s
+}
+
+func startMode(a Agent, o Observation, resume bool) Mode {
+	p := a.Permission
+	known := cmp.Or(p.Next, p.Mode, a.Spec.Mode)
+	anothers := a.Todo.Takeover == TakeoverPinned && p.Next == ""
+	unknown := resume && known == ""
+	fromTranscript := anothers || unknown
+	if !o.Traits.Modes || !fromTranscript {
+		return known
+	}
+	return Narrower(p.Mode, ResumedMode(ParseMode(o.Tail.Mode), o.Recorded.Mode, a.Todo.Handover.Mode))
 }
 
 // mayWake guards the user's quota against launches that nobody asked for.
@@ -62,7 +78,8 @@ func promptOf(a Agent, s Start) string {
 	}
 	wake := a.Spec.ResumeWake
 	// A conversation that a person cleared is not a new agent, even when it cannot be resumed.
-	if !s.Resume && (a.Spec.NoResume || a.Pin.ID == "" || a.Pin.Why == PinNew) {
+	isNew := a.Spec.NoResume || a.Pin.ID == "" || a.Pin.Why == PinNew
+	if !s.Resume && isNew {
 		wake = a.Spec.Wake
 	}
 	if wake != "" {
@@ -71,39 +88,9 @@ func promptOf(a Agent, s Start) string {
 	return strings.Join(parts, "\n\n")
 }
 
-// FailedToLaunch counts a launch that tmux refused as a crash, so that it backs off like one.
-func (a *Agent) FailedToLaunch(cause string, now time.Time) Event {
-	a.Run.Body = Body{}
-	a.Run.Last = Ending{At: now, Cause: "it could not be launched: " + cause, Crash: true}
-	a.Run.crashed(now)
-	return a.Event(now, EventDied, a.Run.Last.Cause)
-}
-
-// Launched records a launch before it happens. s.Conversation must be final, and size is
-// the length of the transcript that the body will load.
-func (a *Agent) Launched(s Start, token string, o Observation, size int64) {
-	why := PinNew
-	if !a.Spec.NoResume && !a.Pin.Spoken {
-		why = cmp.Or(a.Pin.Why, PinNew)
-	}
-	a.MovePin(s.Conversation, why, o.Now)
-	a.Run.Body = Body{
-		Token: token, Started: o.Now, Digest: a.Spec.Digest(), Dir: a.Spec.Dir, Mode: s.Mode,
-		Holds: s.Conversation, Fresh: !s.Resume, Waking: s.Prompt != "",
-	}
-	a.Run.Sync = Sync{}
-	if s.Resume {
-		a.Run.Sync = Sync{Read: size, Own: o.Tail.LastPrompt}
-	}
-	if s.Prompt != "" && !a.Todo.Asked {
-		a.Run.Wakes = append(recentWakes(*a, o.Now), o.Now)
-	}
-	if s.Resume || a.Run.Mode != "" {
-		a.Run.Mode = s.Mode
-	}
-	a.Run.Turn.Continued = s.Continues
-	a.Run.Launches++
-	a.Todo.Restart = Restart{}
-	a.Todo.Handover = Handover{}
-	a.Todo.Asked = false // the rest holds until a body is ready
+// Exec is what a pane's launcher turns into.
+type Exec struct {
+	Dir  string
+	Argv []string
+	Env  Env
 }

@@ -46,15 +46,16 @@ const slowStart = 2 * time.Minute
 // StateOf gives an agent's state, and a line about it.
 func StateOf(a Agent, o Observation, step Step) (State, string) {
 	b := a.Run.Body
+	if step.State == Starting && a.Run.Looping {
+		return CrashLoop, a.Run.Last.Words()
+	}
 	if step.State != "" {
-		if step.State == Starting && a.Run.Looping {
-			return CrashLoop, a.Run.Last.Cause
-		}
-		return step.State, step.Why
+		return step.State, step.Words(a, o)
 	}
 	state, detail := activity(a, o)
-	if a.Run.Looping && state != Blocked && (b.Ready.IsZero() || within(b.Ready, steady, o.Now)) {
-		return CrashLoop, a.Run.Last.Cause
+	unproven := !b.WasReady() || within(b.Ready, steady, o.Now)
+	if a.Run.Looping && state != Blocked && unproven {
+		return CrashLoop, a.Run.Last.Words()
 	}
 	return state, detail
 }
@@ -63,7 +64,7 @@ func StateOf(a Agent, o Observation, step Step) (State, string) {
 func activity(a Agent, o Observation) (State, string) {
 	b := a.Run.Body
 	t := a.Run.Turn
-	if b.Ready.IsZero() {
+	if !b.WasReady() {
 		switch {
 		case o.Screen.Dialog != "":
 			return Blocked, o.Screen.Dialog
@@ -73,7 +74,7 @@ func activity(a Agent, o Observation) (State, string) {
 		return Unknown, "it runs, but has not said that it is ready"
 	}
 	state := cmp.Or(o.Report.State, b.Said)
-	if !o.Traits.Native {
+	if !o.Traits.Hooks {
 		state = cmp.Or(b.Said, o.Report.State)
 	}
 	if lagging(a.Run, o) > 0 {
@@ -86,7 +87,7 @@ func activity(a Agent, o Observation) (State, string) {
 		return Blocked, o.Report.Detail
 	case state == Blocked:
 		return Blocked, cmp.Or(t.Asking, o.Report.Detail)
-	case state == Working && !o.Traits.Native:
+	case state == Working && !o.Traits.Hooks:
 		return Working, t.Asking
 	case state == Working:
 		return Working, o.Tail.Activity
@@ -105,7 +106,7 @@ func activity(a Agent, o Observation) (State, string) {
 // Neither may come at all: not for a prompt that a hook blocks, nor on Esc.
 func lagging(r Run, o Observation) time.Duration {
 	switch t := r.Turn; {
-	case !t.Open || !o.Traits.Native || o.Report.State != Idle || !r.Body.Hooked || r.Body.Said == Idle:
+	case !t.Open() || !o.Traits.Hooks || o.Report.State != Idle || !r.Body.Hooked || r.Body.Said == Idle:
 		return 0
 	case o.Report.Since.After(t.Began):
 		return remaining(o.Report.Since, settle, o.Now)
@@ -121,18 +122,4 @@ func (t Trouble) describe() string {
 		return "usage limit reached; the reset time is unknown"
 	}
 	return fmt.Sprintf("usage limit reached; resets %s", t.Reset.Local().Format("Mon 15:04"))
-}
-
-// AlertKey names the condition that a person should hear about once, or is empty.
-// A menu that a person opened, or a prompt in a pane that they are looking at, is no news to them.
-func AlertKey(state State, o Observation) string {
-	switch {
-	case state == Blocked && (o.Report.Menu || o.Watched):
-		return ""
-	case state == Blocked && o.Traits.Native:
-		return fmt.Sprint(state, " ", o.Report.Since.UnixMilli())
-	case state.NeedsPerson() || state == Limited:
-		return string(state)
-	}
-	return ""
 }

@@ -28,8 +28,8 @@ func (l *learner) transcript() {
 	for _, p := range o.Prompts {
 		l.prompt(p)
 	}
-	if b.Exists() && !b.Hooked && !b.Witnessed && len(o.Prompts) > 0 { // the user has switched all hooks off
-		l.Run.Mode = cmp.Or(ParseMode(o.Tail.Mode), l.Run.Mode)
+	if b.Exists() && !b.Hooked && !b.Footer.Witnessed && len(o.Prompts) > 0 { // the user has switched all hooks off
+		l.Permission.Mode = cmp.Or(ParseMode(o.Tail.Mode), l.Permission.Mode)
 	}
 	if s.Own == "" && s.Foreign == "" && o.Tail.LastPrompt != "" { // a conversation that was loaded whole
 		s.Own = o.Tail.LastPrompt
@@ -45,7 +45,8 @@ func (l *learner) prompt(p Prompt) {
 	heard := slices.Contains(s.Heard, p.ID)
 	unheard := p.Typed && p.ID != "" && !heard
 	otherSurface := p.Entrypoint != "" && SurfaceOf(p.Entrypoint) != SurfaceCLI
-	if otherSurface || unheard && b.Hooked && typedElsewhere(p, l.o) {
+	otherTerminal := unheard && b.Hooked && typedElsewhere(p, l.o)
+	if otherSurface || otherTerminal {
 		s.Foreign = p.UUID
 		return
 	}

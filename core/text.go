@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -126,4 +127,25 @@ func Matches(query string, fields ...string) bool {
 		}
 	}
 	return true
+}
+
+// Expand makes a path absolute, with ~ as the user's home and other paths relative to base.
+func Expand(path, home, base string) string {
+	switch {
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		return filepath.Join(home, path[1:])
+	case path == "":
+		return ""
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}
+
+// Describe puts words before an error's, and is empty if there is no error.
+func Describe(what string, err error) string {
+	if err == nil {
+		return ""
+	}
+	return what + err.Error()
 }

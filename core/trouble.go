@@ -35,14 +35,16 @@ func (l *learner) trouble() {
 	if l.o.Screen.LoggedOut && !t.Trouble.Holds(l.o) {
 		t.Trouble = Trouble{State: NeedsLogin, At: l.o.Now}
 	}
-	t.Trouble.Over = t.Trouble.State == NeedsLogin && (t.Trouble.Over || l.o.Login.After(t.Trouble.At))
+	if t.Trouble.State == NeedsLogin && l.o.Login.After(t.Trouble.At) {
+		t.Trouble.Phase = TroubleOver
+	}
 }
 
 // Holds reports whether the trouble still stops the agent.
 func (t Trouble) Holds(o Observation) bool {
 	switch {
 	case t.State == NeedsLogin:
-		return !t.Over
+		return t.Phase != TroubleOver
 	case t.State == Limited && t.Reset.IsZero():
 		return within(t.At, unknownReset, o.Now)
 	}
@@ -51,5 +53,5 @@ func (t Trouble) Holds(o Observation) bool {
 
 // NudgeDue reports whether a limit has ended and nothing has started a turn since.
 func (t Trouble) NudgeDue(now time.Time) bool {
-	return t.State == Limited && !t.Nudged && !t.Reset.IsZero() && now.After(t.Reset.Add(nudgeGrace))
+	return t.State == Limited && t.Phase != TroubleNudged && !t.Reset.IsZero() && now.After(t.Reset.Add(nudgeGrace))
 }

@@ -2,27 +2,30 @@ package core
 
 import (
 	"cmp"
-	"strings"
 	"time"
 )
 
 // turn follows the reported state, which also changes where no hook fires, as on Esc.
 func (l *learner) turn(r Report) {
 	t := &l.Run.Turn
-	open := r.State == Working || r.State == Blocked && !r.Menu
+	b := &l.Run.Body
+	asking := r.State == Blocked && !r.Menu
+	open := r.State == Working || asking
+	hooksWork := b.Hooked || len(l.o.Hooks) > 0
 	switch {
-	case l.o.Traits.Native && (l.Run.Body.Hooked || len(l.o.Hooks) > 0):
-		if l.Run.Body.Left == "" && lagging(l.Run, l.o) == 0 {
-			// What the hooks last said must not outlive the turn, in case the registry is lost later.
-			t.Open = open
-			if r.State == Idle {
-				l.Run.Body.Said = Idle
-				t.Asking = ""
-			}
+	case l.o.Traits.Hooks && hooksWork:
+		if b.Leaving != Staying || lagging(l.Run, l.o) > 0 {
+			return
 		}
-	case open && !t.Open:
+		t.setOpen(open)
+		// What the hooks last said must not outlive the turn, in case the registry is lost later.
+		if r.State == Idle {
+			b.Said = Idle
+			t.Asking = ""
+		}
+	case open && !t.Open():
 		l.begin(cmp.Or(r.Since, l.o.Now))
-	case !open && t.Open:
+	case !open && t.Open():
 		l.finish()
 	}
 }
@@ -30,34 +33,29 @@ func (l *learner) turn(r Report) {
 func (l *learner) begin(at time.Time) {
 	t := &l.Run.Turn
 	b := &l.Run.Body
-	t.Continued = t.Continued && b.Waking
-	t.Open = true
-	t.Began = at
-	t.Unseen = false
-	t.Asking = ""
-	t.Trouble = Trouble{}
-	t.Cut = time.Time{}
-	t.Unanswered = true
-	t.Prompts++
+	*t = Turn{
+		Phase: TurnPrompted, Began: at, Prompts: t.Prompts + 1, Answers: t.Answers,
+		Unwritten: t.Unwritten, Continued: t.Continued && b.Waking,
+	}
 	b.Waking = false
 }
 
 func (l *learner) finish() {
 	t := &l.Run.Turn
-	t.Open = false
+	t.Phase = TurnOver
 	t.Continued = false
 	t.Asking = ""
 	t.Unseen = true
 	t.Answers++
-	t.Unanswered = false
-	if l.spoke() && l.o.Traits.Native && t.Unwritten.IsZero() {
+	pinned := l.spoke()
+	if pinned && l.o.Traits.Transcripts && t.Unwritten.IsZero() {
 		t.Unwritten = l.o.Now
 	}
 }
 
 // spoke notes that the body has had a turn, and reports whether that was in the pinned conversation.
 func (l *learner) spoke() bool {
-	pinned := l.Pin.ID != "" && l.Run.Body.Holds == l.Pin.ID
+	pinned := l.Pin.ID != "" && l.HoldsPin()
 	l.Pin.Spoken = l.Pin.Spoken || pinned
 	return pinned
 }
@@ -66,8 +64,8 @@ func (l *learner) spoke() bool {
 func (l *learner) unreportedAnswer() {
 	t := l.Run.Turn
 	tail := l.o.Tail
-	over := t.Unanswered && !t.Open && l.o.Report.State == Idle
-	if over && tail.Answer != "" && !tail.Interrupted && tail.Updated.After(t.Began) {
+	stopped := t.Phase == TurnUnanswered && l.o.Report.State == Idle
+	if stopped && tail.Answer != "" && !tail.Interrupted && tail.Updated.After(t.Began) {
 		l.finish()
 	}
 }
@@ -91,26 +89,30 @@ func (l *learner) saving() {
 	}
 }
 
-// UnsavedWarning describes a body whose turns do not reach its transcript.
-const UnsavedWarning = "Claude Code is not saving this conversation, so a restart would lose it. " +
-	"Look for a full disk, or CLAUDE_CODE_SKIP_PROMPT_HISTORY in its environment or settings"
+// believes leaves out a tool's report on a program that has hooks, and the hooks of another
+// Claude Code that was handed the body's settings.
+func (l *learner) believes(h Hook) bool {
+	b := l.Run.Body
+	anotherProcess := b.Hooked && h.PID != 0 && h.PID != b.PID()
+	return l.o.Traits.Hooks != (h.Event == HookReport) && !anotherProcess
+}
 
 func (l *learner) hook(h Hook) {
-	b := &l.Run.Body
-	t := &l.Run.Turn
-	// Claude Code is not taken at a tool's word, nor at that of another Claude Code that was handed its settings.
-	if l.o.Traits.Native == (h.Event == HookReport) || b.Hooked && h.PID != 0 && h.PID != b.PID() {
+	if !l.believes(h) {
 		return
 	}
+	b := &l.Run.Body
+	t := &l.Run.Turn
 	l.Run.Window = cmp.Or(h.Window, l.Run.Window)
 	switch h.Event {
 	case HookStart:
 		l.started(h)
 	case HookEnd:
-		b.Left = cmp.Or(h.Reason, "other")
+		b.Leaving = h.leaving()
 	case HookPrompt:
 		l.begin(h.At)
 		b.Said = Working
+		b.Hooked = b.Hooked || h.PID == b.PID() // the first hook of an adopted body was lost
 	case HookPermission:
 		b.Said = Blocked
 		t.Asking = Excerpt(h.Text, 400)
@@ -127,17 +129,21 @@ func (l *learner) hook(h Hook) {
 			t.Trouble = Trouble{State: state, At: h.At}
 		}
 	case HookReport:
-		l.follow(h.Conversation, "the program reported it")
-		if h.State != "" {
-			l.ready()
-			l.turn(Report{State: h.State})
-			b.Said = h.State
-			t.Asking = Excerpt(h.Text, 400)
-		}
+		l.reported(h)
 	}
-	b.Hooked = b.Hooked || h.Event == HookPrompt && h.PID == b.PID() // the first hook of an adopted body was lost
 	l.hookMode(h)
 	l.paths(h)
+}
+
+func (l *learner) reported(h Hook) {
+	l.follow(h.Conversation, PinReported)
+	if h.State == "" {
+		return
+	}
+	l.ready()
+	l.turn(Report{State: h.State})
+	l.Run.Body.Said = h.State
+	l.Run.Turn.Asking = Excerpt(h.Text, 400)
 }
 
 // paths takes the body's word for where its files are. A resume that failed also ends with a
@@ -154,7 +160,7 @@ func (l *learner) started(h Hook) {
 	b := &l.Run.Body
 	first := !b.Hooked
 	b.Hooked = true
-	b.Left = ""
+	b.Leaving = Staying
 	b.setPID(h.PID)
 	if h.Reason != "compact" {
 		b.Said = Idle
@@ -165,6 +171,8 @@ func (l *learner) started(h Hook) {
 		l.tell(EventNote, "the body started on another conversation; the pin stays")
 		return
 	}
-	l.follow(h.Conversation, "/"+strings.Replace(h.Reason, "fork", "branch", 1)+" in the body")
-	l.Pin.Chosen = l.Pin.Chosen || !first && h.Reason == "resume" && l.Pin.ID == h.Conversation
+	l.follow(h.Conversation, h.pinReason())
+	if !first && h.pinReason() == PinResumed && l.Pin.ID == h.Conversation {
+		l.Pin.Chosen = true
+	}
 }

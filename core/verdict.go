@@ -2,17 +2,32 @@ package core
 
 import "fmt"
 
+// Sight is an agent as it was last looked at.
+type Sight struct {
+	Agent       Agent
+	Observation Observation
+	Step        Step
+	View        AgentView
+}
+
+// SightOf puts a look together.
+func SightOf(a Agent, o Observation, step Step) Sight { return Sight{a, o, step, View(a, o, step)} }
+
 // Settled reports whether a request has had all the effect that is worth waiting for.
-func Settled(a Agent, v AgentView) bool {
-	b := a.Run.Body
+func (s Sight) Settled() bool {
+	b := s.Agent.Run.Body
 	switch {
-	case !b.Ending.IsZero():
+	case b.Phase == PhaseEnding || s.Step.Wait == WaitKeyboard:
 		return false
-	case v.Pending != "":
+	case s.View.Pending != "":
 		// An idle body is about to be restarted, unless something stands in the way.
-		return v.Pending != Text(restartWords(untilQuiet, a.Todo.Restart.Why))
+		return s.Step.Wait != WaitQuiet
+	case len(s.Agent.Run.Deaths) > 1:
+		return true
+	case s.View.State == Unknown:
+		return b.Exists()
 	}
-	return v.State != Starting && (v.State != Unknown || b.Exists()) || len(a.Run.Deaths) > 1
+	return s.View.State != Starting
 }
 
 // Verdict says how an agent stands after a request, and whether that is what was wanted.
@@ -23,16 +38,42 @@ func Verdict(a Agent, v AgentView) (line string, ok bool) {
 		return fmt.Sprintf("%s is stopped. Start it with: waterbear start %[1]s", v.Name), true
 	case v.State == Waiting:
 		return fmt.Sprintf("%s will start by itself. It is waiting: %s.", v.Name, v.Detail), true
-	case v.State == Blocked && b.Ready.IsZero():
+	case v.State == Blocked && !b.WasReady():
 		return fmt.Sprintf("%s is not up: it is blocked, because %s. waterbear never answers for you: waterbear attach %[1]s", v.Name, v.Detail), false
 	case v.State == NeedsLogin:
 		return fmt.Sprintf("%s runs, but is not logged in. Run /login after: waterbear attach %[1]s", v.Name), false
-	case b.Ready.IsZero() && len(a.Run.Deaths) > 0:
-		return fmt.Sprintf("%s is not up: it keeps dying (%s). The guard keeps trying; see: waterbear logs %[1]s", v.Name, a.Run.Last.Cause), false
-	case b.Ready.IsZero():
+	case !b.WasReady() && len(a.Run.Deaths) > 0:
+		return fmt.Sprintf("%s is not up: it keeps dying (%s). The guard keeps trying; see: waterbear logs %[1]s", v.Name, a.Run.Last.Words()), false
+	case !b.WasReady():
 		return fmt.Sprintf("%s is not up: it is %s. %s", v.Name, v.State, v.Detail), false
 	case v.Pending != "":
 		return fmt.Sprintf("%s is running (%s, pid %d), and %s.", v.Name, v.State, v.PID, v.Pending), true
 	}
 	return fmt.Sprintf("%s is running (%s, pid %d).", v.Name, v.State, v.PID), true
 }
+
+// Unguarded is the view when no guard is there to carry out the step.
+func (s Sight) Unguarded() AgentView {
+	v := s.View
+	if v.State == Starting && s.Agent.NeedsBody() {
+		v.State = Waiting
+		v.Detail = "the guard is not running; start it with: waterbear guard start"
+	}
+	v.RetryAt = Time{}
+	if v.Waiting > 0 {
+		v.WaitingWhy = "the guard is not running"
+	}
+	return v
+}
+
+// Starting reports whether the agent is using its turn to start.
+func (s Sight) Starting() bool {
+	b := s.Agent.Run.Body
+	if s.View.State != Starting || b.WasReady() {
+		return false
+	}
+	return b.Exists() || s.Step.Do == StartBody
+}
+
+// Queued reports whether the agent is waiting for its turn to start.
+func (s Sight) Queued() bool { return s.Step.Wait == WaitTurnToStart }

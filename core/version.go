@@ -1,6 +1,7 @@
 package core
 
 import (
+	"fmt"
 	"strings"
 
 	"golang.org/x/mod/semver"
@@ -11,4 +12,33 @@ func Older(a, b string) bool {
 	a = "v" + strings.TrimPrefix(a, "v")
 	b = "v" + strings.TrimPrefix(b, "v")
 	return semver.IsValid(a) && semver.IsValid(b) && semver.Compare(a, b) < 0
+}
+
+// UpgradeAdvice says which of a client and a guard to upgrade, or returns "" if they are the same version.
+func UpgradeAdvice(client, guard string) string {
+	switch {
+	case client == guard || guard == "":
+		return ""
+	case Older(client, guard):
+		return fmt.Sprintf("The guard is version %s, so upgrade this waterbear, which is %s.", guard, client)
+	case Older(guard, client):
+		return fmt.Sprintf("This waterbear is version %s, so upgrade the guard's, which is %s, and run: waterbear guard start", client, guard)
+	}
+	return fmt.Sprintf("This waterbear is %s and the guard is %s. To replace the guard with this one, run: waterbear guard start", client, guard)
+}
+
+// Build is one executable file of waterbear.
+type Build struct{ Version, ID string }
+
+// Replaces reports whether a command of this build should replace the running guard. inPlace means
+// that it is the file which the guard was started from, as after `make install`. Any other copy
+// does so only as a higher release, and only for a command that changes something.
+func (b Build) Replaces(guard GuardView, inPlace, changes bool) bool {
+	switch {
+	case b.ID == string(guard.Build) || Older(b.Version, string(guard.Version)):
+		return false
+	case inPlace:
+		return true
+	}
+	return changes && Older(string(guard.Version), b.Version)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Snapshot is the state of everything, as `list --json` prints it.
@@ -28,6 +29,8 @@ type GuardView struct {
 	PID     Number `json:"pid"`
 	Service string `json:"service"`
 	Version Text   `json:"version"`
+	// Build tells one build of a version from another.
+	Build Text `json:"build"`
 	// Reboot reports whether the guard starts again by itself after one.
 	Reboot bool `json:"survives_reboot"`
 	// Problems concern the whole machine: a bad config.toml, a full disk, a mass deletion.
@@ -93,8 +96,8 @@ type SessionView struct {
 	Since     Time    `json:"since"`
 }
 
-// View describes the session.
-func (s Session) View() SessionView {
+// Summary describes the session.
+func (s Session) Summary() SessionView {
 	return SessionView{
 		PID: s.Process.PID, SessionID: s.Conversation, Title: Text(Line(s.Title)), Dir: s.Dir,
 		Origin: SurfaceOf(s.Entrypoint).Origin(), State: cmp.Or(s.State, Unknown), Since: At(s.Since),
@@ -111,25 +114,25 @@ func View(a Agent, o Observation, step Step) AgentView {
 		State: state, Detail: Text(Excerpt(a.Spec.Environ().Redact(detail), 400)),
 		Since: At(latest(latest(o.Report.Since, b.Started), a.Run.Last.At)),
 		PID:   Number(b.PID()), Restarts: max(a.Run.Launches-1, 0), Remote: remote, RemoteDetail: Text(Line(link)),
-		Mode: Text(cmp.Or(a.Run.Mode, b.Mode, a.Spec.Mode)), Branch: Text(Line(o.Tail.Branch)), Model: Text(Line(o.Tail.Model)),
+		Mode: Text(cmp.Or(a.Permission.Mode, a.Spec.Mode)), Branch: Text(Line(o.Tail.Branch)), Model: Text(Line(o.Tail.Model)),
 		Context: Number(o.Tail.Context), Window: Number(a.Run.Window), Version: Text(Line(o.Report.Version)),
 		Memory: Number(o.RSS &^ (1<<20 - 1)), Outdated: Older(o.Report.Version, o.Installed),
 		Twin: TwinNone, Behind: o.Split != InSync, Diverged: o.Split == Diverged, Crashes: len(a.Run.Deaths),
 		Fresh: b.Fresh && b.Holds == a.Pin.ID, Prompts: a.Run.Turn.Prompts, Answers: a.Run.Turn.Answers,
-		Pane: Text(b.Pane), Socket: a.Spec.Tmux.Socket, Narrowed: Text(a.Run.Narrowed), Unsaved: b.Unsaved,
-		Draft: Text(a.Run.Draft),
+		Pane: Text(b.Pane), Socket: a.Spec.Tmux.Socket, Narrowed: Text(a.Permission.NarrowedFrom), Unsaved: b.Unsaved,
+		Draft: Text(a.Run.Draft), Waiting: o.Mail.Rings + o.Mail.Senders, WaitingWhy: Text(waitingWhy(a, o, step, state)),
 	}
 	if b.Exists() && b.Holds != a.Pin.ID {
 		v.Astray = Text(b.Holds)
 	}
-	if step.Retry {
+	if step.Wait == WaitBackoff {
 		v.RetryAt = At(o.Now.Add(step.Again))
 	}
 	if state == Limited {
 		v.ResetAt = At(a.Run.Turn.Trouble.Reset)
 	}
 	if step.State == "" {
-		v.Pending = Text(Line(step.Why))
+		v.Pending = Text(Line(step.Words(a, o)))
 	}
 	return v
 }
@@ -137,6 +140,11 @@ func View(a Agent, o Observation, step Step) AgentView {
 // Damaged describes an agent whose record cannot be read.
 func Damaged(name string, cause error) AgentView {
 	return AgentView{Name: name, Title: name, State: Broken, Detail: Text(Line(cause.Error())), Remote: RemoteUnsure, Twin: TwinNone}
+}
+
+// Unobserved describes an agent that could not be looked at.
+func Unobserved(a Agent, why string) AgentView {
+	return View(a, Observation{Presence: Doubtful, Doubt: why}, Step{State: Unknown, Wait: WaitFacts})
 }
 
 // Marks lists what is unusual about an agent, in a word or two each.
@@ -183,4 +191,28 @@ func (s Snapshot) Tally(in func(State) bool) (n int) {
 // SortByName puts agents in the order of `list`.
 func SortByName(agents []AgentView) {
 	slices.SortFunc(agents, func(a, b AgentView) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Since is when an agent came into its present state, given the view that was last shown.
+func Since(shown, v AgentView, now time.Time) Time {
+	switch {
+	case shown.State == v.State:
+		return shown.Since
+	case shown.State == "" && !v.Since.IsZero():
+		return v.Since
+	}
+	return At(now)
+}
+
+// Silenced is a snapshot whose source has stopped answering, so that nothing in it is known any more.
+func (s Snapshot) Silenced(why string) Snapshot {
+	s.Guard.Running = false
+	s.Guard.Problems = []string{why}
+	s.Agents = slices.Clone(s.Agents)
+	for i := range s.Agents {
+		s.Agents[i].State = Unknown
+		s.Agents[i].Detail = ""
+		s.Agents[i].Remote = RemoteUnsure
+	}
+	return s
 }

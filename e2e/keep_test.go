@@ -82,7 +82,7 @@ func TestPinAndModeOutliveAFullDiskAndAPowerCut(t *testing.T) {
 	equal(m, "the body, whose turn is its own", m.view("max").PID, old.PID)
 	m.crash("max")
 	m.shiftTab("max")
-	m.until("the mode to be noted", func() bool { return m.record("max").Run.Mode == core.ModeManual })
+	m.until("the mode to be noted", func() bool { return m.record("max").Permission.Mode == core.ModeManual })
 	free(m.PowerCut)
 	m.has(m.memory("max"), "FIG")
 	equal(m, "mode", m.footer("max"), core.ModeManual)

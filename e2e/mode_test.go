@@ -38,8 +38,9 @@ func (m *machine) record(name string) core.Agent {
 func (m *machine) stored(name string, mode core.Mode) {
 	m.t.Helper()
 	m.until("the mode to be stored", func() bool {
-		run := m.record(name).Run
-		return run.Mode == mode && run.Body.Witnessed && run.Body.ModeDoubt.IsZero()
+		a := m.record(name)
+		footer := a.Run.Body.Footer
+		return a.Permission.Mode == mode && footer.Witnessed && footer.Sure()
 	})
 }
 

@@ -106,20 +106,14 @@ func (c Client) Environment(ctx context.Context) ([]string, error) {
 }
 
 // Attach returns the command that shows a pane on the caller's terminal. inside is the
-// caller's $TMUX: a client of the same server switches, since tmux refuses to nest in itself.
+// socket that the caller runs in: a client of the same server switches, since tmux refuses to nest in itself.
 func (c Client) Attach(pane, inside string) *exec.Cmd {
 	last := command{"attach-session", "-t", pane}
-	if SocketOf(inside) == c.Socket {
+	if inside == c.Socket {
 		last = command{"switch-client", "-t", pane}
 	}
 	argv := c.argv(command{"select-window", "-t", pane}, command{"select-pane", "-t", pane}, last)
 	cmd := exec.Command(argv[0], argv[1:]...) //nolint:noctx // it lasts until the person detaches
 	cmd.Env = c.Env
 	return cmd
-}
-
-// SocketOf returns the socket named in a $TMUX value, which is "socket,pid,session".
-func SocketOf(variable string) string {
-	fields := strings.Split(variable, ",")
-	return strings.Join(fields[:max(len(fields)-2, 0)], ",")
 }

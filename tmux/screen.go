@@ -36,23 +36,28 @@ func (c Client) Capture(ctx context.Context, history bool, panes ...string) (scr
 	return screens, err
 }
 
+// Target is a pane, for as long as it has this mark. What is typed into one that has passed to
+// another body is dropped.
+type Target struct{ Pane, Mark string }
+
 // Paste delivers text as a paste, which the program is told is not typing.
-func (c Client) Paste(ctx context.Context, pane, text string) error {
-	return c.deliver(ctx, pane, text, "-p")
+func (c Client) Paste(ctx context.Context, to Target, text string) error {
+	return c.deliver(ctx, to, text, "-p")
 }
 
 // Type delivers text as if typed. Unlike keys, it is never copied to synchronized panes.
-func (c Client) Type(ctx context.Context, pane, text string) error {
-	return c.deliver(ctx, pane, text, "-r")
+func (c Client) Type(ctx context.Context, to Target, text string) error {
+	return c.deliver(ctx, to, text, "-r")
 }
 
 // deliver leaves copy mode first, in which tmux would not bracket a paste, and each newline would submit.
-func (c Client) deliver(ctx context.Context, pane, text, how string) error {
+func (c Client) deliver(ctx context.Context, to Target, text, how string) error {
 	buffer := "waterbear-" + rand.Text()
+	marked := "#{==:#{" + markOption + "}," + to.Mark + "}"
 	_, err := c.exec(ctx, text, c.argv(
 		command{"load-buffer", "-b", buffer, "-"},
-		command{"copy-mode", "-q", "-t", pane},
-		command{"paste-buffer", how, "-d", "-b", buffer, "-t", pane}))
+		command{"copy-mode", "-q", "-t", to.Pane},
+		command{"if-shell", "-F", "-t", to.Pane, marked, "paste-buffer " + how + " -d -b " + buffer + " -t '" + to.Pane + "'", "delete-buffer -b " + buffer}))
 	return err
 }
 

@@ -12,7 +12,6 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/control"
 )
 
 // attachMsg carries the command that takes over the terminal.
@@ -85,7 +84,7 @@ func (m *model) uninstall(v core.AgentView) tea.Cmd {
 	remove := func(stop, forget bool) func() tea.Cmd {
 		return func() tea.Cmd {
 			return m.request("Uninstalling "+v.Name, false, func() (api.Outcome, error) {
-				return m.core.Uninstall(m.ctx, api.Removal{Name: v.Name, Stop: stop, Forget: forget})
+				return m.core.Uninstall(m.ctx, core.Removal{Name: v.Name, Stop: stop, Forget: forget})
 			})
 		}
 	}
@@ -118,7 +117,7 @@ func (m *model) message(v core.AgentView) tea.Cmd {
 	return nil
 }
 
-func (m *model) install(req api.Installation) tea.Cmd {
+func (m *model) install(req core.Installation) tea.Cmd {
 	return m.request("Installing "+req.Name, true, func() (api.Outcome, error) { return m.core.Install(m.ctx, req) })
 }
 
@@ -126,12 +125,12 @@ func (m *model) persist() {
 	r := m.list.current()
 	if r.bash != "" {
 		m.overlay = &confirm{m.app, "Take over " + r.bash + "?", "The bash waterbear's job is unloaded, and the body is restarted once it is idle.",
-			[]choice{{"y", "Take it over", func() tea.Cmd { return m.install(api.Installation{Name: r.bash, NoPin: true}) }}}}
+			[]choice{{"y", "Take it over", func() tea.Cmd { return m.install(core.Installation{Name: r.bash, NoPin: true}) }}}}
 		return
 	}
 	name := m.field("Name", core.SuggestName(cmp.Or(string(r.session.Title), filepath.Base(r.session.Dir))), "")
 	f := m.newForm("Persist this session?", func() (tea.Cmd, error) {
-		return m.install(api.Installation{Name: name.text(), Persist: r.session.PID}), nil
+		return m.install(core.Installation{Name: name.text(), Persist: r.session.PID}), nil
 	}, name)
 	f.about = "Once its turn is over, a terminal session is closed, and the same conversation carries on in tmux."
 	m.overlay = f
@@ -144,9 +143,12 @@ func (m *model) create() {
 	title := m.field("Title", "", "what your phone shows; the name by default")
 	wake := m.field("Wake", "", "its first prompt")
 	args := m.field("Arguments", "", "for Claude Code, such as --permission-mode manual")
-	folder.complete = m.core.Folders
+	folder.complete = func(typed string) []string {
+		offers, _ := m.core.Folders(m.ctx, typed) // a folder can be typed without them
+		return offers
+	}
 	f := m.newForm("New agent", func() (tea.Cmd, error) {
-		req := api.Installation{Name: name.text(), Session: past.text(), Dir: folder.changed(), Title: title.changed(), Wake: wake.changed(), NoPin: true}
+		req := core.Installation{Name: name.text(), Session: past.text(), Dir: folder.changed(), Title: title.changed(), Wake: wake.changed(), NoPin: true}
 		if _, exists := m.snapshot.Find(req.Name); exists {
 			return nil, errors.New("there is already an agent named " + req.Name)
 		}
@@ -172,7 +174,7 @@ func (m *model) edit(v core.AgentView) tea.Cmd {
 	})
 }
 
-func (m *model) editForm(d control.Details) overlay {
+func (m *model) editForm(d api.Details) overlay {
 	s := d.Settings
 	if s.Mode != "" {
 		s.Args = append([]string{"--permission-mode", string(s.Mode)}, s.Args...)
@@ -186,7 +188,7 @@ func (m *model) editForm(d control.Details) overlay {
 	bell := m.field("Doorbell", string(s.Doorbell), "a file whose new lines become prompts")
 	args := m.field("Arguments", shellquote.Join(s.Args...), "")
 	f := m.newForm("Edit "+d.Name, func() (tea.Cmd, error) {
-		req := api.Installation{Name: d.Name, Edit: true, Title: title.changed(), Wake: wake.changed(), ResumeWake: resume.changed(), Doorbell: bell.changed()}
+		req := core.Installation{Name: d.Name, Edit: true, Title: title.changed(), Wake: wake.changed(), ResumeWake: resume.changed(), Doorbell: bell.changed()}
 		if args.changed() != nil && strings.Contains(args.text(), "{…}") {
 			return nil, errors.New("the JSON in its arguments is hidden here; change them with: waterbear install " + d.Name + " -- ARGS")
 		}

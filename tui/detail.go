@@ -8,8 +8,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"waterbear/core"
+	"waterbear/core/api"
 	"waterbear/core/archive/usage"
-	"waterbear/core/control"
 )
 
 type tab int
@@ -37,7 +37,7 @@ type detail struct {
 
 	// loaded is what the content was last asked for.
 	loaded  subject
-	details control.Details
+	details api.Details
 	err     error
 	usage   []usage.Row
 
@@ -73,7 +73,7 @@ type (
 	}
 	detailsMsg struct {
 		about   subject
-		details control.Details
+		details api.Details
 		err     error
 	}
 	usageMsg []usage.Row
@@ -88,7 +88,7 @@ func (d *detail) follow(r row, visible bool, guard core.Number) tea.Cmd {
 	if r.key != d.row.key {
 		d.offset = 0
 		d.screen = ""
-		d.details = control.Details{}
+		d.details = api.Details{}
 		d.err = nil
 	}
 	d.row = r
@@ -117,7 +117,7 @@ func (d *detail) reload() tea.Cmd {
 	switch {
 	case about.tab == usageTab:
 		return func() tea.Msg {
-			rows, _ := d.core.Usage(usage.Midnight(d.now(), 6)) // without records, the rows only lack their agents
+			rows, _ := d.core.Usage(d.ctx, usage.Midnight(d.now(), 6)) // without records, the rows only lack their agents
 			return usageMsg(rows)
 		}
 	case about.name == "":

@@ -7,7 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"waterbear/core"
-	"waterbear/core/control"
+	"waterbear/core/api"
 	"waterbear/tui/look"
 )
 
@@ -17,7 +17,7 @@ type model struct {
 	snapshots     latest[core.Snapshot]
 	snapshot      core.Snapshot
 	loaded        bool
-	welcome       control.Welcome
+	welcome       api.Greeting
 	width, height int
 
 	list    list
@@ -56,7 +56,12 @@ func (m *model) Init() tea.Cmd {
 	return tea.Batch(m.snapshots.next(m.ctx), m.greet(), tea.RequestBackgroundColor)
 }
 
-func (m *model) greet() tea.Cmd { return func() tea.Msg { return m.core.Welcome() } }
+func (m *model) greet() tea.Cmd {
+	return func() tea.Msg {
+		greeting, _ := m.core.Welcome(m.ctx) // the snapshot tells of a guard that does not answer
+		return greeting
+	}
+}
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	cmd := m.route(msg)
@@ -76,7 +81,7 @@ func (m *model) route(msg tea.Msg) tea.Cmd {
 		m.loaded = true
 		m.list.fill(m.snapshot, m.welcome.Bash)
 		return m.snapshots.next(m.ctx)
-	case control.Welcome:
+	case api.Greeting:
 		m.welcome = msg
 		m.home = msg.Home
 		m.list.fill(m.snapshot, m.welcome.Bash)

@@ -11,29 +11,27 @@ import (
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/archive/usage"
-	"waterbear/core/control"
-	"waterbear/core/machine/doctor"
 	"waterbear/tui/look"
 )
 
-// Core is what the dashboard asks for. Any call may be slow, so none is made while drawing.
+// Core is what the dashboard asks for, which api.Client offers. Any call may be slow, so none is made while drawing.
 type Core interface {
 	Watch(ctx context.Context, show func(core.Snapshot))
 	Screen(ctx context.Context, name string, show func(string)) error
-	Welcome() control.Welcome
-	Details(ctx context.Context, name string) (control.Details, error)
-	Doctor(ctx context.Context, names []string) ([]doctor.Finding, error)
-	Conversations(query string) ([]core.Conversation, error)
-	Usage(since time.Time) ([]usage.Row, error)
-	Folders(typed string) []string
+	Welcome(ctx context.Context) (api.Greeting, error)
+	Details(ctx context.Context, name string) (api.Details, error)
+	Doctor(ctx context.Context, names []string) ([]core.Finding, error)
+	Conversations(ctx context.Context, query string) ([]core.Conversation, error)
+	Usage(ctx context.Context, since time.Time) ([]usage.Row, error)
+	Folders(ctx context.Context, typed string) ([]string, error)
 	Dialog(ctx context.Context, name string) (core.Dialog, error)
 
 	Attach(ctx context.Context, name string) (*exec.Cmd, error)
 	Seen(ctx context.Context, name string)
-	Install(ctx context.Context, req api.Installation) (api.Outcome, error)
+	Install(ctx context.Context, req core.Installation) (api.Outcome, error)
 	Order(ctx context.Context, m api.Method[api.Names, []api.Outcome], n api.Names) ([]api.Outcome, error)
 	Rename(ctx context.Context, r api.Renaming) (api.Outcome, error)
-	Uninstall(ctx context.Context, r api.Removal) (api.Outcome, error)
+	Uninstall(ctx context.Context, r core.Removal) (api.Outcome, error)
 	Send(ctx context.Context, m api.Message) (api.Reply, error)
 	Answer(ctx context.Context, choice api.Choice) (api.Outcome, error)
 	StartGuard(ctx context.Context) (api.Outcome, error)

@@ -13,8 +13,6 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/control"
-	"waterbear/core/machine/doctor"
 	"waterbear/transcript"
 )
 
@@ -62,15 +60,15 @@ func fleet() core.Snapshot {
 func show(t testing.TB, width, height int, s core.Snapshot, keys ...string) *model {
 	m := newModel(t.Context(), &recorder{}, func() time.Time { return noon })
 	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
-	m.Update(control.Welcome{Home: "/home/u", Lacking: []doctor.Finding{{Level: doctor.Problem, Check: "tmux", Text: "tmux is not installed", Fix: "brew install tmux"}}})
+	m.Update(api.Greeting{Home: "/home/u", Lacking: []core.Finding{{Level: core.Problem, Check: "tmux", Text: "tmux is not installed", Fix: "brew install tmux"}}})
 	m.Update(s)
 	for _, key := range keys {
 		m.Update(tea.KeyPressMsg{Text: key})
 	}
 	v := m.list.current().agent
 	m.Update(screenMsg{feed: m.detail.feed, text: "\x1b[32m● 緑\x1b[m\n\n\n❯ " + strings.Repeat("wide ", 60)})
-	m.Update(detailsMsg{about: subject{name: v.Name}, details: control.Details{
-		AgentView: v, Settings: control.Settings{Program: "/bin/claude", Wake: "read NOTES.md", Resume: true, Chain: true},
+	m.Update(detailsMsg{about: subject{name: v.Name}, details: api.Details{
+		AgentView: v, Settings: api.Settings{Program: "/bin/claude", Wake: "read NOTES.md", Resume: true, Chain: true},
 		Card:  core.TwinCard{SessionID: "3f2a9c1e", Origin: core.SurfaceDesktop, Twin: core.TwinLive, Born: before(time.Hour), FirstMessage: "hello"},
 		Turns: []transcript.Message{{From: transcript.User, Text: "直して\x1b[2J"}, {From: transcript.ToolCall, Text: "Edit: a.go"}, {From: transcript.Assistant, Text: "Done.\tYes."}},
 		History: []core.Event{

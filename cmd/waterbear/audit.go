@@ -21,7 +21,7 @@ func (c *cli) auditCommand() *cobra.Command {
 		if err := observe.CheckFolder(project); err != nil {
 			return err
 		}
-		report := audit.Run(c.Home, c.Claude(), project)
+		report := audit.Run(c.Home, c.Archive().Folder(), project)
 		err := show(&c.output, report, func() error { return c.print(c.auditLines(report)...) })
 		if err == nil && len(report.Findings) > 0 {
 			return errReported

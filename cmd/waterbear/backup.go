@@ -40,8 +40,8 @@ func (c *cli) backupCommand() *cobra.Command {
 }
 
 func (c *cli) backUp(ctx context.Context, accept bool) (r backupReport, err error) {
-	repo := c.Repo()
-	tree := backup.Scan(c.Claude())
+	repo := c.Archive().Repo()
+	tree := backup.Scan(c.Archive().Folder())
 	if r.Result, err = repo.Take(ctx, tree); err != nil {
 		return backupReport{}, err
 	}
@@ -87,7 +87,7 @@ func (c *cli) backupLogCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			log, err := c.Repo().Log(cmd.Context(), int(count), path)
+			log, err := c.Archive().Repo().Log(cmd.Context(), int(count), path)
 			if err != nil {
 				return err
 			}
@@ -106,7 +106,7 @@ func (c *cli) backupLogCommand() *cobra.Command {
 func (c *cli) backupDiffCommand() *cobra.Command {
 	return c.reports(command("diff [SNAPSHOT]", "Show what a snapshot changed", "waterbear backup diff\nwaterbear backup diff 3f2a9c1e", 0, 1,
 		func(cmd *cobra.Command, args []string) error {
-			diff, err := c.Repo().Diff(cmd.Context(), strings.Join(args, ""))
+			diff, err := c.Archive().Repo().Diff(cmd.Context(), strings.Join(args, ""))
 			if err != nil {
 				return err
 			}
@@ -129,7 +129,7 @@ func (c *cli) inClaude(args []string) (string, error) {
 	if len(args) == 0 {
 		return "", nil
 	}
-	dir := string(c.Claude())
+	dir := string(c.Archive().Folder())
 	path, err := filepath.Rel(dir, c.Expand(args[0], dir))
 	if err != nil || !filepath.IsLocal(path) {
 		return "", fmt.Errorf("%s is not inside %s", args[0], dir)

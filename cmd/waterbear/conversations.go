@@ -14,7 +14,7 @@ import (
 func (c *cli) conversationsCommand() *cobra.Command {
 	return c.reports(command("conversations [QUERY]", "List every conversation on this machine, newest first",
 		"waterbear conversations\nwaterbear conversations login bug", 0, anyNumber, func(_ *cobra.Command, words []string) error {
-			list, err := busy("Reading transcripts", func() ([]core.Conversation, error) { return c.Conversations(strings.Join(words, " ")) })
+			list, err := busy("Reading transcripts", func() ([]core.Conversation, error) { return c.Archive().Conversations(strings.Join(words, " ")) })
 			if err != nil {
 				return err
 			}

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
-	"waterbear/core/machine/doctor"
 )
 
 func (c *cli) doctorCommand() *cobra.Command {
@@ -17,11 +16,11 @@ func (c *cli) doctorCommand() *cobra.Command {
 			if twins {
 				return c.twins(cmd.Context(), names)
 			}
-			findings, err := busy("Checking", func() ([]doctor.Finding, error) { return c.Doctor(cmd.Context(), names) })
+			findings, err := busy("Checking", func() ([]core.Finding, error) { return c.Doctor(cmd.Context(), names) })
 			if err == nil {
 				err = show(&c.output, findings, func() error { return c.print(c.Findings(findings, c.width)...) })
 			}
-			if err == nil && slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Level == doctor.Problem }) {
+			if err == nil && slices.ContainsFunc(findings, func(f core.Finding) bool { return f.Level == core.Problem }) {
 				return errReported
 			}
 			return err

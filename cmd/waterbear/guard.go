@@ -13,7 +13,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/guard"
+	"waterbear/core/guard/daemon"
 	"waterbear/core/machine/service"
 )
 
@@ -62,7 +62,7 @@ func (c *cli) guardRunCommand() *cobra.Command {
 		defer stop()
 		// It runs for months on a small heap, and is mostly asleep.
 		debug.SetGCPercent(30)
-		return guard.Run(ctx, guard.Options{Home: c.Home, Env: c.Service().Environ(core.ServiceEmbedded), Self: self, Version: c.Version, Service: name})
+		return daemon.Run(ctx, daemon.Options{Home: c.Home, Env: c.Service().Environ(core.ServiceEmbedded), Self: self, Version: c.Version, Service: name})
 	})
 	cmd.Flags().StringVar(&name, "service", core.ServiceEmbedded, "the manager that runs it")
 	_ = cmd.Flags().MarkHidden("service")

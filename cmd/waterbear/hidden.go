@@ -14,23 +14,23 @@ import (
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/archive/integration"
-	"waterbear/core/control"
-	"waterbear/core/guard"
-	"waterbear/core/kind/claude"
+	"waterbear/core/kind/claudecode"
 	"waterbear/core/machine/home"
-	"waterbear/core/machine/install"
+	"waterbear/core/machine/host"
+	"waterbear/core/machine/local"
 	"waterbear/core/machine/service"
+	"waterbear/core/machine/store"
 )
 
 // runHidden runs the commands that only waterbear itself calls.
 func runHidden(ctx context.Context, args []string) (handled bool, err error) {
 	switch {
-	case len(args) == 2 && args[0] == guard.HookCommand:
-		hook(ctx, home.Home{State: args[1]})
+	case len(args) == 2 && args[0] == host.HookCommand:
+		hook(ctx, storeAt(args[1]))
 		return true, nil
-	case len(args) == 3 && args[0] == guard.StatusCommand:
-		return true, statusLine(ctx, home.Home{State: args[1]}, args[2])
-	case len(args) == 3 && args[0] == guard.LaunchCommand:
+	case len(args) == 3 && args[0] == host.StatusCommand:
+		return true, statusLine(ctx, storeAt(args[1]), args[2])
+	case len(args) == 3 && args[0] == host.LaunchCommand:
 		return true, launch(ctx, home.Home{State: args[1]}, args[2])
 	case len(args) == 1 && args[0] == integration.Command:
 		journalLater()
@@ -40,6 +40,8 @@ func runHidden(ctx context.Context, args []string) (handled bool, err error) {
 	}
 	return false, nil
 }
+
+func storeAt(state string) store.Store { return store.Store{Home: home.Home{State: state}} }
 
 // launch turns a pane's process into the body. Folder, environment and arguments come over
 // the socket, so they pass through neither tmux nor a shell, and need no room on the disk.
@@ -54,14 +56,14 @@ func launch(ctx context.Context, h home.Home, token string) error {
 	terminal := core.ParseEnv(os.Environ()).Filter(func(name string) bool {
 		return slices.Contains([]string{"TERM", "TERMINFO", "TERMINFO_DIRS", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"}, name)
 	})
-	env := terminal.With(body.Env...).With(core.Var{Name: "PWD", Value: body.Dir}, core.Var{Name: install.PIDVariable, Value: strconv.Itoa(os.Getpid())})
+	env := terminal.With(body.Env...).With(core.Var{Name: "PWD", Value: body.Dir}, core.Var{Name: core.PIDVariable, Value: strconv.Itoa(os.Getpid())})
 	return fmt.Errorf("%s cannot be run: %w", body.Argv[0], syscall.Exec(body.Argv[0], body.Argv, env.Strings()))
 }
 
 // journalLater leaves the note to a process of its own, so that Claude Code's exit is not delayed.
 func journalLater() {
-	path := claude.HookTranscript(hookPayload())
-	c, err := control.New(core.ParseEnv(os.Environ()), "")
+	path := claudecode.ReadCall(os.Stdin, nil).Transcript()
+	c, err := local.New(core.ParseEnv(os.Environ()), "")
 	self, selfErr := os.Executable()
 	if errors.Join(err, selfErr) == nil && path != "" && c.Settings().Journal.Folder != "" {
 		cmd := exec.Command(self, "journal", "--", path) //nolint:noctx // it outlives us

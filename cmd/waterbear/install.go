@@ -19,7 +19,7 @@ type installFlags struct {
 }
 
 func (c *cli) installCommand() *cobra.Command {
-	var req api.Installation
+	var req core.Installation
 	var own installFlags
 	cmd := command("install [NAME] [-- AGENT ARGS]", "Create or repair an agent",
 		`waterbear install max --wake "read NOTES.md" -- --permission-mode manual
@@ -65,7 +65,7 @@ waterbear install web --kind command -- npm run dev`, 0, anyNumber,
 	return c.named(c.reports(cmd), 1)
 }
 
-func (c *cli) installRequest(cmd *cobra.Command, args []string, own installFlags, req *api.Installation) error {
+func (c *cli) installRequest(cmd *cobra.Command, args []string, own installFlags, req *core.Installation) error {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		req.Args = new(append([]string{}, args[dash:]...))
 		args = args[:dash]
@@ -112,7 +112,7 @@ func given[T string | bool](cmd *cobra.Command, name string, get func(string) (T
 	return nil
 }
 
-func (c *cli) printConfig(ctx context.Context, req api.Installation) error {
+func (c *cli) printConfig(ctx context.Context, req core.Installation) error {
 	r, err := c.Resolve(ctx, req)
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ func (c *cli) integrationCommand() *cobra.Command {
 // integrate only reports when wire is nil.
 func (c *cli) integrate(wire *bool) error {
 	self, err := service.Executable()
-	settings := integration.Settings{Path: c.Claude().Path("settings.json"), Self: self}
+	settings := integration.Settings{Path: c.Archive().Folder().Path("settings.json"), Self: self}
 	r := integrationReport{File: settings.Path}
 	if err == nil && wire != nil {
 		r.Changed, err = settings.Set(*wire)

@@ -12,7 +12,7 @@ import (
 func (c *cli) journalCommand() *cobra.Command {
 	cmd := command("journal [TRANSCRIPT...]", "Write a note for each conversation of some substance", "waterbear journal", 0, anyNumber,
 		func(cmd *cobra.Command, paths []string) error {
-			entries, err := busy("Writing notes", func() ([]journal.Entry, error) { return c.Journal(cmd.Context(), paths) })
+			entries, err := busy("Writing notes", func() ([]journal.Entry, error) { return c.Archive().Journal(cmd.Context(), paths) })
 			if entries == nil {
 				return err
 			}

@@ -49,10 +49,12 @@ func exitStatus(err error) int {
 		return own.status
 	}
 	failed, fromGuard := errors.AsType[*api.Error](err)
-	switch _, misused := errors.AsType[usageError](err); {
+	_, misused := errors.AsType[usageError](err)
+	badRequest := fromGuard && failed.Code == api.BadRequest
+	switch {
 	case err == nil:
 		return 0
-	case misused || fromGuard && failed.Code == api.BadRequest:
+	case misused || badRequest || errors.Is(err, core.ErrOwnAgent):
 		return 2
 	}
 	return 1

@@ -37,7 +37,7 @@ func (c *cli) restoreCommand() *cobra.Command {
 		"waterbear restore\nwaterbear restore skills/deploy\nwaterbear restore CLAUDE.md --at 2h\nwaterbear restore --remote=git@example.com:me/claude.git", 0, 1,
 		func(cmd *cobra.Command, args []string) (err error) {
 			ctx := cmd.Context()
-			repo := c.Repo()
+			repo := c.Archive().Repo()
 			req.Remote = remote != ""
 			if req.Remote && remote != configured {
 				repo.Remote = remote
@@ -55,7 +55,7 @@ func (c *cli) restoreCommand() *cobra.Command {
 				return err
 			}
 			if req.Path == "" {
-				r.Transcripts = append(r.Transcripts, c.Amnesiacs()...)
+				r.Transcripts = append(r.Transcripts, c.Archive().Incomplete()...)
 			}
 			if !c.json {
 				err = c.print(c.planLines(r)...)
@@ -81,7 +81,7 @@ func (c *cli) planLines(r restoreReport) (lines []string) {
 		return []string{"Nothing is missing. For an earlier version, give a PATH or --at; see: waterbear backup log"}
 	}
 	if !r.Empty() {
-		lines = append(lines, fmt.Sprintf("From snapshot %.8s of %s, into %s:", r.From.ID, core.Stamp(r.From.Time), core.Line(string(c.Claude()))))
+		lines = append(lines, fmt.Sprintf("From snapshot %.8s of %s, into %s:", r.From.ID, core.Stamp(r.From.Time), core.Line(string(c.Archive().Folder()))))
 	}
 	add := func(verb, after string, paths []string) {
 		for _, path := range paths {
@@ -107,7 +107,7 @@ func (c *cli) restore(ctx context.Context, repo backup.Repo, r *restoreReport, y
 		}
 		err = c.say(api.Outcome{OK: true, Lines: []string{"Restored " + core.Count(len(r.Missing)+len(r.Replaced), "file") + "."}})
 		for _, path := range slices.Concat(r.Missing, r.Replaced) {
-			if target, notLink := os.Readlink(c.Claude().Path(path)); notLink == nil && home.Stamp(c.Claude().Path(path)) == "" {
+			if target, notLink := os.Readlink(c.Archive().Folder().Path(path)); notLink == nil && home.Stamp(c.Archive().Folder().Path(path)) == "" {
 				err = errors.Join(err, c.say(api.Outcome{Lines: []string{fmt.Sprintf("%s is a link to %s, which does not exist and is outside the backup.", path, target)}}))
 			}
 		}

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core/api"
-	"waterbear/core/control"
+	"waterbear/core/machine/local"
 )
 
 func (c *cli) ringCommand() *cobra.Command {
@@ -14,7 +14,7 @@ func (c *cli) ringCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.reply(control.Call(cmd.Context(), c.Control, api.Ring, api.Message{Name: name, Text: text}, name))
+			return c.reply(local.Call(cmd.Context(), c.Machine, api.Ring, api.Message{Name: name, Text: text}, name))
 		})
 	return c.named(c.reports(cmd), 1)
 }

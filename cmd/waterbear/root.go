@@ -9,13 +9,13 @@ import (
 	"golang.org/x/term"
 
 	"waterbear/core"
-	"waterbear/core/control"
+	"waterbear/core/machine/local"
 	"waterbear/tui"
 )
 
 // cli is what every command shares.
 type cli struct {
-	*control.Control
+	*local.Machine
 	output
 }
 
@@ -24,8 +24,21 @@ type action func(cmd *cobra.Command, args []string) error
 
 func (c *cli) open() (err error) {
 	c.output.open()
-	c.Control, err = control.New(core.ParseEnv(os.Environ()), release())
+	c.Machine, err = local.New(core.ParseEnv(os.Environ()), release())
 	return err
+}
+
+// prepare also replaces a guard whose program this one has replaced, as `make install` does.
+func (c *cli) prepare(cmd *cobra.Command) error {
+	if err := c.open(); err != nil {
+		return err
+	}
+	managesGuard := cmd.HasParent() && cmd.Parent().Name() == "guard" && cmd.Name() != "status"
+	changesNothing := cmd.Flags().Changed("dry-run") || cmd.Flags().Changed("print-config")
+	if managesGuard || changesNothing || cmd.Hidden {
+		return nil
+	}
+	return c.Service().Upgrade(cmd.Context(), c.Version)
 }
 
 func newRoot(c *cli) *cobra.Command {
@@ -47,7 +60,7 @@ func newRoot(c *cli) *cobra.Command {
 			}
 			return misuse(cmd, fmt.Errorf("there is no command %q", args[0]))
 		},
-		PersistentPreRunE: func(*cobra.Command, []string) error { return c.open() },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return c.prepare(cmd) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			switch {
 			case twins:
@@ -55,7 +68,7 @@ func newRoot(c *cli) *cobra.Command {
 			case c.json || !c.terminal || !term.IsTerminal(int(os.Stdin.Fd())):
 				return c.list(cmd.Context(), false)
 			}
-			return tui.Run(cmd.Context(), c.Control)
+			return tui.Run(cmd.Context(), c.Client())
 		},
 	}
 	root.Flags().BoolVar(&twins, "twins", false, "print the twin cards and exit")

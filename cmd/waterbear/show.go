@@ -6,11 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
+	"waterbear/core/api"
 )
 
 func (c *cli) showCommand() *cobra.Command {
 	return c.named(c.reports(command("show NAME", "Show one agent in full", "waterbear show max", 1, 1, func(cmd *cobra.Command, args []string) error {
-		d, err := c.Details(cmd.Context(), args[0])
+		d, err := c.Details(cmd.Context(), api.Showing{Name: args[0]})
 		if err != nil {
 			return err
 		}
@@ -26,7 +27,7 @@ func (c *cli) showCommand() *cobra.Command {
 				state += "; next try in " + core.Span(time.Until(d.RetryAt.Time))
 			}
 			fields := d.Fields()
-			if d.Kind == core.KindClaude {
+			if d.Transcript != "" {
 				fields = append(fields, d.Card.Fields()[1:]...)
 			}
 			return c.print(append([]string{c.Bold(d.Name) + "  " + state}, c.Fields(append(fields, d.Lineage()...), c.width)...)...)

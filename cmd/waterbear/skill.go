@@ -15,7 +15,7 @@ func (c *cli) skillCommand() *cobra.Command {
 		if printOnly {
 			return c.print(strings.TrimSpace(string(skill.Text)))
 		}
-		path, changed, err := skill.Install(c.Claude())
+		path, changed, err := skill.Install(c.Archive().Folder())
 		line := "The skill is already up to date: " + path
 		if changed {
 			line = "Installed the skill: " + path + `. Now tell any Claude Code session: "waterbear yourself".`

@@ -3,11 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"waterbear/core"
 	"waterbear/core/api"
 )
 
 func (c *cli) uninstallCommand() *cobra.Command {
-	var r api.Removal
+	var r core.Removal
 	cmd := command("uninstall NAME", "Stop keeping an agent alive; its pin is kept", "waterbear uninstall max\nwaterbear uninstall max --stop --forget", 1, 1,
 		func(cmd *cobra.Command, args []string) error {
 			r.Name = args[0]

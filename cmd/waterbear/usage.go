@@ -20,7 +20,7 @@ func (c *cli) usageCommand() *cobra.Command {
 		} else if !ok {
 			return misuse(cmd, fmt.Errorf("--since %q is neither a date such as 2027-01-02 nor a length of time such as 7d", since))
 		}
-		rows, err := busy("Counting", func() ([]usage.Row, error) { return c.Usage(from) })
+		rows, err := busy("Counting", func() ([]usage.Row, error) { return c.Archive().Usage(from) })
 		if err != nil {
 			return err
 		}

@@ -2,92 +2,160 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
-	"os"
+	"maps"
+	"os/exec"
+	"slices"
+	"time"
 
-	"waterbear/core/machine/proc"
+	"waterbear/core"
+	"waterbear/core/archive/usage"
 )
 
-type request struct {
-	Version int             `json:"v,omitempty"`
-	ID      json.RawMessage `json:"id,omitempty"`
-	Method  string          `json:"method"`
-	Params  json.RawMessage `json:"params,omitempty"`
+// Transport reaches one machine.
+type Transport interface {
+	Dialer
+	// Attach returns the command that shows one of that machine's panes on this terminal.
+	Attach(Pane) *exec.Cmd
 }
 
-type response[R any] struct {
-	Version int             `json:"v"`
-	ID      json.RawMessage `json:"id,omitempty"`
-	Result  *R              `json:"result,omitempty"`
-	Error   *Error          `json:"error,omitempty"`
+// Client is everything that the dashboard can ask of a machine.
+type Client struct {
+	Transport Transport
+	// Version is the client's own.
+	Version string
 }
 
-var (
-	// ErrNoGuard means that nothing answered, so nothing was done.
-	ErrNoGuard = errors.New("the guard is not running. Start it with: waterbear guard start")
-	// ErrGuardLost means that the guard ended during a request.
-	ErrGuardLost = errors.New("the guard went away before it answered. Look with `waterbear list`, and run this again if need be")
-)
-
-// Socket is the path of a guard's socket.
-type Socket string
-
-// Call makes a request and returns its result.
-func (m Method[P, R]) Call(ctx context.Context, s Socket, params P) (result R, err error) {
-	err = m.Stream(ctx, s, params, func(r R) bool { result = r; return false })
+// Ask is Call, and says which side to upgrade if a request is not understood.
+func Ask[P, R any](ctx context.Context, d Dialer, version string, m Method[P, R], params P) (R, error) {
+	result, err := m.Call(ctx, d, params)
+	if failed, ok := errors.AsType[*Error](err); !ok || failed.Code != BadRequest {
+		return result, err
+	}
+	if health, unknown := Status.Call(ctx, d, None{}); unknown == nil {
+		if advice := core.UpgradeAdvice(version, string(health.Version)); advice != "" {
+			return result, Fail(BadRequest, fmt.Sprintf("%v. %s", err, advice))
+		}
+	}
 	return result, err
 }
 
-// Stream makes a request and passes on its results until each returns false.
-func (m Method[P, R]) Stream(ctx context.Context, s Socket, params P, each func(R) bool) error {
-	encoded, err := json.Marshal(params)
-	if err != nil {
-		return err
-	}
-	conn, err := (&net.Dialer{}).DialContext(ctx, "unix", string(s))
-	if err != nil {
-		return ErrNoGuard
-	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	if _, err := peerOf(conn); err != nil { // requests carry secrets, and /tmp is everybody's
-		return fmt.Errorf("%s: %w", s, err)
-	}
-	// If the guard refuses the line before it has all been written, the reason is still there to read.
-	_ = json.NewEncoder(conn).Encode(request{Version: Version, Method: m.Name, Params: encoded})
-	for lines := json.NewDecoder(conn); ; {
-		r := response[R]{Result: new(R)}
-		switch err := lines.Decode(&r); {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err != nil:
-			return ErrGuardLost
-		case r.Error != nil:
-			return r.Error
-		case r.Result == nil:
-			r.Result = new(R)
+func ask[P, R any](ctx context.Context, c Client, m Method[P, R], params P) (R, error) {
+	return Ask(ctx, c.Transport, c.Version, m, params)
+}
+
+// Watch passes on a snapshot at every change until ctx ends, and reconnects whenever it must.
+func (c Client) Watch(ctx context.Context, show func(core.Snapshot)) {
+	const redial = 50 * time.Millisecond
+	var last core.Snapshot
+	for ctx.Err() == nil {
+		agents := map[string]core.AgentView{}
+		err := Watch.Stream(ctx, c.Transport, None{}, func(u Update) bool {
+			for _, name := range u.Removed {
+				delete(agents, name)
+			}
+			for _, v := range u.Changed {
+				agents[v.Name] = v
+			}
+			last = core.Snapshot{Guard: u.Guard, Agents: slices.Collect(maps.Values(agents)), Sessions: u.Sessions}
+			show(last)
+			return true
+		})
+		if errors.Is(err, ErrGuardHung) {
+			show(last.Silenced(err.Error()))
 		}
-		if !each(*r.Result) {
-			return nil
+		select {
+		case <-ctx.Done():
+		case <-time.After(redial):
 		}
 	}
 }
 
-// peerOf returns the process at the other end, which must be this user's.
-func peerOf(conn net.Conn) (pid int, err error) {
-	raw, err := conn.(*net.UnixConn).SyscallConn()
+// Screen follows an agent's pane until it closes or ctx ends.
+func (c Client) Screen(ctx context.Context, name string, show func(string)) error {
+	return Screen.Stream(ctx, c.Transport, Name{name}, func(s string) bool {
+		show(s)
+		return true
+	})
+}
+
+// Welcome looks for what is missing, and for agents to take over.
+func (c Client) Welcome(ctx context.Context) (Greeting, error) { return ask(ctx, c, Welcome, None{}) }
+
+// Details gathers everything about an agent, with its last turns.
+func (c Client) Details(ctx context.Context, name string) (Details, error) {
+	return ask(ctx, c, Show, Showing{Name: name, Turns: 40})
+}
+
+// Doctor checks the machine and the named agents, or all.
+func (c Client) Doctor(ctx context.Context, names []string) ([]core.Finding, error) {
+	return ask(ctx, c, Doctor, Names{Names: names})
+}
+
+// Conversations lists those that match every word of a query, the newest first.
+func (c Client) Conversations(ctx context.Context, query string) ([]core.Conversation, error) {
+	return ask(ctx, c, Conversations, Query{query})
+}
+
+// Usage counts tokens from a time on.
+func (c Client) Usage(ctx context.Context, since time.Time) ([]usage.Row, error) {
+	return ask(ctx, c, Usage, Period{since})
+}
+
+// Folders completes the start of a folder's path.
+func (c Client) Folders(ctx context.Context, typed string) ([]string, error) {
+	return ask(ctx, c, Folders, Query{typed})
+}
+
+// Dialog reads the question that an agent is asking.
+func (c Client) Dialog(ctx context.Context, name string) (core.Dialog, error) {
+	return ask(ctx, c, Dialog, Name{name})
+}
+
+// Attach returns the command that enters an agent's pane.
+func (c Client) Attach(ctx context.Context, name string) (*exec.Cmd, error) {
+	pane, err := ask(ctx, c, Locate, Name{name})
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	var uid int
-	if failed := raw.Control(func(fd uintptr) { pid, uid, err = proc.Peer(int(fd)) }); failed != nil {
-		return 0, failed
-	}
-	if err == nil && uid != os.Getuid() {
-		err = errors.New("the other end belongs to another user")
-	}
-	return pid, err
+	return c.Transport.Attach(pane), nil
+}
+
+// Seen marks an agent's last turn as looked at. Without a guard there is nothing to tell.
+func (c Client) Seen(ctx context.Context, name string) {
+	_, _ = Seen.Call(ctx, c.Transport, Name{name})
+}
+
+// Install creates or repairs an agent.
+func (c Client) Install(ctx context.Context, req core.Installation) (Outcome, error) {
+	return ask(ctx, c, Install, req)
+}
+
+// Order starts, stops, restarts or converges agents.
+func (c Client) Order(ctx context.Context, m Method[Names, []Outcome], n Names) ([]Outcome, error) {
+	return ask(ctx, c, m, n)
+}
+
+// Rename renames an agent.
+func (c Client) Rename(ctx context.Context, r Renaming) (Outcome, error) {
+	return ask(ctx, c, Rename, r)
+}
+
+// Uninstall removes an agent.
+func (c Client) Uninstall(ctx context.Context, r core.Removal) (Outcome, error) {
+	return ask(ctx, c, Uninstall, r)
+}
+
+// Send speaks to an agent as its user.
+func (c Client) Send(ctx context.Context, m Message) (Reply, error) { return ask(ctx, c, Send, m) }
+
+// Answer gives a person's choice to a dialog, if that one is still on the screen.
+func (c Client) Answer(ctx context.Context, choice Choice) (Outcome, error) {
+	return ask(ctx, c, Answer, choice)
+}
+
+// StartGuard starts the guard, or replaces the one that runs.
+func (c Client) StartGuard(ctx context.Context) (Outcome, error) {
+	return ask(ctx, c, StartGuard, None{})
 }

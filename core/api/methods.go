@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/archive/usage"
 )
 
 // Version is the protocol's version. Fields and methods may be added within one.
@@ -17,38 +18,85 @@ const Version = 1
 const MaxRequest = 1 << 20
 
 // Method is a request with parameters P and result R. A stream has many results.
-type Method[P, R any] struct{ Name string }
+type Method[P, R any] struct {
+	Name string
+	// Limit is how long its answer may take. Without one, it may take any time while the other end shows signs of life.
+	Limit time.Duration
+}
+
+// Within is the method with a limit.
+func (m Method[P, R]) Within(limit time.Duration) Method[P, R] {
+	m.Limit = limit
+	return m
+}
+
+// quick is the limit for what the guard answers from memory.
+const quick = 5 * time.Second
 
 // The public methods, which docs/api.md describes.
 var (
-	Status   = Method[None, Health]{"status"}
-	List     = Method[None, core.Snapshot]{"list"}
-	Events   = Method[Names, core.Event]{"events"}
-	Send     = Method[Message, Reply]{"send"}
-	Ring     = Method[Message, Reply]{"ring"}
-	Read     = Method[Reading, Reply]{"read"}
-	Wait     = Method[Waiting, core.AgentView]{"wait"}
-	Start    = Method[Names, []Outcome]{"start"}
-	Stop     = Method[Names, []Outcome]{"stop"}
-	Restart  = Method[Names, []Outcome]{"restart"}
-	Converge = Method[Names, []Outcome]{"converge"}
+	Status   = Method[None, Health]{Name: "status", Limit: quick}
+	List     = Method[None, core.Snapshot]{Name: "list", Limit: quick}
+	Events   = Method[Names, core.Event]{Name: "events"}
+	Send     = Method[Message, Reply]{Name: "send"}
+	Ring     = Method[Message, Reply]{Name: "ring"}
+	Read     = Method[Reading, Reply]{Name: "read"}
+	Wait     = Method[Waiting, core.AgentView]{Name: "wait"}
+	Start    = Method[Names, []Outcome]{Name: "start"}
+	Stop     = Method[Names, []Outcome]{Name: "stop"}
+	Restart  = Method[Names, []Outcome]{Name: "restart"}
+	Converge = Method[Names, []Outcome]{Name: "converge"}
 )
 
 // The methods of waterbear's own commands, which may change with any release.
 var (
-	Install   = Method[Installation, Outcome]{"install"}
-	Rename    = Method[Renaming, Outcome]{"rename"}
-	Uninstall = Method[Removal, Outcome]{"uninstall"}
-	Recover   = Method[Names, []Outcome]{"recover"}
-	Watch     = Method[None, Update]{"watch"}
-	Screen    = Method[Name, string]{"screen"}
-	Seen      = Method[Name, None]{"seen"}
-	Dialog    = Method[Name, core.Dialog]{"dialog"}
-	Answer    = Method[Choice, Outcome]{"answer"}
-	Self      = Method[SelfCommand, Reply]{"selfcmd"}
-	Claim     = Method[Name, Exec]{"claim"}
-	Hook      = Method[Hooked, None]{"hook"}
+	Install   = Method[core.Installation, Outcome]{Name: "install"}
+	Rename    = Method[Renaming, Outcome]{Name: "rename"}
+	Uninstall = Method[core.Removal, Outcome]{Name: "uninstall"}
+	Recover   = Method[Names, []Outcome]{Name: "recover"}
+	Watch     = Method[None, Update]{Name: "watch"}
+	Screen    = Method[Name, string]{Name: "screen"}
+	Seen      = Method[Name, None]{Name: "seen", Limit: quick}
+	Dialog    = Method[Name, core.Dialog]{Name: "dialog"}
+	Answer    = Method[Choice, Outcome]{Name: "answer"}
+	Self      = Method[SelfCommand, Reply]{Name: "selfcmd"}
+	Ping      = Method[None, None]{Name: "ping", Limit: quick}
+	Claim     = Method[Name, core.Exec]{Name: "claim"}
+	Hook      = Method[Hooked, None]{Name: "hook", Limit: quick}
 )
+
+// The methods that a machine answers with or without a guard.
+var (
+	Welcome       = Method[None, Greeting]{Name: "welcome"}
+	Show          = Method[Showing, Details]{Name: "show"}
+	Doctor        = Method[Names, []core.Finding]{Name: "doctor"}
+	Conversations = Method[Query, []core.Conversation]{Name: "conversations"}
+	Usage         = Method[Period, []usage.Row]{Name: "usage"}
+	Folders       = Method[Query, []string]{Name: "folders"}
+	Locate        = Method[Name, Pane]{Name: "locate"}
+	StartGuard    = Method[None, Outcome]{Name: "start_guard"}
+)
+
+// Query is text to search for, or to complete.
+type Query struct{ Text string }
+
+// Period is the time from a moment on.
+type Period struct{ Since time.Time }
+
+// Pane is where an agent can be attached to.
+type Pane struct {
+	Tmux core.Tmux
+	ID   string
+}
+
+// Greeting is what the dashboard shows besides agents.
+type Greeting struct {
+	Lacking []core.Finding
+	// Bash names the bash waterbear's agents.
+	Bash []string
+	// Home is the user's home folder.
+	Home string
+}
 
 // None is no parameters, or no result.
 type None struct{}
@@ -142,7 +190,10 @@ func (w Waiting) Met(v core.AgentView) bool {
 	if len(until) == 0 {
 		until = []core.State{core.Idle, core.Blocked}
 	}
-	return slices.Contains(until, v.State) || v.State == core.Done && slices.Contains(until, core.Idle)
+	if v.State == core.Done && slices.Contains(until, core.Idle) {
+		return true
+	}
+	return slices.Contains(until, v.State)
 }
 
 // TimedOut is the error for a wait that ended with the agent as it is.
@@ -152,13 +203,6 @@ func (w Waiting) TimedOut(v core.AgentView) error {
 
 // Renaming gives an agent a new name.
 type Renaming struct{ Old, New string }
-
-// Removal says how much of an agent to remove.
-type Removal struct {
-	Name               string
-	Stop, Forget, Self bool
-	DryRun             bool `json:"-"`
-}
 
 // Choice is a person's answer to a dialog, counted from 1.
 type Choice struct {
@@ -186,64 +230,6 @@ type Hooked struct {
 	Token string
 	Hook  core.Hook
 }
-
-// Exec is what a pane's launcher turns into.
-type Exec struct {
-	Dir  string
-	Argv []string
-	Env  core.Env
-}
-
-// Installation is a request to create or repair an agent. A nil value leaves a setting as it is.
-type Installation struct {
-	Name                                         string
-	Kind, Title, Dir, Wake, ResumeWake, Doorbell *string
-	NoResume, NoChain                            *bool
-	Args                                         *[]string
-	// Session is a conversation's id, a unique prefix of one, or NewSession.
-	Session                 string
-	Env                     core.Env
-	Unset                   []string
-	Pin, NoPin, Defer, Here bool
-	// Persist is the pid of a running session to take over, in place of the caller.
-	Persist int
-	// Edit marks a change of settings alone: the stored environment stays, and so does a stop.
-	Edit bool
-
-	// Cwd and Environ are the requester's.
-	Cwd     string
-	Environ core.Env
-}
-
-// NewSession asks for a fresh conversation in place of the pinned one.
-const NewSession = "new"
-
-// Code classifies an error.
-type Code string
-
-// The error codes. The last four are selfcmd's.
-const (
-	BadRequest Code = "bad_request"
-	NotFound   Code = "not_found"
-	Refused    Code = "refused"
-	TimedOut   Code = "timeout"
-	Lagged     Code = "lagged"
-	NotABody   Code = "not_a_body"
-	Occupied   Code = "composer_occupied"
-	Modal      Code = "dialog_open"
-	Interrupt  Code = "interrupting_key"
-)
-
-// Error is a failed request.
-type Error struct {
-	Code    Code   `json:"code"`
-	Message string `json:"message"`
-}
-
-func (e *Error) Error() string { return e.Message }
-
-// Fail returns an Error.
-func Fail(code Code, message string) error { return &Error{code, message} }
 
 // CheckText refuses a message that is empty or too long.
 func CheckText(text string) error {

@@ -18,7 +18,6 @@ import (
 	"waterbear/core"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/proc"
-	"waterbear/core/machine/store"
 )
 
 // Peer is the process that made a request, followed by its ancestors.
@@ -115,18 +114,29 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 			time.Sleep(100 * time.Millisecond) // out of descriptors, most likely
 			continue
 		}
-		go s.converse(ctx, conn)
+		go s.accept(ctx, conn)
 	}
 }
 
-func (s *Server) converse(ctx context.Context, conn net.Conn) {
-	defer conn.Close()
+func (s *Server) accept(ctx context.Context, conn net.Conn) {
 	pid, err := peerOf(conn)
 	if err != nil {
+		_ = conn.Close()
 		return
 	}
 	// The lineage is taken at once, while the peer's parents are still its parents.
-	peer := proc.Lineage(pid)
+	s.converse(ctx, conn, proc.Lineage(pid))
+}
+
+// Connect returns a connection to the server within this process, for a peer.
+func (s *Server) Connect(ctx context.Context, peer Peer) net.Conn {
+	ours, theirs := net.Pipe()
+	go s.converse(ctx, ours, peer)
+	return theirs
+}
+
+func (s *Server) converse(ctx context.Context, conn net.Conn, peer Peer) {
+	defer conn.Close()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	lines := make(chan []byte)
@@ -187,19 +197,12 @@ func (s *Server) answer(x *exchange, line []byte) (err error) {
 	if x.Version != 0 && x.Version != Version {
 		return Fail(BadRequest, fmt.Sprintf("this guard speaks version %d, not %d", Version, x.Version))
 	}
+	if x.Method == Ping.Name {
+		return reply(x, response[None]{})
+	}
 	handle, ok := s.handlers[x.Method]
 	if !ok {
 		return Fail(BadRequest, fmt.Sprintf("there is no method %q", core.Excerpt(x.Method, 40)))
 	}
 	return handle(x)
-}
-
-func classify(err error) *Error {
-	if known, ok := errors.AsType[*Error](err); ok {
-		return known
-	}
-	if errors.Is(err, store.ErrNoAgent) {
-		return &Error{NotFound, err.Error()}
-	}
-	return &Error{Refused, err.Error()}
 }

@@ -1,233 +1,130 @@
 package guard
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"os"
-	"syscall"
-
-	"github.com/google/uuid"
 
 	"waterbear/core"
-	"waterbear/core/api"
-	"waterbear/core/kind"
-	"waterbear/core/machine/home"
-	"waterbear/core/machine/install"
-	"waterbear/core/machine/observe"
-	"waterbear/core/machine/proc"
-	"waterbear/tmux"
 )
 
-// The hidden commands that a pane and a hook run. Each takes the state folder first.
-const (
-	LaunchCommand = "_launch"
-	HookCommand   = "_hook"
-	StatusCommand = "_status"
-)
-
-// apply carries out a step, and reports whether things must be looked at again.
-// If a launch has to wait, the step is changed to say why.
-func (k *keeper) apply(step *core.Step, o core.Observation) (again bool) {
-	a := &k.agent
+// apply carries out a step as it was planned, and reports whether things must be looked at again.
+func (l *Loop) apply(step core.Step, o core.Observation) (again bool) {
 	switch step.Do {
-	case core.Launch:
-		// A body that died alone is revived at once, whoever else is starting.
-		if !a.Run.Last.InPlace && !k.g.gate.enter(k) {
-			step.Why = "waiting for its turn to start"
+	case core.Hold:
+		return false
+	case core.StartBody:
+		l.launch(step.Start, o)
+	case core.EndBody:
+		l.Change(func(a *core.Agent) { a.SignalledBody(step.Restart, l.g.Now()) })
+		_ = l.save() // without it, a new guard would only count this as a crash
+		l.machine.EndBody(l.agent)
+	case core.KillBody:
+		l.machine.KillBody(l.agent)
+		return false
+	case core.ClosePane:
+		l.closePane()
+	case core.EndCaller:
+		l.Change(func(a *core.Agent) { a.SignalledCaller(o) })
+		l.Note(fmt.Sprintf("handover: ending process %d, whose turn is over", l.agent.Todo.Handover.Caller.PID))
+		l.machine.EndProcess(l.agent.Todo.Handover.Caller)
+	case core.KillCaller:
+		l.machine.KillProcess(l.agent.Todo.Handover.Caller)
+		return false
+	case core.DropHandover:
+		if l.dropHandover() != nil {
 			return false
 		}
-		k.launch(step.Start, o)
-		return true
+		l.Note("handover: the caller went to another conversation, so it is left running")
 	case core.Restore:
-		_ = k.restoreTranscript() // a failure is in the next observation
-		return true
-	case core.EndBody:
-		k.endBody(*step, o)
-		return true
-	case core.KillBody:
-		// The pane's process leads its own group, which takes a wrapper's child along.
-		if proc.Alive(a.Run.Body.Process) {
-			_ = syscall.Kill(-a.Run.Body.Process.PID, syscall.SIGKILL)
-		}
-	case core.EndCaller:
-		a.Todo.Handover.Ending = o.Now
-		a.Todo.Parting = cmp.Or(o.CallerScreen.Mode, a.Todo.Parting)
-		k.note(fmt.Sprintf("handover: ending process %d, whose turn is over", a.Todo.Handover.Caller.PID))
-		_ = proc.Signal(a.Todo.Handover.Caller, syscall.SIGTERM) // if it is gone already, so much the better
-		return true
-	case core.KillCaller:
-		_ = proc.Signal(a.Todo.Handover.Caller, syscall.SIGKILL)
-	case core.Hold:
-		if step.State == core.Stopped && k.view.State != core.Stopped && !a.Run.Body.Exists() && a.Installed() {
-			k.closePane()
-		}
+		_ = l.restore() // a failure is in the next observation
+	case core.SaveBranches:
+		l.saveBranches()
+	default:
+		return l.deliver(step, o)
 	}
-	return false
+	return true
 }
 
-// cancelHandover leaves the caller as it was. Its pane may have been reserved for the body,
-// and must then be neither closed nor launched in.
-func (k *keeper) cancelHandover() error {
-	h := k.agent.Todo.Handover
-	if h.Here && !k.agent.Run.Body.Exists() {
-		client := k.g.Tmux(h.Tmux)
-		pane, err := client.Pane(k.g.ctx, h.Pane)
-		if err == nil && pane.Mark == k.id+"/" && !pane.Dead {
-			err = client.Unmark(k.g.ctx, h.Pane)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	k.agent.Todo.Handover = core.Handover{}
-	return nil
-}
-
-func (k *keeper) closePane() {
-	if err := k.g.layoutOf(k.agent.Spec.Tmux).Close(k.g.ctx, k.id); err != nil {
-		slog.Warn("a pane was not closed", "agent", k.agent.Name, "err", err)
-	}
-}
-
-func (k *keeper) endBody(step core.Step, o core.Observation) {
-	a := &k.agent
-	b := &a.Run.Body
-	if o.Screen.Composer != core.EmptyComposer || o.Screen.Stashed {
-		k.rescueDrafts()
-	}
-	if step.Repair {
-		a.Run.Link.Repairs++
-	}
-	b.Ending = k.g.Now()
-	b.EndWhy = step.Why
-	_ = k.save() // without it, a new guard would only count this as a crash
-	if proc.Alive(b.Process) {
-		target := b.PID()
-		if !k.seen.Traits.Native {
-			target = -target // it may be a script, which would leave its children running
-		}
-		_ = syscall.Kill(target, syscall.SIGTERM)
-	}
-}
-
-func (k *keeper) launch(start core.Start, o core.Observation) {
-	a := &k.agent
-	g := k.g
-	if start.Conversation == "" && o.Traits.Mints {
-		start.Conversation = uuid.NewString()
-	}
-	before := a.Clone()
-	token := uuid.NewString()
+func (l *Loop) launch(start core.Start, o core.Observation) {
+	before := l.agent
 	fail := func(err error) {
-		*a = before
-		k.record(a.FailedToLaunch(err.Error(), g.Now()))
+		var died core.Event
+		l.undo(before)
+		l.Change(func(a *core.Agent) { died = a.FailedToLaunch(err, l.g.Now()) })
+		l.record(died)
 	}
-	exec, err := k.command(start, token)
+	launch, exec, err := l.machine.Prepare(l.unstoppable(), l.agent, start, o)
 	if err != nil {
 		fail(err)
 		return
 	}
-	// A launch that has begun is finished, even if the guard is told to stop.
-	ctx := context.WithoutCancel(g.ctx)
-	server := g.layoutOf(a.Spec.Tmux)
-	place := o.Vacant
-	if place == "" {
-		if place, err = server.Place(ctx, *a); err != nil {
-			fail(err)
-			return
-		}
-	}
-	_, size := k.ob.Transcript()
-	a.Launched(start, token, o, size)
-	a.Run.Body.Program = home.Stamp(a.Spec.Program)
-	a.Run.Body.Pane = place
-	k.share()
-	_ = k.save() // on a full disk the mark on the pane still names the launch
+	l.Change(func(a *core.Agent) { a.Launching(launch, o) })
+	_ = l.save() // on a full disk the mark on the pane still names the launch
 	// Two guards may have looked at the same moment. Each looks again once its own launch is on record.
-	if rival := g.Store.Rival(a.Pin); rival.Running && o.Traits.Resumes {
+	if rival := l.machine.Rival(l.agent); rival.Running {
 		fail(errors.New(rival.String()))
 		return
 	}
-	k.exec.Store(&exec)
-	pane, err := server.Client.Respawn(ctx, place, observe.Mark(*a), tmux.Process{g.Self, LaunchCommand, g.Home.State, token})
+	l.k.exec.Store(&exec)
+	process, err := l.machine.Spawn(l.unstoppable(), l.agent)
 	if err != nil {
-		if k.exec.Swap(nil) != nil { // otherwise it did start, and the next look adopts it
+		if _, unclaimed := l.k.Claim(); unclaimed { // otherwise it did start, and the next look adopts it
 			fail(err)
 		}
 		return
 	}
-	a.Run.Body.Process = core.Process{PID: pane.PID, Boot: proc.Boot()}
-	if info, err := proc.Stat(pane.PID); err == nil {
-		a.Run.Body.Process = info.Process
-	}
-	k.record(a.Event(g.Now(), core.EventStarted, describeStart(start, pane.PID, o.Traits.Mints)))
-	server.Soon(g.ctx)
+	l.Change(func(a *core.Agent) { a.Launched(process) })
+	l.record(l.agent.Event(l.g.Now(), core.EventStarted, launch.Words(process.PID, o.Traits)))
 }
 
-func describeStart(s core.Start, pid int, mints bool) string {
-	text := fmt.Sprint("pid ", pid)
-	if s.Resume {
-		text += ", resuming " + s.Conversation
-	} else if mints {
-		text += ", FRESH conversation " + s.Conversation
+func (l *Loop) closePane() {
+	if err := l.machine.ClosePane(l.g.ctx, l.agent); err != nil {
+		slog.Warn("a pane was not closed", "agent", l.agent.Name, "err", err)
 	}
-	if s.Mode != "" {
-		text += ", " + string(s.Mode) + " mode"
-	}
-	if s.Continues {
-		text += ", asked to go on with its turn"
-	} else if s.Prompt != "" {
-		text += ", with a wake"
-	}
-	return text
+	l.Change((*core.Agent).ClosedPane)
 }
 
-func (k *keeper) command(start core.Start, token string) (api.Exec, error) {
-	a := k.agent
-	g := k.g
-	program, err := g.Kind(a)
+// dropHandover leaves the caller as it was. Its pane may have been reserved for the body,
+// and must then be neither closed nor launched in.
+func (l *Loop) dropHandover() error {
+	if l.agent.Todo.Handover.Here && !l.agent.Run.Body.Exists() {
+		if err := l.machine.FreePane(l.g.ctx, l.agent); err != nil {
+			return err
+		}
+	}
+	l.Change((*core.Agent).DroppedHandover)
+	return nil
+}
+
+// restore puts back what a transcript has lost. A running body recreates a deleted one with
+// only its newest rows, and would resume from that without a word.
+func (l *Loop) restore() error {
+	replaced, err := l.machine.Restore(l.agent)
 	if err != nil {
-		return api.Exec{}, err
+		return err
 	}
-	args, own, err := program.Launch(a, start, kind.Hooks{
-		Command: []string{g.Self, HookCommand, g.Home.State},
-		Status:  []string{g.Self, StatusCommand, g.Home.State, a.Spec.Tmux.Program},
-		Dir:     g.Store.Files(a.ID),
-	})
-	env := a.Spec.Environ().With(own...).With(
-		core.Var{Name: install.AgentVariable, Value: a.ID}, core.Var{Name: install.LaunchVariable, Value: token}, core.Var{Name: install.ProgramVariable, Value: g.Self})
-	if a.Spec.Kind == core.KindCommand && start.Conversation != "" {
-		env = env.With(core.Var{Name: install.IDVariable, Value: start.Conversation})
+	l.Change((*core.Agent).Restored)
+	if replaced == "" {
+		l.Note("the transcript was missing, and was restored from waterbear's copy")
+	} else {
+		l.Note("the transcript had lost turns, and was merged with waterbear's copy; what it held before is in " + replaced)
 	}
-	// The agent socket of a login does not outlive it. The guard's own may be newer.
-	const ssh = "SSH_AUTH_SOCK"
-	if _, gone := os.Stat(env.Get(ssh)); gone != nil && a.Spec.Env.Get(ssh) == "" {
-		env = env.Without(ssh)
-		if home.Stamp(g.Options.Env.Get(ssh)) != "" {
-			env = env.With(core.Var{Name: ssh, Value: g.Options.Env.Get(ssh)})
-		}
-	}
-	return api.Exec{Dir: a.Spec.Dir, Argv: append([]string{a.Spec.Program}, args...), Env: env}, err
+	return nil
 }
 
-// claim hands a launcher its command. A pane that tmux-resurrect or a person runs again gets none.
-func (g *Guard) claim(_ context.Context, _ api.Peer, token api.Name) (api.Exec, error) {
-	if k := g.byToken(token.Name); k != nil {
-		if exec := k.exec.Swap(nil); exec != nil {
-			return *exec, nil
-		}
+// saveBranches writes out both sides of a divergence: which one a resume will see is not certain.
+func (l *Loop) saveBranches() {
+	file, err := l.machine.SaveBranches(l.agent)
+	if err != nil {
+		slog.Warn("diverged turns were not saved", "agent", l.agent.Name, "err", err)
+		return
 	}
-	return api.Exec{}, errors.New("this launch is over; the guard starts the agent's next body itself")
-}
-
-// rootCause drops the path from an error, which for a temporary file differs each time.
-func rootCause(err error) error {
-	if path, ok := errors.AsType[*fs.PathError](err); ok {
-		return path.Err
+	var news bool
+	l.Change(func(a *core.Agent) { news = a.SavedBranches(file) })
+	if news {
+		text := "diverged: the body and another process both added turns. Both branches are saved in " + file
+		l.Note(text)
+		l.record(l.agent.Event(l.g.Now(), core.EventAlert, text))
 	}
-	return err
 }

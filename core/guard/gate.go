@@ -10,16 +10,16 @@ import (
 // agent refresh the same login at once.
 type gate struct {
 	mu     sync.Mutex
-	holder *keeper
+	holder *Keeper
 	timer  *time.Timer
-	queue  []*keeper
+	queue  []*Keeper
 }
 
 // turn is the longest that a slow start holds up the next.
 const turn = 3 * time.Second
 
 // enter reports whether it is k's turn. If not, k is poked when it is.
-func (g *gate) enter(k *keeper) bool {
+func (g *gate) enter(k *Keeper) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.holder == nil {
@@ -31,12 +31,13 @@ func (g *gate) enter(k *keeper) bool {
 	return g.holder == k
 }
 
-func (g *gate) admit(k *keeper) {
-	g.holder, g.timer = k, time.AfterFunc(turn, func() { g.leave(k) })
+func (g *gate) admit(k *Keeper) {
+	g.holder = k
+	g.timer = time.AfterFunc(turn, func() { g.leave(k) })
 }
 
 // leave ends k's turn, if it has it.
-func (g *gate) leave(k *keeper) {
+func (g *gate) leave(k *Keeper) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.holder != k {
@@ -47,6 +48,6 @@ func (g *gate) leave(k *keeper) {
 	if len(g.queue) > 0 {
 		g.admit(g.queue[0])
 		g.queue = slices.Delete(g.queue, 0, 1)
-		g.holder.poke.raise()
+		g.holder.Poke()
 	}
 }

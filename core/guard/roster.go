@@ -1,136 +1,139 @@
 package guard
 
 import (
-	"errors"
-	"maps"
-	"slices"
+	"sync"
 
 	"waterbear/core"
-	"waterbear/core/machine/store"
 )
 
-// add registers a keeper, which the caller then runs.
-func (g *Guard) add(a core.Agent) *keeper {
-	k := newKeeper(g, a)
-	g.mu.Lock()
-	g.keepers[a.ID] = k
-	g.mu.Unlock()
-	if a.Installed() {
-		g.board.put(core.View(a, core.Observation{}, core.Step{State: core.Unknown, Why: "the guard has not looked yet"}))
+// Roster has each keeper with the record that it last shared. Pins are taken and shared under its
+// one lock, which is never held during I/O, so no two agents can have the same.
+type Roster struct {
+	mu      sync.Mutex
+	entries map[string]*entry
+	damaged []core.Damage
+}
+
+type entry struct {
+	keeper *Keeper
+	agent  core.Agent
+}
+
+func (r *Roster) enrol(k *Keeper, a core.Agent) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.entries == nil {
+		r.entries = map[string]*entry{}
 	}
-	return k
+	r.entries[a.ID] = &entry{k, a.Clone()}
 }
 
-func (g *Guard) all() []*keeper {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return slices.Collect(maps.Values(g.keepers))
+func (r *Roster) drop(id string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.entries, id)
 }
 
-func (g *Guard) pokeAll() {
-	for _, k := range g.all() {
-		k.poke.raise()
+// update shares the result of a change to a record, made while no other agent's can change.
+func (r *Roster) update(a core.Agent, change func(a *core.Agent, others Others) error) (core.Agent, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	next := a.Clone()
+	if err := change(&next, Others{r}); err != nil {
+		return a, err
 	}
+	if e := r.entries[a.ID]; e != nil {
+		e.agent = next.Clone()
+	}
+	return next, nil
 }
 
-// find returns the keeper whose shared record passes a test, or nil.
-func (g *Guard) find(is func(*core.Agent) bool) *keeper {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, k := range g.keepers {
-		if is(&k.shared) {
-			return k
+// Others answers questions about all the agents during an update.
+type Others struct{ r *Roster }
+
+// Owner names the installed agent that pins a conversation, or returns "".
+func (o Others) Owner(conversation string) string {
+	e := o.r.find(func(a *core.Agent) bool { return a.Pin.ID == conversation && a.Installed() })
+	if e == nil || conversation == "" {
+		return ""
+	}
+	return e.agent.Name
+}
+
+// told reports whether a person has heard of a condition from any agent.
+func (o Others) told(c core.Condition) bool {
+	return o.r.find(func(a *core.Agent) bool { return a.Installed() && a.Run.Alerted == c }) != nil
+}
+
+func (r *Roster) find(is func(*core.Agent) bool) *entry {
+	for _, e := range r.entries {
+		if is(&e.agent) {
+			return e
 		}
 	}
 	return nil
 }
 
-func (g *Guard) byToken(token string) *keeper {
-	return g.find(func(a *core.Agent) bool { return token != "" && a.Run.Body.Token == token })
+func (r *Roster) keeperWhere(is func(*core.Agent) bool) *Keeper {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e := r.find(is); e != nil {
+		return e.keeper
+	}
+	return nil
 }
 
-// named returns an installed agent's keeper.
-func (g *Guard) named(name string) (*keeper, error) {
-	if k := g.find(func(a *core.Agent) bool { return a.Name == name && a.Installed() }); k != nil {
+// ByID returns an agent's keeper, or nil.
+func (r *Roster) ByID(id string) *Keeper {
+	return r.keeperWhere(func(a *core.Agent) bool { return a.ID == id })
+}
+
+// ByToken returns the keeper of a launch, or nil.
+func (r *Roster) ByToken(token string) *Keeper {
+	return r.keeperWhere(func(a *core.Agent) bool { return token != "" && a.Run.Body.Token == token })
+}
+
+// Named returns an installed agent's keeper.
+func (r *Roster) Named(name string) (*Keeper, error) {
+	if k := r.keeperWhere(func(a *core.Agent) bool { return a.Name == name && a.Installed() }); k != nil {
 		return k, nil
 	}
-	if _, err := g.records().Find(name); err != nil {
+	if _, err := r.Records().Find(name); err != nil {
 		return nil, err
 	}
-	return nil, store.NoAgent(name)
+	return nil, core.NoAgent(name)
 }
 
-// records is the store as the keepers last shared it.
-func (g *Guard) records() store.Records {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	all := store.Records{Damaged: g.damaged}
-	for _, k := range g.keepers {
-		all.Agents = append(all.Agents, k.shared)
+// Records is the store as the keepers last shared it.
+func (r *Roster) Records() core.Records {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	all := core.Records{Agents: make([]core.Agent, 0, len(r.entries)), Damaged: r.damaged}
+	for _, e := range r.entries {
+		all.Agents = append(all.Agents, e.agent)
 	}
 	return all
 }
 
-// ownerLocked names the installed agent that pins a conversation. Pins are taken and
-// shared under the same lock, so no two agents can have the same one.
-func (g *Guard) ownerLocked(conversation string) string {
-	for _, k := range g.keepers {
-		if k.shared.Pin.ID == conversation && k.shared.Installed() && conversation != "" {
-			return k.shared.Name
-		}
+func (r *Roster) all() (keepers []*Keeper) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, e := range r.entries {
+		keepers = append(keepers, e.keeper)
 	}
-	return ""
+	return keepers
 }
 
-func (g *Guard) atHome() map[int]bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	pids := make(map[int]bool, len(g.keepers))
-	for _, k := range g.keepers {
-		if a := &k.shared; a.Installed() && a.Run.Body.Holds == a.Pin.ID {
-			pids[a.Run.Body.PID()] = true
-		}
-	}
-	return pids
+func (r *Roster) damagedNow() []core.Damage {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.damaged
 }
 
-func (g *Guard) setDamaged(damaged []store.Damage) {
-	g.mu.Lock()
-	before := g.damaged
-	g.damaged = damaged
-	g.mu.Unlock()
-	for _, d := range before {
-		if !slices.ContainsFunc(damaged, func(now store.Damage) bool { return now.Name == d.Name }) {
-			g.board.remove(d.Name)
-		}
-	}
-	for _, d := range damaged {
-		g.board.put(core.Damaged(d.Name, d))
-		if !slices.ContainsFunc(before, func(was store.Damage) bool { return was.Name == d.Name }) {
-			g.alert(core.Event{Agent: core.Text(d.Name), State: core.Broken, Text: core.Text(d.Error())})
-		}
-	}
-}
-
-// retryDamaged takes on records that a person has repaired.
-func (g *Guard) retryDamaged() {
-	g.repairing.Lock()
-	defer g.repairing.Unlock()
-	all := g.records()
-	var still []store.Damage
-	var repaired []*keeper
-	for _, d := range all.Damaged {
-		a, err := g.Store.Load(d.Name)
-		switch {
-		case errors.Is(err, store.ErrNoAgent):
-		case err != nil || all.Owner(a.Pin.ID) != "" || g.find(func(b *core.Agent) bool { return b.ID == a.ID }) != nil:
-			still = append(still, d)
-		default:
-			repaired = append(repaired, g.add(a))
-		}
-	}
-	g.setDamaged(still)
-	for _, k := range repaired {
-		go k.run(func() {})
-	}
+func (r *Roster) swapDamaged(damaged []core.Damage) (before []core.Damage) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	before = r.damaged
+	r.damaged = damaged
+	return before
 }

@@ -1,77 +1,119 @@
-// Package kind holds what differs between agent programs: how to launch and resume one,
-// how to learn its conversation, and how to read its state.
+// Package kind says what differs between agent programs. Every kind is a Kind, and offers
+// whichever of the other capabilities its program has.
 package kind
 
 import (
 	"context"
-	_ "embed"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-	"sync"
+	"time"
 
 	"waterbear/core"
-	"waterbear/core/machine/config"
 	"waterbear/tmux"
+	"waterbear/transcript"
 )
 
 // Kind is one agent program.
 type Kind interface {
-	Traits() core.Traits
-	// Program is its usual name on the PATH.
-	Program() string
-	// Inherits reports whether a variable configures it.
-	Inherits(variable string) bool
+	core.InstallKind
 	// Launch gives the arguments after the program, and any variables of its own, for one launch.
-	Launch(a core.Agent, s core.Start, h Hooks) ([]string, core.Env, error)
-	// Stored says what the disk holds of the pinned conversation.
-	Stored(a core.Agent) core.Stored
+	Launch(a core.Agent, s core.Start, c Callbacks) ([]string, core.Env, error)
 	// Report is what the body says of itself, given its screen if that has been read.
 	Report(ctx context.Context, a core.Agent, s core.Screen) core.Report
 	// Screen reads a captured pane.
 	Screen(s tmux.Screen) core.Screen
+	// Keys are those of its composer.
+	Keys(a core.Agent) core.ComposerKeys
+	// Text is what to paste for a message, which stays text unless it is meant as a command.
+	Text(message string, command bool) string
 }
 
-// Hooks says how a body can call back.
-type Hooks struct {
-	Command []string
-	// Status is the command for a status line.
-	Status []string
+// Callbacks says how a body can call back.
+type Callbacks struct {
+	// Hook and Status are the commands for a hook and for a status line.
+	Hook, Status []string
 	// Dir is where files for the launch may be written.
 	Dir string
 }
 
-//go:embed builtin.toml
-var builtinText []byte
-
-var builtin = sync.OnceValue(func() map[string]config.Kind {
-	c, err := config.Parse(builtinText)
-	if err != nil {
-		panic(err)
-	}
-	return c.Kinds
-})
-
-// Find returns a kind. One in config.toml replaces a shipped one of the same name.
-func Find(name string, c config.Config) (Kind, error) {
-	switch name {
-	case core.KindClaude:
-		return claudeCode{}, nil
-	case core.KindCommand:
-		return described{}, nil
-	}
-	for _, kinds := range []map[string]config.Kind{c.Kinds, builtin()} {
-		if k, ok := kinds[name]; ok {
-			return described{k}, nil
-		}
-	}
-	return described{}, fmt.Errorf("there is no kind %q; use one of %s, or define it in config.toml", name, strings.Join(Names(c), ", "))
+// Transcripts is a kind whose conversations are files that we read and copy.
+type Transcripts interface {
+	// Locate finds a conversation's file, and Expected says where it should be without looking.
+	Locate(a core.Agent, pin core.Pin) (path string, found bool)
+	Expected(a core.Agent, pin core.Pin) string
+	LastAnswer(a core.Agent) (string, error)
+	Recent(a core.Agent, n int) []transcript.Message
+	Follow() Follower
 }
 
-// Names lists the kinds.
-func Names(c config.Config) []string {
-	names := slices.AppendSeq(slices.AppendSeq([]string{core.KindClaude, core.KindCommand}, maps.Keys(builtin())), maps.Keys(c.Kinds))
-	slices.Sort(names)
-	return slices.Compact(names)
+// Follower reads one agent's pinned conversation as it grows. It is not safe for concurrent use.
+type Follower interface {
+	// Observe adds what is new in the transcript.
+	Observe(a core.Agent, o *core.Observation)
+	Path() string
+	Tip(a core.Agent) core.Tip
+	// Card describes the agent's twin. The first call may read the whole transcript.
+	Card(a core.Agent, o core.Observation) core.TwinCard
+	// Branches writes out both sides of a divergence, and names the file for them.
+	Branches(a core.Agent) (name, text string, err error)
+}
+
+// Sessions is a kind whose running processes register themselves, each in the folder of its account.
+type Sessions interface {
+	core.SessionKind
+	// Accounts lists the user's own account, and then any other that an agent uses.
+	Accounts(agents []core.Agent) []string
+	// Registry is the folder to watch for an account's sessions, and RegistryPID whose a file in it is.
+	Registry(account string) string
+	RegistryPID(path string) int
+	List(account string, except map[int]bool) []core.Session
+	Session(account string, p core.Process) (core.Session, error)
+	// Wrapped looks for the session that a pane's process has become or started.
+	Wrapped(pid int) core.Wrapped
+	// Caller finds the session that a process runs under, and its permission mode. env is the process's own.
+	Caller(lineage []core.Process, env core.Env) (core.Session, core.Mode)
+	// Claimed is the session that a process's variables name, and its account.
+	Claimed(env core.Env) (s core.Session, account string)
+	// Setup reads how an agent is configured. Refresh reads again what all agents share.
+	Setup(a core.Agent) Setup
+	Refresh()
+	// LoginChanged is when an agent's login was last written.
+	LoginChanged(a core.Agent) time.Time
+}
+
+// Setup is what follows from an agent's environment and settings files.
+type Setup struct {
+	Env core.Env
+	// Address is where its requests go, or "" if that is not known.
+	Address string
+	// NoRemote says why Remote Control cannot work.
+	NoRemote string
+	// Login is equal for agents that share one. It holds secrets, and is only for comparing.
+	Login         string
+	BypassAllowed bool
+}
+
+// Inbox is a kind that takes messages beside its composer.
+type Inbox interface {
+	// Post hands over a message. serial counts those to one inbox.
+	Post(ctx context.Context, address, text string, serial int) error
+	// Listening reports whether all that was posted has been read.
+	Listening(ctx context.Context, address string) bool
+	Inbound(a core.Agent) core.Inbound
+}
+
+// Menus is a kind whose dialogs can be read, and whose menus can be driven.
+type Menus interface {
+	// Dialog reads a question with numbered choices. salt tells it from the same one asked again.
+	Dialog(captured, salt string) (core.Dialog, bool)
+	// Interrupts reports whether a key can end a turn, and CheckKey whether it could change permissions.
+	Interrupts(key string) bool
+	CheckKey(key, screen string) error
+}
+
+// Checks is a kind with checks of its own for doctor.
+type Checks interface {
+	// CheckProgram is given the installed version, and the kind's agents with their states.
+	CheckProgram(f *core.Findings, path, version string, agents []core.Agent, s core.Snapshot)
+	// InstallHint says how to install the program.
+	InstallHint() core.Finding
+	CheckAgent(f *core.Findings, s core.Sight, card core.TwinCard)
 }

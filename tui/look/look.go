@@ -10,7 +10,6 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/archive/usage"
-	"waterbear/core/machine/doctor"
 )
 
 // Ink styles a piece of text.
@@ -207,14 +206,14 @@ func (t Theme) Fields(fields []core.Field, width int) (lines []string) {
 }
 
 // Findings lays out what doctor found.
-func (t Theme) Findings(findings []doctor.Finding, width int) (lines []string) {
+func (t Theme) Findings(findings []core.Finding, width int) (lines []string) {
 	for _, f := range findings {
 		shape := t.Good("✓")
 		subject := f.Check
 		switch f.Level {
-		case doctor.Problem:
+		case core.Problem:
 			shape = t.Bad("✗")
-		case doctor.Note:
+		case core.Note:
 			shape = t.Warn("!")
 		}
 		if f.Agent != "" {

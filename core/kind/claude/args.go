@@ -121,17 +121,8 @@ func (o Option) Value() string {
 	return o.Values[0]
 }
 
-// Replay is a command line sorted into what is replayed as it is and what waterbear sets itself.
-type Replay struct {
-	Args  []string
-	Mode  core.Mode
-	Title string
-	// Refusal is about the first argument that was dropped.
-	Refusal error
-}
-
 // Sort decides what may be replayed at every launch.
-func Sort(args []string) (r Replay) {
+func Sort(args []string) (r core.Replay) {
 	refuse := func(format, word string) {
 		if r.Refusal == nil {
 			r.Refusal = fmt.Errorf(format, core.Excerpt(word, 60))
@@ -218,16 +209,4 @@ func Args(a core.Agent, s core.Start, settings string) []string {
 		return append(args, "--", s.Prompt+" ")
 	}
 	return append(args, "--", s.Prompt)
-}
-
-// Redact hides values that may be whole documents of settings, which can hold secrets.
-func Redact(args []string) []string {
-	shown := make([]string, len(args))
-	for i, arg := range args {
-		shown[i] = arg
-		if at := strings.Index(arg, "{"); at == 0 || at > 0 && arg[at-1] == '=' {
-			shown[i] = arg[:at] + "{…}"
-		}
-	}
-	return shown
 }

@@ -8,19 +8,17 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"waterbear/core"
 	"waterbear/core/machine/home"
 )
 
-// ComposerKeys are what to type for the composer's actions. One is empty if no key that can be typed has that action.
-type ComposerKeys struct{ Submit, Stash string }
-
-// Keybindings is the file in which a person rebinds keys.
-func (d Dir) Keybindings() string { return d.Path("keybindings.json") }
-
 // ComposerKeys reads the user's key bindings, which Claude Code follows as they change.
-func (d Dir) ComposerKeys() ComposerKeys {
-	text, _ := home.ReadText(d.Keybindings())
-	return composerKeys(text)
+func (d Dir) ComposerKeys() core.ComposerKeys {
+	file := d.Path("keybindings.json")
+	text, _ := home.ReadText(file)
+	keys := composerKeys(text)
+	keys.File = file
+	return keys
 }
 
 const (
@@ -28,7 +26,7 @@ const (
 	stash  = "chat:stash"
 )
 
-func composerKeys(file []byte) ComposerKeys {
+func composerKeys(file []byte) core.ComposerKeys {
 	enter := encodeChord("enter")
 	queue := encodeChord("ctrl+x enter")
 	keys := []string{enter, encodeChord("ctrl+s")}
@@ -37,7 +35,8 @@ func composerKeys(file []byte) ComposerKeys {
 		block.ForEach(func(chord, action gjson.Result) bool {
 			key := encodeChord(chord.Str)
 			// An Enter that is bound to nothing still submits.
-			if key != "" && (key != enter || action.Str != "") {
+			stillSubmits := key == enter && action.Str == ""
+			if key != "" && !stillSubmits {
 				keys = append(keys, key)
 				actions[key] = action.Str
 			}
@@ -52,7 +51,7 @@ func composerKeys(file []byte) ComposerKeys {
 		}
 		return ""
 	}
-	return ComposerKeys{Submit: find(submit), Stash: find(stash)}
+	return core.ComposerKeys{Submit: find(submit), Stash: find(stash)}
 }
 
 // encodeChord returns the bytes of keystrokes such as "ctrl+x enter", or "" if one cannot be typed.

@@ -1,4 +1,4 @@
-// Package claude holds all that waterbear knows of Claude Code: its folders, command line,
+// Package claude reads and writes the formats of Claude Code: its folders, command line,
 // environment, registry, hooks and screen.
 package claude
 

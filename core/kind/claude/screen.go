@@ -35,6 +35,7 @@ func ReadScreen(captured string) core.Screen {
 	s := core.Screen{Read: true, Text: lines.Text()}
 	if c, found := composerOf(lines); found {
 		c.describe(&s)
+		s.Again = strings.Contains(s.Text, "review your prompt") // after it has removed invisible characters
 		return s
 	}
 	flat := strings.ToLower(core.Line(s.Text))

@@ -15,27 +15,15 @@ import (
 	"waterbear/launchd"
 )
 
-// Job is one of its agents.
-type Job struct {
-	Name string
-	// Label is its LaunchAgent's, or empty if only a pointer file is left.
-	Label string
-	// Settings are its CLAUDE_RC_ variables.
-	Settings     core.Env
-	Conversation string
-	// Unreadable is set for a plist that cannot be parsed, as happens with & in a title.
-	Unreadable error
-}
-
 const (
 	labelPart   = ".claude-rc."
 	pointerPart = "rc-session-"
 )
 
 // Find lists its agents in a user's home folder.
-func Find(user string) (jobs []Job) {
+func Find(user string) (jobs []core.BashJob) {
 	seen := map[string]bool{}
-	add := func(j Job) {
+	add := func(j core.BashJob) {
 		if !seen[j.Name] && core.CheckName(j.Name) == nil {
 			j.Conversation = Pointer(PointerFile(user, j.Name))
 			seen[j.Name] = true
@@ -50,13 +38,13 @@ func Find(user string) (jobs []Job) {
 		label, isPlist := strings.CutSuffix(file.Name(), ".plist")
 		if _, name, ok := strings.Cut(label, labelPart); ok && isPlist {
 			settings, err := readSettings(filepath.Join(agents, file.Name()))
-			add(Job{Name: name, Label: label, Settings: settings, Unreadable: err})
+			add(core.BashJob{Name: name, Label: label, Settings: settings, Unreadable: err})
 		}
 	}
 	pointers, _ := os.ReadDir(filepath.Join(user, ".claude"))
 	for _, file := range pointers {
 		if name, ok := strings.CutPrefix(file.Name(), pointerPart); ok {
-			add(Job{Name: strings.TrimSuffix(name, ".consumed")})
+			add(core.BashJob{Name: strings.TrimSuffix(name, ".consumed")})
 		}
 	}
 	return jobs
@@ -92,7 +80,7 @@ func Pointer(path string) string {
 }
 
 // Retire unloads the job and renames its plist, so that it cannot start a second body.
-func (j Job) Retire(ctx context.Context, user string, env core.Env) error {
+func Retire(ctx context.Context, j core.BashJob, user string, env core.Env) error {
 	if j.Label == "" {
 		return nil
 	}

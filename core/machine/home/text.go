@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
+
+	"waterbear/core"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -32,14 +32,4 @@ func ReadText(path string) ([]byte, error) {
 }
 
 // Expand makes a path absolute, with ~ as the user's home and other paths relative to base.
-func (h Home) Expand(path, base string) string {
-	switch {
-	case path == "~" || strings.HasPrefix(path, "~/"):
-		return filepath.Join(h.User, path[1:])
-	case path == "":
-		return ""
-	case filepath.IsAbs(path):
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
-}
+func (h Home) Expand(path, base string) string { return core.Expand(path, h.User, base) }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"waterbear/core"
-	"waterbear/core/machine/observe"
 	"waterbear/tmux"
 )
 
@@ -113,7 +112,7 @@ func group(server core.Process, panes []tmux.Pane) (sessions []Session) {
 		}
 		w := &s.Windows[len(s.Windows)-1]
 		pane := Pane{Active: p.Active}
-		pane.Agent, _ = observe.Marked(p)
+		pane.Agent, _ = core.ParseMark(p.Mark)
 		if pane.Agent == "" {
 			pane.Dir = p.Dir
 			pane.PID = p.PID

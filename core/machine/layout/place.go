@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"waterbear/core"
-	"waterbear/core/machine/observe"
 	"waterbear/core/machine/proc"
 	"waterbear/tmux"
 )
@@ -19,11 +18,11 @@ const width, height = 160, 48
 
 // holder keeps an agent's place until its body is launched there.
 func holder(agent string) tmux.NewPane {
-	return tmux.NewPane{Process: tmux.Process{"sleep", "10"}, Mark: agent + "/"}
+	return tmux.NewPane{Process: tmux.Process{"sleep", "10"}, Mark: core.Reservation(agent)}
 }
 
 func paneOf(panes []tmux.Pane, agent string) (tmux.Pane, bool) {
-	i := slices.IndexFunc(panes, func(p tmux.Pane) bool { id, _ := observe.Marked(p); return id == agent })
+	i := slices.IndexFunc(panes, func(p tmux.Pane) bool { id, _ := core.ParseMark(p.Mark); return id == agent })
 	if i < 0 {
 		return tmux.Pane{}, false
 	}
@@ -41,7 +40,7 @@ func named(panes []tmux.Pane, session string) []tmux.Pane {
 // Close closes an agent's pane. Only a mark proves whose a pane is.
 func (s *Server) Close(ctx context.Context, agent string) error {
 	s.Remember(ctx)
-	panes, err := s.Client.Marked(ctx, agent+"/")
+	panes, err := s.Client.Marked(ctx, core.Reservation(agent))
 	if len(panes) > 0 {
 		return s.Client.Kill(ctx, panes[0].ID)
 	}
@@ -50,9 +49,15 @@ func (s *Server) Close(ctx context.Context, agent string) error {
 
 // Place returns the pane to launch an agent in: its own, or a new one where it was last seen.
 // After the server's death, the first call rebuilds every remembered session.
-func (s *Server) Place(ctx context.Context, a core.Agent) (string, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *Server) Place(ctx context.Context, a core.Agent) (pane string, err error) {
+	err = s.do(ctx, func() error {
+		pane, err = s.place(ctx, a)
+		return err
+	})
+	return pane, err
+}
+
+func (s *Server) place(ctx context.Context, a core.Agent) (string, error) {
 	panes, err := s.panes(ctx)
 	if _, ok := paneOf(panes, a.ID); !ok && err == nil && s.rebuildAll(ctx, panes) {
 		panes, err = s.panes(ctx)

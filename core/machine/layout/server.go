@@ -31,7 +31,10 @@ type Server struct {
 	watching, due atomic.Bool
 	viewed        atomic.Pointer[[]string]
 
-	mu      sync.Mutex
+	// work queues the jobs that read or change the rest, which run one at a time.
+	work  chan func()
+	begin sync.Once
+
 	loaded  bool
 	layout  Layout
 	process core.Process
@@ -40,6 +43,25 @@ type Server struct {
 // settle is how long a change is left alone before it is recorded. A server that is going down
 // closes its panes first, and must be gone by then so as not to spoil the last good layout.
 const settle = 300 * time.Millisecond
+
+// do runs a job in its turn, on the server's own goroutine. A caller whose ctx ends does not wait for that turn.
+func (s *Server) do(ctx context.Context, job func() error) error {
+	s.begin.Do(func() {
+		s.work = make(chan func())
+		go func() {
+			for next := range s.work {
+				next()
+			}
+		}()
+	})
+	done := make(chan error)
+	select {
+	case s.work <- func() { done <- job() }:
+		return <-done
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
 
 func (s *Server) load() {
 	if !s.loaded {
@@ -69,14 +91,14 @@ func (s *Server) Watch(ctx context.Context) {
 	go func() {
 		defer s.watching.Store(false)
 		for ctx.Err() == nil && s.Client.AnnounceChanges(ctx) == nil {
-			for known := s.server(); ; {
+			for known := s.server(ctx); ; {
 				// Waiting begins before the look, so that no change falls between the two.
 				changed := make(chan error, 1)
 				go func() { changed <- s.Client.AwaitChange(ctx) }()
 				time.Sleep(settle)
 				s.Remember(ctx)
-				if s.server() != known {
-					known = s.server()
+				if s.server(ctx) != known {
+					known = s.server(ctx)
 					_ = s.Client.AnnounceChanges(ctx)
 				}
 				if <-changed != nil {
@@ -97,22 +119,29 @@ func (s *Server) Soon(ctx context.Context) {
 	}
 }
 
-func (s *Server) server() core.Process {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.process
+func (s *Server) server(ctx context.Context) (p core.Process) {
+	_ = s.do(ctx, func() error {
+		p = s.process
+		return nil
+	})
+	return p
 }
 
 // Remember records the layout now.
 func (s *Server) Remember(ctx context.Context) {
-	s.mu.Lock()
-	panes, err := s.panes(ctx)
-	viewed, alive := s.Client.Viewed(ctx)
-	if err == nil && alive == nil && len(panes) > 0 {
-		s.layout = s.layout.next(s.process, panes, s.Wanted)
-		s.save()
-	}
-	s.mu.Unlock()
+	var viewed []string
+	_ = s.do(ctx, func() error { // a look that fails leaves the last good layout
+		panes, err := s.panes(ctx)
+		if err != nil {
+			return err
+		}
+		viewed, err = s.Client.Viewed(ctx)
+		if err == nil && len(panes) > 0 {
+			s.layout = s.layout.next(s.process, panes, s.Wanted)
+			s.save()
+		}
+		return err
+	})
 	before := s.viewed.Swap(&viewed)
 	for _, pane := range viewed {
 		if before == nil || !slices.Contains(*before, pane) {
@@ -156,9 +185,14 @@ func (s *Server) Viewed(pane string) bool {
 
 // Tick notices what fires no hook, without starting a process: a shell's change of
 // folder, and a socket that a cleaner of /tmp has deleted.
-func (s *Server) Tick() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *Server) Tick(ctx context.Context) {
+	_ = s.do(ctx, func() error {
+		s.tick()
+		return nil
+	})
+}
+
+func (s *Server) tick() {
 	if !proc.Alive(s.process) {
 		return
 	}
@@ -184,8 +218,10 @@ func (s *Server) Tick() {
 
 // Rename renames an agent's session, if it was named after the agent.
 func (s *Server) Rename(ctx context.Context, a core.Agent, name string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	return s.do(ctx, func() error { return s.rename(ctx, a, name) })
+}
+
+func (s *Server) rename(ctx context.Context, a core.Agent, name string) error {
 	panes, err := s.panes(ctx)
 	p, placed := paneOf(panes, a.ID)
 	if in := named(panes, name); len(in) > 0 && in[0].SessionID != p.SessionID {

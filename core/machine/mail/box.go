@@ -39,24 +39,32 @@ type contents struct {
 // truncating or rotating the doorbell loses none.
 type Box struct {
 	contents
-	path string
-	bell *os.File
+	// store writes the contents, and returns once they would survive a power cut.
+	store func([]byte) error
+	bell  *os.File
+}
+
+// New returns the box that data describes, or an empty one.
+func New(data []byte, store func([]byte) error) (*Box, error) {
+	b := &Box{store: store}
+	if data == nil {
+		return b, nil
+	}
+	if err := json.Unmarshal(data, &b.contents); err != nil {
+		return &Box{store: store}, err
+	}
+	return b, nil
 }
 
 // Open loads a box. A damaged one is set aside, and reported beside an empty one.
 func Open(path string) (*Box, error) {
-	b := &Box{path: path}
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	data, unreadable := os.ReadFile(path)
+	b, damaged := New(data, func(data []byte) error { return home.Write(path, data) })
+	err := errors.Join(unreadable, damaged)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return b, nil
-	} else if err == nil {
-		err = json.Unmarshal(data, &b.contents)
 	}
-	if err != nil {
-		b.contents = contents{}
-		return b, fmt.Errorf("the waiting rings could not be read, and were moved to %s.damaged: %w", path, errors.Join(err, os.Rename(path, path+".damaged")))
-	}
-	return b, nil
+	return b, fmt.Errorf("the waiting rings could not be read, and were moved to %s.damaged: %w", path, errors.Join(err, os.Rename(path, path+".damaged")))
 }
 
 // File is the name of a box among an agent's files.
@@ -73,7 +81,7 @@ func (b *Box) save() error {
 	if err != nil {
 		return err
 	}
-	return home.Write(b.path, data)
+	return b.store(data)
 }
 
 func (b *Box) full() bool {

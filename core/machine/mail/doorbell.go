@@ -56,12 +56,23 @@ func (b *Box) Close() {
 	}
 }
 
+// Forget closes a doorbell for good, and removes its offset.
+func (b *Box) Forget(doorbell string) {
+	b.Close()
+	if doorbell != "" {
+		_ = os.Remove(OffsetFile(doorbell))
+	}
+}
+
 // Collect queues the doorbell's new whole lines.
 func (b *Box) Collect(doorbell string) error {
 	before := b.Bell
 	if doorbell != b.Bell.Path {
 		b.Close()
 		b.rewind(cursor{Path: doorbell})
+	}
+	if doorbell == "" && b.Bell == before {
+		return nil
 	}
 	info, missing := os.Stat(doorbell)
 	if b.bell != nil {
@@ -158,7 +169,8 @@ func (b *Box) rewritten() bool {
 // nextLine reads a whole line, and gives its size on disk.
 func nextLine(lines *bufio.Reader) (text string, size int64, whole bool) {
 	line, err := lines.ReadSlice('\n')
-	line, size = bytes.Clone(line), int64(len(line))
+	size = int64(len(line))
+	line = bytes.Clone(line)
 	long := errors.Is(err, bufio.ErrBufferFull)
 	for errors.Is(err, bufio.ErrBufferFull) {
 		var more []byte

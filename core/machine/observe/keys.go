@@ -23,7 +23,9 @@ const (
 func (ob *Observer) typedInto(now time.Time) bool {
 	last := ob.Keys.Last
 	age := now.Sub(last).Abs()
-	return age >= glanceTime && !last.Equal(ob.glanced) || age >= settleTime && !last.Equal(ob.settled)
+	glance := age >= glanceTime && !last.Equal(ob.glanced)
+	settle := age >= settleTime && !last.Equal(ob.settled)
+	return glance || settle
 }
 
 func (ob *Observer) keys(screenRead bool, now time.Time) core.Keys {

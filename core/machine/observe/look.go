@@ -4,80 +4,70 @@ import (
 	"context"
 
 	"waterbear/core"
-	"waterbear/core/kind/claude"
 	"waterbear/core/machine/mail"
 	"waterbear/core/machine/parallel"
-	"waterbear/core/machine/store"
 )
 
-// Sight is one look at an agent, taken without the guard.
-type Sight struct {
-	// Agent is the record as the guard would update it.
-	Agent       core.Agent
-	Observation core.Observation
-	Step        core.Step
-	View        core.AgentView
-	Card        core.TwinCard
-	Transcript  string
+// Look is one look at an agent, taken without the guard. Its record is as the guard would update it.
+type Look struct {
+	core.Sight
+	Card       core.TwinCard
+	Transcript string
+}
+
+// dryRun is a core.Observer that stores nothing.
+type dryRun struct {
+	agent   core.Agent
+	owner   core.Owner
+	observe func(core.Agent, core.Also) core.Observation
+	learned func()
+}
+
+func (d *dryRun) Record() core.Agent                      { return d.agent }
+func (d *dryRun) Observe(also core.Also) core.Observation { return d.observe(d.agent, also) }
+func (d *dryRun) MayStart() bool                          { return true }
+
+func (d *dryRun) Learn(o core.Observation) {
+	d.agent.Learn(o, d.owner)
+	d.learned()
 }
 
 // Look observes and plans as the guard would, and stores nothing.
-func (w *World) Look(ctx context.Context, a core.Agent, owner core.Owner, also Also) Sight {
+func (w *World) Look(ctx context.Context, a core.Agent, owner core.Owner, also core.Also) Look {
 	ob := Observer{World: w}
-	s := Sight{Agent: a.Clone()}
-	for again := true; again; also.Lineage = false {
-		before := s.Agent.Basis()
-		tip := s.Observation.Tip
-		s.Observation = ob.Observe(ctx, s.Agent, also)
-		if s.Observation.Tip.From == "" {
-			s.Observation.Tip = tip
-		}
-		s.Agent.Learn(s.Observation, owner)
-		ob.Learned()
-		again = s.Agent.Basis() != before
+	d := dryRun{agent: a.Clone(), owner: owner, learned: ob.Learned}
+	d.observe = func(a core.Agent, also core.Also) core.Observation {
+		o := ob.Observe(ctx, a, also)
+		o.BranchesSaved = true // saving them would hide the step after it
+		return o
 	}
-	s.Step = core.Plan(s.Agent, s.Observation)
-	s.Card = ob.Card(s.Agent, s.Observation)
-	s.View = core.View(s.Agent, s.Observation, s.Step)
-	s.View.Twin = s.Card.Twin
-	s.View.Waiting = mail.Waiting(w.Store.Files(a.ID, mail.File))
-	s.Transcript, _ = ob.Transcript()
-	return s
-}
-
-// Unguarded is the view when no guard is there to carry out the step.
-func (s Sight) Unguarded() core.AgentView {
-	v := s.View
-	if s.Step.Do == core.Launch || s.Step.Do == core.Restore || s.Step.Retry && v.State == core.Starting {
-		v.State = core.Waiting
-		v.Detail = "the guard is not running; start it with: waterbear guard start"
-	}
-	v.RetryAt = (core.Time{})
-	if v.Waiting > 0 {
-		v.WaitingWhy = "the guard is not running"
-	}
-	return v
+	o, step := core.Look(&d, also)
+	l := Look{Sight: core.SightOf(d.agent, o, step), Card: ob.Card(d.agent, o), Transcript: ob.Transcript()}
+	l.View.Twin = l.Card.Twin
+	l.View.Waiting = mail.Waiting(w.Store.Files(a.ID, mail.File))
+	return l
 }
 
 // LookAll looks at several agents at once.
-func (w *World) LookAll(ctx context.Context, agents []core.Agent, all store.Records, also Also) []Sight {
-	sights := make([]Sight, len(agents))
-	parallel.Each(len(agents), func(i int) { sights[i] = w.Look(ctx, agents[i], all.Owner, also) })
-	return sights
+func (w *World) LookAll(ctx context.Context, agents []core.Agent, all core.Records, also core.Also) []Look {
+	looks := make([]Look, len(agents))
+	parallel.Each(len(agents), func(i int) { looks[i] = w.Look(ctx, agents[i], all.Owner, also) })
+	return looks
 }
 
 // Snapshot is the state of everything while no guard runs.
-func (w *World) Snapshot(ctx context.Context, all store.Records) core.Snapshot {
+func (w *World) Snapshot(ctx context.Context, all core.Records) core.Snapshot {
 	s := core.Snapshot{Agents: []core.AgentView{}}
 	var agents []core.Agent
-	for _, sight := range w.LookAll(ctx, all.Installed(), all, Also{}) {
-		s.Agents = append(s.Agents, sight.Unguarded())
-		agents = append(agents, sight.Agent)
+	for _, l := range w.LookAll(ctx, all.Installed(), all, core.Also{}) {
+		s.Agents = append(s.Agents, l.Unguarded())
+		agents = append(agents, l.Agent)
 	}
 	for _, d := range all.Damaged {
 		s.Agents = append(s.Agents, core.Damaged(d.Name, d))
 	}
 	core.SortByName(s.Agents)
-	s.Sessions = Strays(w.Sessions(claude.DirOf(w.Env), true), agents)
+	usersOwn := w.Kinds.Sessions().Accounts(nil)[0]
+	s.Sessions = Unkept(w.Sessions(usersOwn, true), agents)
 	return s
 }

@@ -3,19 +3,15 @@ package observe
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"time"
 
 	"waterbear/core"
 	"waterbear/core/archive/backup"
-	"waterbear/core/archive/catalog"
 	"waterbear/core/kind"
-	"waterbear/core/kind/claude"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/netprobe"
 	"waterbear/core/machine/proc"
-	"waterbear/core/machine/store"
 )
 
 // Observer watches one agent. It remembers how far it has read, and is not safe for concurrent use.
@@ -25,19 +21,17 @@ type Observer struct {
 	Polled core.Screen
 	// Keys is what the guard has seen of typing into the body.
 	Keys Typing
-	// Handed are hooks that came over the socket, because they could not be stored.
-	Handed []core.Hook
+	Hooks
+	// LoginWorked is called when a login that other agents may be waiting for proves to work.
+	LoginWorked func()
 
-	follower follower
-	// read lists the hook files in the last observation, and heard those that the record has absorbed.
-	read, heard []string
-	answer      core.Hook
-	report      core.Report
-	missing     core.Missing
-	doubtSince  time.Time
-	// env is the environment in force for the launch that envFor names.
-	env    core.Env
-	envFor string
+	follower   kind.Follower
+	report     core.Report
+	missing    core.Missing
+	doubtSince time.Time
+	// setup is that of the launch that setupFor names.
+	setup    kind.Setup
+	setupFor string
 	// glanced and settled are the last keys after which the screen was read: at once, and a moment later.
 	glanced, settled time.Time
 	// greeted is the launch whose screen has been checked for a lost login.
@@ -47,81 +41,64 @@ type Observer struct {
 	restoreAt    time.Time
 }
 
-// Also asks for facts that are too costly to gather every time.
-type Also struct{ Screen, Lineage bool }
-
-// Kind returns the agent's kind. One that has left config.toml is observed as a plain command.
-func (w *World) Kind(a core.Agent) (kind.Kind, error) { return kind.Find(a.Spec.Kind, w.Config()) }
-
 // Observe looks at an agent.
-func (ob *Observer) Observe(ctx context.Context, a core.Agent, also Also) core.Observation {
-	k, kindErr := ob.Kind(a)
-	o := core.Observation{Now: ob.Now(), Traits: k.Traits(), NoRemote: "only Claude Code has Remote Control"}
+func (ob *Observer) Observe(ctx context.Context, a core.Agent, also core.Also) core.Observation {
+	k, kindErr := ob.Kinds.Find(a.Spec.Kind, ob.Config())
+	o := core.Observation{Now: ob.Now(), Traits: k.Traits(), Also: also, Nudges: ob.Config().Nudge, NoRemote: "only Claude Code has Remote Control"}
 	ob.presence(ctx, a, k, &o)
 	if o.Presence == core.Doubtful {
 		o.DoubtSince = cmp.Or(ob.doubtSince, o.Now)
 	}
 	ob.doubtSince = o.DoubtSince
 
-	body := a.Run.Body
-	launching := !body.Exists() && a.Want == core.WantRunning
-	deciding := launching || also.Screen || a.Todo.Restart.Why != "" || a.Todo.Handover.Caller.PID != 0
+	deciding := a.NeedsBody() || also.Screen || a.Todo.Restart.Due() || a.Todo.Handover.Caller.PID != 0
 	if deciding {
-		o.Missing = ob.lacks(a, kindErr, o.Now)
+		o.Missing = ob.lacks(a, k, kindErr, o.Now)
 	}
-	if launching && a.Pin.ID != "" {
+	if a.NeedsBody() && a.Pin.ID != "" {
 		o.Stored = k.Stored(a)
-		o.Rival = ob.rival(a, o.Traits)
+		o.Rival = ob.Rival(a)
 	}
-	if body.Exists() {
-		ob.body(ctx, a, k, also, &o)
+	if a.Run.Body.Exists() {
+		ob.body(ctx, a, k, &o)
 	}
-	if o.Traits.Native {
-		ob.native(ctx, a, deciding, &o)
-		if launching && a.Pin.ID != "" {
-			ob.checkCopy(a, &o)
-		}
-		followed := a.Todo.Resume && o.Now.Sub(a.Pin.Since).Abs() < time.Second // install has only just looked
-		if (also.Lineage || launching && !followed) && !a.Spec.NoChain && !a.Spec.NoResume && o.Stored != core.Incomplete {
-			o.Tip = ob.catalog(a).Tip(ob.follower.path, a.Pin, ob.Chats())
-		}
+	if transcripts, ok := k.(kind.Transcripts); ok {
+		ob.transcript(a, transcripts, &o)
 	}
 	// Hooks are read after the transcript, so that no prompt is seen before its hook.
-	ob.hooks(a, &o)
-	ob.network(ctx, a, launching, &o)
+	ob.Hooks.observe(ob.Store, a, &o)
+	setup := kind.Setup{Env: a.Spec.Environ()}
+	if sessions, ok := k.(kind.Sessions); ok {
+		setup = ob.setupOf(a, sessions, o.Missing)
+		ob.holders(ctx, a, k, deciding, &o)
+		ob.account(ctx, a, sessions, setup, &o)
+	}
+	ob.network(ctx, a, setup, &o)
 	return o
 }
 
-func (ob *Observer) catalog(a core.Agent) catalog.Catalog {
-	return catalog.Catalog{Home: ob.Store.Home, Claude: claude.DirFor(a)}
+// Rival is only for a kind that resumes: the ids that plain commands report need not be unique.
+func (w *World) Rival(a core.Agent) core.Rival {
+	if !w.Kind(a).Traits().Resumes {
+		return core.Rival{}
+	}
+	return w.Store.Rival(a.Pin)
 }
 
-func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, also Also, o *core.Observation) {
+func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, o *core.Observation) {
 	b := a.Run.Body
-	if o.Presence == core.Alive {
-		// These are the only times that a native body's screen tells what nothing else does.
-		starting := b.Ready.IsZero() && o.Now.Sub(b.Started) > 250*time.Millisecond
-		greeting := ob.Net != nil && !b.Ready.IsZero() && ob.greeted != b.Token && o.Now.Sub(b.Ready) >= core.Greeting
-		typedInto := ob.typedInto(o.Now)
-		doubtful := core.FooterDue(b, o.Now) > 0 && ob.Keys.Last.Equal(ob.settled)
-		switch {
-		case also.Screen || o.Traits.Native && (starting || greeting || typedInto || doubtful) || o.Traits.Polled && ob.Net == nil:
-			o.Screen = ob.Capture(ctx, a, k)
-			if !greeting {
-				o.Screen.LoggedOut = false
-			} else {
-				ob.greeted = b.Token
-			}
-		case o.Traits.Polled:
-			o.Screen = ob.Polled
-		}
+	alive := o.Presence == core.Alive
+	if alive {
+		ob.screen(ctx, a, o)
 	}
-	o.Keys = ob.keys(o.Screen.Read && o.Presence == core.Alive, o.Now)
-	if o.Presence != core.Dead || o.Traits.Native {
+	o.Keys = ob.keys(o.Screen.Read && alive, o.Now)
+	// A registry file outlives its process, and a screen's state does not.
+	if o.Presence != core.Dead || o.Traits.Hooks {
 		o.Report = k.Report(ctx, a, o.Screen)
 	}
-	if o.Traits.Native && o.Screen.Read && o.Presence == core.Alive && b.Ready.IsZero() && o.Report.Conversation == "" {
-		o.Wrapped = claude.FindWrapped(b.Process.PID)
+	unregistered := alive && o.Screen.Read && !b.WasReady() && o.Report.Conversation == ""
+	if sessions, ok := k.(kind.Sessions); ok && unregistered {
+		o.Wrapped = sessions.Wrapped(b.Process.PID)
 	}
 	// A body whose registry file was deleted never writes another, but its inbox lives on.
 	if o.Report.Conversation != "" {
@@ -132,143 +109,69 @@ func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, also Al
 	}
 }
 
-// Capture reads the body's screen. The result is not Read if that fails or the pane is not ours.
-func (w *World) Capture(ctx context.Context, a core.Agent, k kind.Kind) core.Screen {
-	screens, _ := w.Tmux(a.Spec.Tmux).Capture(ctx, false, a.Run.Body.Pane)
-	if len(screens) != 1 || screens[0].Mark != Mark(a) {
-		return core.Screen{}
-	}
-	return k.Screen(screens[0])
-}
-
-// native adds what only Claude Code offers.
-func (ob *Observer) native(ctx context.Context, a core.Agent, deciding bool, o *core.Observation) {
+// screen is read, for a kind with hooks, only when it tells what nothing else does.
+func (ob *Observer) screen(ctx context.Context, a core.Agent, o *core.Observation) {
 	b := a.Run.Body
-	dir := claude.DirFor(a)
-	ob.follower.update(a, o)
-	o.BypassAllowed = claude.AllowsBypass(a.Spec.Args)
-	if exited := o.Presence == core.Dead && o.Exit.Signal == 0; exited || !b.Exists() && a.Todo.Resume {
-		o.Recorded = ob.follower.recordedMode()
-	}
-	for _, s := range ob.Sessions(dir, deciding) {
-		if s.Conversation == a.Pin.ID && s.Process.PID != b.PID() && s.Process != b.Process && proc.Alive(s.Process) {
-			o.Holders = append(o.Holders, s)
+	guarded := ob.Net != nil
+	starting := !b.WasReady() && o.Now.Sub(b.Started) > 250*time.Millisecond
+	greeting := guarded && b.WasReady() && ob.greeted != b.Token && o.Now.Sub(b.Ready) >= core.Greeting
+	doubtful := core.FooterDue(b, o.Now) > 0 && ob.Keys.Last.Equal(ob.settled)
+	due := starting || greeting || doubtful || ob.typedInto(o.Now)
+	switch {
+	case o.Also.Screen, o.Traits.Hooks && due, o.Traits.Polled && !guarded:
+		o.Screen = ob.Screen(ctx, a)
+		o.Screen.LoggedOut = o.Screen.LoggedOut && greeting
+		if greeting {
+			ob.greeted = b.Token
 		}
-	}
-	if h := a.Todo.Handover; proc.Alive(h.Caller) {
-		caller, err := dir.Session(h.Caller)
-		o.CallerAlive = true
-		o.CallerLeft = err == nil && caller.Conversation != a.Pin.ID && h.Ending.IsZero()
-		if h.Pane != "" && slices.ContainsFunc(o.Holders, func(s core.Session) bool { return s.State == core.Idle }) {
-			if screens, _ := ob.Tmux(h.Tmux).Capture(ctx, false, h.Pane); len(screens) == 1 {
-				o.CallerScreen = claude.ReadScreen(screens[0].Text)
-			}
-		}
-	}
-	if ob.env == nil || ob.envFor != b.Token || !b.Exists() {
-		ob.env = a.Spec.Environ()
-		ob.envFor = b.Token
-		if o.Missing.Why == "" {
-			ob.env = claude.Environ(a)
-		}
-	}
-	o.NoRemote = claude.NoRemote(ob.env)
-	ob.mu.Lock()
-	o.Login = ob.logins[claude.Account(claude.EnvOf(a))]
-	ob.mu.Unlock()
-	if o.Tail.LoginAt.After(o.Login) { // the only sign where the login is in a keychain
-		o.Login = o.Tail.LoginAt
-	}
-	if a.Run.Turn.Trouble.State == core.NeedsLogin || a.Run.Link.Down.After(a.Run.Link.Up) {
-		if info, err := os.Stat(dir.Path(".credentials.json")); err == nil && info.ModTime().After(o.Login) {
-			o.Login = info.ModTime()
-		}
-	}
-	if stamp := home.Stamp(a.Spec.Program); o.Report.Version != "" && stamp != "" && stamp != b.Program {
-		o.Installed = ob.Version(ctx, a.Spec.Program, a.Spec.Environ())
+	case o.Traits.Polled:
+		o.Screen = ob.Polled
 	}
 }
 
-func (ob *Observer) hooks(a core.Agent, o *core.Observation) {
-	ob.read = nil
-	if !a.Run.Body.Exists() {
+func (ob *Observer) transcript(a core.Agent, transcripts kind.Transcripts, o *core.Observation) {
+	if ob.follower == nil {
+		ob.follower = transcripts.Follow()
+	}
+	ob.follower.Observe(a, o)
+	if a.Pin.ID == "" {
 		return
 	}
-	for _, path := range ob.Store.Hooks(a.Run.Body.Token) {
-		if slices.Contains(ob.heard, path) {
-			continue
+	if a.NeedsBody() && backup.Lacks(ob.Transcript(), backup.CopyPath(ob.Store, a.ID, a.Pin.ID)) {
+		o.Stored = core.Incomplete
+		if ob.restoreError != nil && o.Now.Sub(ob.restoreAt).Abs() < core.RestoreRetry {
+			o.RestoreError = ob.restoreError.Error()
 		}
-		ob.read = append(ob.read, path)
-		if h, err := store.ReadHook(path); err == nil {
-			o.Hooks = append(o.Hooks, h)
-		}
-	}
-	o.Hooks = append(o.Hooks, ob.Handed...)
-	slices.SortStableFunc(o.Hooks, func(a, b core.Hook) int { return a.At.Compare(b.At) })
-	for _, h := range o.Hooks {
-		if h.Event == core.HookStop || h.Event == core.HookFailure {
-			ob.answer = h
-		}
-	}
-	// The transcript can lag behind the hook that ends a turn.
-	if h := ob.answer; h.Text != "" && h.Conversation == a.Pin.ID && !h.At.Before(a.Run.Turn.Began) {
-		o.Tail.Answer = h.Text
-	}
-}
-
-// Learned notes that the record has absorbed the last observation.
-func (ob *Observer) Learned() {
-	ob.heard = append(ob.heard, ob.read...)
-	ob.Handed = nil
-	ob.read = nil
-}
-
-// Stored removes the hooks that have been learned, once the record that absorbed them is safe.
-func (ob *Observer) Stored() {
-	for _, path := range ob.heard {
-		_ = os.Remove(path)
-	}
-	ob.heard = nil
-}
-
-// Answer is the hook that ended the last turn, if this observer saw it.
-func (ob *Observer) Answer() core.Hook { return ob.answer }
-
-func (ob *Observer) network(ctx context.Context, a core.Agent, launching bool, o *core.Observation) {
-	address := a.Spec.Network.URL
-	env := a.Spec.Environ()
-	if o.Traits.Native {
-		env = ob.env
-		if address == "" {
-			address = claude.APIAddress(env)
-		}
-	}
-	if ob.Net == nil || address == "" || a.Want != core.WantRunning {
 		return
 	}
-	ask := ob.Net.Status
-	if launching {
-		ask = ob.Net.Check
-	}
-	status := ask(ctx, netprobe.TargetOf(address, env, a.Spec.Network.Check()))
-	o.Offline = !status.Down.IsZero()
-	ob.mu.Lock()
-	defer ob.mu.Unlock()
-	for _, gap := range []netprobe.Status{status, ob.woke} {
-		if long := a.Spec.Network.Outage(); long > 0 && gap.Outage >= long && gap.Back.After(o.Gap) {
-			o.Gap = gap.Back
-		}
+	// Install has only just looked for continuations.
+	justFollowed := a.Todo.Takeover == core.TakeoverPinned && o.Now.Sub(a.Pin.Since).Abs() < time.Second
+	beforeLaunch := a.NeedsBody() && !justFollowed
+	wanted := o.Also.Lineage || beforeLaunch
+	if wanted && !a.Spec.NoChain && !a.Spec.NoResume {
+		o.Tip = ob.follower.Tip(a)
 	}
 }
 
-func (ob *Observer) checkCopy(a core.Agent, o *core.Observation) {
-	if !backup.Lacks(ob.follower.path, backup.CopyPath(ob.Store, a.ID, a.Pin.ID)) {
-		return
+// Transcript is the pinned conversation's file, if the kind has one.
+func (ob *Observer) Transcript() string {
+	if ob.follower == nil {
+		return ""
 	}
-	o.Stored = core.Incomplete
-	if ob.restoreError != nil && o.Now.Sub(ob.restoreAt).Abs() < core.RestoreRetry {
-		o.RestoreError = ob.restoreError.Error()
+	return ob.follower.Path()
+}
+
+// Card describes the agent's twin.
+func (ob *Observer) Card(a core.Agent, o core.Observation) core.TwinCard {
+	if ob.follower == nil {
+		return core.CardOf(a, o, core.TwinFacts{})
 	}
+	return ob.follower.Card(a, o)
+}
+
+// Branches writes out both sides of a divergence that has been observed.
+func (ob *Observer) Branches(a core.Agent) (name, text string, err error) {
+	return ob.follower.Branches(a)
 }
 
 // Restored notes the outcome of restoring the transcript.
@@ -277,10 +180,79 @@ func (ob *Observer) Restored(err error) {
 	ob.restoreAt = ob.Now()
 }
 
-// rival is only for a kind that resumes: the ids that plain commands report need not be unique.
-func (w *World) rival(a core.Agent, traits core.Traits) core.Rival {
-	if !traits.Resumes {
-		return core.Rival{}
+// setupOf reads an agent's settings once for each body, and not from a folder that may hang.
+func (ob *Observer) setupOf(a core.Agent, sessions kind.Sessions, missing core.Missing) kind.Setup {
+	key := a.Run.Body.Token + a.Run.Account
+	if ob.setup.Env != nil && ob.setupFor == key && a.Run.Body.Exists() {
+		return ob.setup
 	}
-	return w.Store.Rival(a.Pin)
+	if missing.Need == core.NeedFolder {
+		a.Spec.Dir = "/"
+	}
+	ob.setup = sessions.Setup(a)
+	ob.setupFor = key
+	return ob.setup
+}
+
+// holders finds the other processes on the conversation, and the one that is handing it over.
+func (ob *Observer) holders(ctx context.Context, a core.Agent, k kind.Kind, deciding bool, o *core.Observation) {
+	b := a.Run.Body
+	sessions := ob.Kinds.Sessions()
+	account := sessions.Account(a)
+	for _, s := range ob.Sessions(account, deciding) {
+		if s.Conversation == a.Pin.ID && s.Process.PID != b.PID() && s.Process != b.Process && proc.Alive(s.Process) {
+			o.Holders = append(o.Holders, s)
+		}
+	}
+	h := a.Todo.Handover
+	if !proc.Alive(h.Caller) {
+		return
+	}
+	caller, err := sessions.Session(account, h.Caller)
+	o.CallerAlive = true
+	o.CallerLeft = err == nil && caller.Conversation != a.Pin.ID && h.Signalled.IsZero()
+	if h.Pane != "" && slices.ContainsFunc(o.Holders, func(s core.Session) bool { return s.State == core.Idle }) {
+		if screens, _ := ob.Tmux(h.Tmux).Capture(ctx, false, h.Pane); len(screens) == 1 {
+			o.CallerScreen = k.Screen(screens[0])
+		}
+	}
+}
+
+// account adds what is known of the agent's login and program.
+func (ob *Observer) account(ctx context.Context, a core.Agent, sessions kind.Sessions, setup kind.Setup, o *core.Observation) {
+	o.NoRemote = setup.NoRemote
+	o.BypassAllowed = setup.BypassAllowed
+	signs := []time.Time{o.Tail.LoginAt} // the only one where the login is in a keychain
+	if o.Answer.Event == core.HookStop {
+		signs = append(signs, o.Answer.At)
+	}
+	if a.Run.Turn.Trouble.State == core.NeedsLogin || a.Run.Link.Drop.At.After(a.Run.Link.Up) {
+		signs = append(signs, sessions.LoginChanged(a))
+	}
+	var news bool
+	o.Login, news = ob.noteLogin(setup.Login, slices.MaxFunc(signs, time.Time.Compare))
+	if news && ob.LoginWorked != nil {
+		ob.LoginWorked()
+	}
+	if stamp := home.Stamp(a.Spec.Program); o.Report.Version != "" && stamp != "" && stamp != a.Run.Body.Program {
+		o.Installed = ob.Version(ctx, a.Spec.Program, a.Spec.Environ())
+	}
+}
+
+func (ob *Observer) network(ctx context.Context, a core.Agent, setup kind.Setup, o *core.Observation) {
+	address := cmp.Or(a.Spec.Network.URL, setup.Address)
+	if ob.Net == nil || address == "" || a.Want != core.WantRunning {
+		return
+	}
+	ask := ob.Net.Status
+	if a.NeedsBody() {
+		ask = ob.Net.Check
+	}
+	status := ask(ctx, netprobe.TargetOf(address, setup.Env, a.Spec.Network.Check()))
+	o.Offline = !status.Down.IsZero()
+	for _, gap := range []netprobe.Status{status, ob.lastSleep()} {
+		if long := a.Spec.Network.Outage(); long > 0 && gap.Outage >= long && gap.Back.After(o.Gap) {
+			o.Gap = gap.Back
+		}
+	}
 }

@@ -3,30 +3,15 @@ package observe
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"time"
 
 	"waterbear/core"
 	"waterbear/core/kind"
-	"waterbear/core/kind/claude"
 	"waterbear/core/machine/proc"
 	"waterbear/tmux"
 )
-
-// Mark is the pane option on an agent's current body. A pane that is only reserved for the
-// agent has no token after the slash.
-func Mark(a core.Agent) string { return a.ID + "/" + a.Run.Body.Token }
-
-// Marked splits a pane's mark into the agent's id and the launch token.
-func Marked(p tmux.Pane) (id, token string) {
-	id, token, _ = strings.Cut(p.Mark, "/")
-	return id, token
-}
 
 // presence asks the kernel whether the body runs, and tmux only when it does not.
 func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *core.Observation) {
@@ -51,7 +36,7 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 		return
 	}
 	client := ob.Tmux(a.Spec.Tmux)
-	panes, err := client.Marked(ctx, a.ID+"/")
+	panes, err := client.Marked(ctx, core.Reservation(a.ID))
 	if err != nil {
 		// Even with the recorded process gone, a pane might hold a launch that was never stored.
 		o.Presence = core.Doubtful
@@ -60,7 +45,7 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 	}
 	var own tmux.Pane
 	for _, p := range panes {
-		_, token := Marked(p)
+		_, token := core.ParseMark(p.Mark)
 		if p.Dead || token == "" {
 			o.Vacant = p.ID
 		}
@@ -71,7 +56,8 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 			own = p
 		}
 		// A pane that a person respawned keeps its mark, but a stored pid is the only body of its launch.
-		if info, err := proc.Stat(p.PID); err == nil && !p.Dead && (token != b.Token || b.Process.PID == 0) && launched(p.PID, token) {
+		unrecorded := token != b.Token || b.Phase == core.PhaseLaunching
+		if info, err := proc.Stat(p.PID); err == nil && !p.Dead && unrecorded && launched(p.PID, token) {
 			o.Presence = core.Alive
 			o.Found = core.Body{Token: token, Pane: p.ID, Process: info.Process}
 			return
@@ -109,51 +95,4 @@ func remains(ctx context.Context, client tmux.Client, pane tmux.Pane, k kind.Kin
 		o.Screen = k.Screen(screens[0])
 		o.Screen.LoggedOut = false
 	}
-}
-
-// folderTime is how long a look at a folder may take. macOS can hold one up behind a
-// privacy dialog, and so can a dead network mount.
-const folderTime = 3 * time.Second
-
-// CheckFolder says why a body cannot run in a folder.
-func CheckFolder(dir string) error {
-	result := make(chan error, 1)
-	go func() {
-		f, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
-		if err == nil {
-			err = f.Close()
-		}
-		result <- err
-	}()
-	select {
-	case err := <-result:
-		if errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("the folder %s does not exist", dir)
-		} else if err != nil {
-			return fmt.Errorf("the folder %s cannot be opened: %w", dir, errors.Unwrap(err))
-		}
-		return nil
-	case <-time.After(folderTime):
-		return fmt.Errorf("the folder %s does not answer; a privacy dialog or a network mount may be holding it", dir)
-	}
-}
-
-func (ob *Observer) lacks(a core.Agent, kindErr error, now time.Time) core.Missing {
-	var m core.Missing
-	if err := CheckFolder(a.Spec.Dir); err != nil {
-		m.Why = err.Error() + "; put it back, since an agent is never moved"
-	} else if kindErr != nil {
-		m.Why = kindErr.Error()
-	} else if _, err := exec.LookPath(a.Spec.Program); err != nil {
-		m.Why = fmt.Sprintf("the program %s is missing; put it back, or run: waterbear install %s", a.Spec.Program, a.Name)
-		m.Program = true
-	} else if _, err := claude.UserSettings(a.Spec); err != nil && a.Spec.Kind == core.KindClaude {
-		m.Why = err.Error()
-	}
-	m.Since = now
-	if m.Why == ob.missing.Why {
-		m.Since = ob.missing.Since
-	}
-	ob.missing = m
-	return m
 }

@@ -4,8 +4,8 @@ package observe
 
 import (
 	"context"
+	"fmt"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -13,7 +13,8 @@ import (
 	"time"
 
 	"waterbear/core"
-	"waterbear/core/kind/claude"
+	"waterbear/core/kind"
+	"waterbear/core/kind/kinds"
 	"waterbear/core/machine/config"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/netprobe"
@@ -24,36 +25,34 @@ import (
 // World holds the facts that agents share.
 type World struct {
 	Store store.Store
+	Kinds kinds.Set
 	Now   func() time.Time
 	// Env is the environment for the programs that we run, such as tmux.
 	Env core.Env
 	// Net is nil where the network is not probed.
 	Net *netprobe.Monitor
-	// AtHome lists the bodies that are known to hold their own conversation, and so nobody else's.
-	AtHome func() map[int]bool
+	// OwnBodies lists the bodies that are known to hold their own conversation, and so nobody else's.
+	OwnBodies func() map[int]bool
 
-	config  atomic.Pointer[config.Config]
-	desktop claude.Desktop
+	config atomic.Pointer[config.Config]
 
 	mu       sync.Mutex
-	chats    []core.DesktopChat
-	sessions map[claude.Dir][]core.Session
+	sessions map[string][]core.Session
 	logins   map[string]time.Time
 	woke     netprobe.Status
-
-	versionMu sync.Mutex
-	versions  map[string]string
+	versions map[string]func() string
 }
 
-// NewWorld takes a first look at the machine.
+// NewWorld returns the world of one user.
 func NewWorld(h home.Home, env core.Env, c config.Config) *World {
+	s := store.Store{Home: h}
 	w := &World{
-		Store: store.Store{Home: h}, Env: env, AtHome: func() map[int]bool { return nil }, Now: func() time.Time { return time.Now().Round(0) },
-		sessions: map[claude.Dir][]core.Session{}, logins: map[string]time.Time{}, versions: map[string]string{},
+		Store: s, Kinds: kinds.New(s, env), Env: env,
+		OwnBodies: func() map[int]bool { return nil },
+		Now:       func() time.Time { return time.Now().Round(0) },
+		sessions:  map[string][]core.Session{}, logins: map[string]time.Time{}, versions: map[string]func() string{},
 	}
-	w.desktop.Home = h.User
 	w.SetConfig(c)
-	w.RefreshChats()
 	return w
 }
 
@@ -63,67 +62,89 @@ func (w *World) Config() config.Config { return *w.config.Load() }
 // SetConfig replaces the settings.
 func (w *World) SetConfig(c config.Config) { w.config.Store(&c) }
 
+// Kind returns an agent's kind. One that has left config.toml is observed as a plain command.
+func (w *World) Kind(a core.Agent) kind.Kind {
+	k, _ := w.Kinds.Find(a.Spec.Kind, w.Config())
+	return k
+}
+
 // Tmux returns a client for a server.
 func (w *World) Tmux(t core.Tmux) tmux.Client {
 	return tmux.Client{Program: t.Program, Socket: t.Socket, Env: w.Env.Without("TMUX", "TMUX_PANE").Strings()}
 }
 
-// RefreshChats reads Claude Desktop's records again.
-func (w *World) RefreshChats() {
-	chats := w.desktop.Chats()
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.chats = chats
-}
-
-// Chats returns Claude Desktop's records as last read.
-func (w *World) Chats() []core.DesktopChat {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.chats
-}
-
-// Sessions lists the running Claude Code processes. Only a fresh list is fit to act on.
-func (w *World) Sessions(dir claude.Dir, fresh bool) []core.Session {
-	w.mu.Lock()
-	sessions, known := w.sessions[dir]
-	w.mu.Unlock()
-	if fresh || !known {
-		sessions = dir.SessionsExcept(w.AtHome())
-		w.mu.Lock()
-		w.sessions[dir] = sessions
-		w.mu.Unlock()
+// CapturePane reads the body's pane, if that is still the body's.
+func (w *World) CapturePane(ctx context.Context, a core.Agent) (tmux.Screen, bool) {
+	screens, _ := w.Tmux(a.Spec.Tmux).Capture(ctx, false, a.Run.Body.Pane)
+	if len(screens) != 1 || screens[0].Mark != a.Mark() {
+		return tmux.Screen{}, false
 	}
+	return screens[0], true
+}
+
+// Screen reads the body's screen. The result is not Read if that fails.
+func (w *World) Screen(ctx context.Context, a core.Agent) core.Screen {
+	if captured, ok := w.CapturePane(ctx, a); ok {
+		return w.Kind(a).Screen(captured)
+	}
+	return core.Screen{}
+}
+
+// Read returns an agent's last answer, or its screen. A kind without transcripts has only a screen.
+func (w *World) Read(ctx context.Context, a core.Agent, screen bool) (string, error) {
+	if transcripts, ok := w.Kind(a).(kind.Transcripts); ok && !screen {
+		return transcripts.LastAnswer(a)
+	}
+	if a.Run.Body.Exists() {
+		if s := w.Screen(ctx, a); s.Read {
+			return s.Text, nil
+		}
+	}
+	return "", fmt.Errorf("%s has no screen to read. See why with: waterbear show %[1]s", a.Name)
+}
+
+// Sessions lists an account's running sessions, other than our own bodies. Only a fresh list is fit to act on.
+func (w *World) Sessions(account string, fresh bool) []core.Session {
+	w.mu.Lock()
+	sessions, known := w.sessions[account]
+	w.mu.Unlock()
+	if known && !fresh {
+		return sessions
+	}
+	sessions = w.Kinds.Sessions().List(account, w.OwnBodies())
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.sessions[account] = sessions
 	return sessions
 }
 
-// Strays lists the sessions that are no installed agent's body, and that a person could persist.
-func Strays(sessions []core.Session, agents []core.Agent) []core.SessionView {
+// Unkept lists the sessions that are no installed agent's body, and that a person could persist.
+func Unkept(sessions []core.Session, agents []core.Agent) []core.SessionView {
 	ours := map[int]bool{}
 	pinned := map[string]bool{}
 	for _, a := range agents {
 		ours[a.Run.Body.PID()] = true
 		pinned[a.Pin.ID] = true
 	}
-	strays := []core.SessionView{}
+	views := []core.SessionView{}
 	for _, s := range sessions {
 		if !ours[s.Process.PID] && !pinned[s.Conversation] && core.SurfaceOf(s.Entrypoint) != core.SurfaceOther {
-			strays = append(strays, s.View())
+			views = append(views, s.Summary())
 		}
 	}
-	slices.SortFunc(strays, func(a, b core.SessionView) int { return a.PID - b.PID })
-	return strays
+	slices.SortFunc(views, func(a, b core.SessionView) int { return a.PID - b.PID })
+	return views
 }
 
-// NoteLogin records that a login worked, and reports whether that is news.
-func (w *World) NoteLogin(account string, at time.Time) bool {
+// noteLogin records that a login worked. It returns the last time that it did, and whether that is news.
+func (w *World) noteLogin(login string, at time.Time) (last time.Time, news bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	news := at.After(w.logins[account])
+	news = at.After(w.logins[login])
 	if news {
-		w.logins[account] = at
+		w.logins[login] = at
 	}
-	return news
+	return w.logins[login], news
 }
 
 // NoteSleep records that the machine has just woken after this long.
@@ -133,29 +154,32 @@ func (w *World) NoteSleep(slept time.Duration) {
 	w.woke = netprobe.Status{Back: w.Now(), Outage: slept}
 }
 
-// Version asks a program for its version, once for each build of it.
-func (w *World) Version(ctx context.Context, program string, env core.Env) string {
-	w.versionMu.Lock()
-	defer w.versionMu.Unlock()
-	key := program + home.Stamp(program)
-	version, known := w.versions[key]
-	if !known {
-		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-		defer cancel()
-		cmd := exec.CommandContext(ctx, program, "--version")
-		cmd.Env = env.Strings()
-		cmd.Dir = "/"
-		cmd.WaitDelay = time.Second
-		out, _ := cmd.Output()
-		version, _, _ = strings.Cut(core.Line(string(out)), " ")
-		w.versions[key] = version
-	}
-	return version
+func (w *World) lastSleep() netprobe.Status {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.woke
 }
 
-// Protected reports whether macOS guards a folder with a privacy dialog.
-func (w *World) Protected(dir string) bool {
-	return runtime.GOOS == "darwin" && slices.ContainsFunc([]string{"Documents", "Desktop", "Downloads"}, func(name string) bool {
-		return strings.HasPrefix(dir+"/", w.Store.User+"/"+name+"/")
-	})
+// Version asks a program for its version, once for each build of it.
+func (w *World) Version(ctx context.Context, program string, env core.Env) string {
+	key := program + home.Stamp(program)
+	w.mu.Lock()
+	if w.versions[key] == nil {
+		w.versions[key] = sync.OnceValue(func() string { return askVersion(ctx, program, env) })
+	}
+	version := w.versions[key]
+	w.mu.Unlock()
+	return version()
+}
+
+func askVersion(ctx context.Context, program string, env core.Env) string {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, "--version")
+	cmd.Env = env.Strings()
+	cmd.Dir = "/"
+	cmd.WaitDelay = time.Second
+	out, _ := cmd.Output()
+	version, _, _ := strings.Cut(core.Line(string(out)), " ")
+	return version
 }

@@ -107,12 +107,43 @@ func (s Service) Environ(manager string) core.Env {
 
 func (s Service) socket() api.Socket { return api.Socket(s.Home.Socket()) }
 
-// Ensure starts the guard unless one of this release or a later one is running.
+// Build identifies the executable at a path as it is now.
+func Build(path string) string { return home.Tag(home.Stamp(path))[:12] }
+
+// outdated reports whether this program should replace a guard.
+func outdated(guard core.GuardView, version string, changes bool) bool {
+	self, _ := os.Executable() // without it, only a higher release replaces a guard
+	build := core.Build{Version: version, ID: Build(self)}
+	if build.ID == string(guard.Build) {
+		return false
+	}
+	args, _, err := proc.Command(int(guard.PID))
+	inPlace := err == nil && filepath.IsAbs(args[0]) && Build(args[0]) == build.ID
+	return build.Replaces(guard, inPlace, changes)
+}
+
+// Upgrade replaces a running guard whose program has been replaced by this one.
+func (s Service) Upgrade(ctx context.Context, version string) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	health, err := api.Status.Call(ctx, s.socket(), api.None{})
+	if err == nil && outdated(health.GuardView, version, false) {
+		_, err = s.Ensure(context.WithoutCancel(ctx), version, false)
+		return err
+	}
+	return nil
+}
+
+// Ensure starts the guard unless one that is not outdated is running.
 // With replace, any running guard is replaced. Bodies are not touched.
 func (s Service) Ensure(ctx context.Context, version string, replace bool) (advice []string, err error) {
 	fine := func() bool {
+		if replace {
+			return false
+		}
 		health, err := api.Status.Call(ctx, s.socket(), api.None{})
-		return !replace && err == nil && !core.Older(string(health.Version), version) && (s.Forced == "" || s.Forced == health.Service)
+		rightService := s.Forced == "" || s.Forced == health.Service
+		return err == nil && rightService && !outdated(health.GuardView, version, true)
 	}
 	if fine() {
 		return nil, nil

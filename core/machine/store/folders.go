@@ -58,10 +58,11 @@ func (s Store) Rival(pin core.Pin) core.Rival {
 			}
 			_, guarded := proc.Holder(other.GuardLock())
 			b := a.Run.Body
-			launching := guarded && b.Exists() && b.Process.PID == 0
+			launching := guarded && b.Phase == core.PhaseLaunching
+			tied := a.Pin.Since.Equal(pin.Since) && other.State < s.State
 			r := core.Rival{
 				Name: a.Name, Folder: other.State, Running: launching || proc.Alive(b.Process), Kept: guarded && a.Want == core.WantRunning,
-				Senior: a.Pin.Since.Before(pin.Since) || a.Pin.Since.Equal(pin.Since) && other.State < s.State,
+				Senior: a.Pin.Since.Before(pin.Since) || tied,
 			}
 			if r.Blocks() {
 				return r

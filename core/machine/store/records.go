@@ -2,6 +2,8 @@
 package store
 
 import (
+	"github.com/tidwall/gjson"
+
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +19,7 @@ import (
 )
 
 // Format is the version of the records that this release writes.
-const Format = 1
+const Format = 2
 
 // Store is the state folder. Only the guard writes records.
 type Store struct{ home.Home }
@@ -27,61 +29,11 @@ type record struct {
 	core.Agent
 }
 
-// Damage is a record that cannot be read. It is never overwritten.
-type Damage struct {
-	Name, Path string
-	Cause      error
-}
-
-func (d Damage) Error() string {
-	return fmt.Sprintf("the record of %s is damaged (%v): repair %s, or remove it with: waterbear uninstall %s --forget", d.Name, d.Cause, d.Path, d.Name)
-}
-
-// Records is the whole store.
-type Records struct {
-	Agents  []core.Agent
-	Damaged []Damage
-}
-
-// Find returns an agent, installed or not. The error says what to do about one that is missing.
-func (r Records) Find(name string) (core.Agent, error) {
-	if i := slices.IndexFunc(r.Agents, func(a core.Agent) bool { return a.Name == name }); i >= 0 {
-		return r.Agents[i], nil
-	}
-	if i := slices.IndexFunc(r.Damaged, func(d Damage) bool { return d.Name == name }); i >= 0 {
-		return core.Agent{}, r.Damaged[i]
-	}
-	return core.Agent{}, NoAgent(name)
-}
-
-// Installed lists the agents that have not been uninstalled.
-func (r Records) Installed() []core.Agent {
-	return slices.DeleteFunc(slices.Clone(r.Agents), func(a core.Agent) bool { return !a.Installed() })
-}
-
-// Owner names the installed agent that pins a conversation, or returns "".
-func (r Records) Owner(conversation string) string {
-	for _, a := range r.Agents {
-		if a.Installed() && a.Pin.ID == conversation && conversation != "" {
-			return a.Name
-		}
-	}
-	return ""
-}
-
-// ErrNoAgent means that no agent has the name.
-var ErrNoAgent = errors.New("there is no agent")
-
-// NoAgent is the error for an unknown name.
-func NoAgent(name string) error {
-	return fmt.Errorf("%w named %q. See them all with: waterbear list", ErrNoAgent, core.Excerpt(name, 80))
-}
-
 // RecordPath is an agent's record.
 func (s Store) RecordPath(name string) string { return s.Path("agents", name+".json") }
 
 // LoadAll reads every record. One that is damaged does not hide the others.
-func (s Store) LoadAll() (all Records, err error) {
+func (s Store) LoadAll() (all core.Records, err error) {
 	entries, err := os.ReadDir(s.Path("agents"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return all, err
@@ -93,9 +45,9 @@ func (s Store) LoadAll() (all Records, err error) {
 		}
 		a, err := s.Load(name)
 		if twin := slices.IndexFunc(all.Agents, func(b core.Agent) bool { return b.ID == a.ID }); err == nil && twin >= 0 {
-			err = Damage{name, s.RecordPath(name), fmt.Errorf("it is a copy of the record of %s", all.Agents[twin].Name)}
+			err = core.Damage{Name: name, Path: s.RecordPath(name), Cause: fmt.Errorf("it is a copy of the record of %s", all.Agents[twin].Name)}
 		}
-		if damage, ok := errors.AsType[Damage](err); ok {
+		if damage, ok := errors.AsType[core.Damage](err); ok {
 			all.Damaged = append(all.Damaged, damage)
 		} else if err == nil {
 			all.Agents = append(all.Agents, a)
@@ -107,28 +59,39 @@ func (s Store) LoadAll() (all Records, err error) {
 // Load reads one record.
 func (s Store) Load(name string) (core.Agent, error) {
 	if core.CheckName(name) != nil {
-		return core.Agent{}, NoAgent(name)
+		return core.Agent{}, core.NoAgent(name)
 	}
-	var r record
 	data, err := os.ReadFile(s.RecordPath(name))
 	if errors.Is(err, fs.ErrNotExist) {
-		return core.Agent{}, NoAgent(name)
+		return core.Agent{}, core.NoAgent(name)
 	}
+	var a core.Agent
 	if err == nil {
-		err = json.Unmarshal(data, &r)
-	}
-	switch {
-	case r.Format > Format:
-		err = errors.New("it was written by a newer waterbear")
-	case err == nil && (r.Format < 1 || uuid.Validate(r.ID) != nil || r.Spec.Dir == "" || r.Spec.Program == "" || r.Want == ""):
-		err = errors.New("required fields are missing")
+		a, err = decode(data)
 	}
 	if err != nil {
-		return core.Agent{}, Damage{name, s.RecordPath(name), err}
+		return core.Agent{}, core.Damage{Name: name, Path: s.RecordPath(name), Cause: err}
 	}
-	r.Name = name
-	s.applyUnsaved(&r.Agent)
-	return r.Agent, nil
+	a.Name = name
+	s.applyUnsaved(&a)
+	return a, nil
+}
+
+func decode(data []byte) (a core.Agent, err error) {
+	format := gjson.GetBytes(data, "format").Int()
+	switch {
+	case format > Format:
+		return a, errors.New("it was written by a newer waterbear")
+	case format == 1:
+		a, err = decodeFormat1(data)
+	default:
+		err = json.Unmarshal(data, &a)
+	}
+	incomplete := format < 1 || uuid.Validate(a.ID) != nil || a.Spec.Dir == "" || a.Spec.Program == "" || a.Want == ""
+	if err == nil && incomplete {
+		err = errors.New("required fields are missing")
+	}
+	return a, err
 }
 
 // Save writes a record.

@@ -19,11 +19,7 @@ const tokenStart = 8
 
 // NoteUnsaved notes the little of a record that must not be lost.
 func (s Store) NoteUnsaved(a core.Agent) {
-	mode := a.Run.Mode
-	if !a.Run.Body.ModeDoubt.IsZero() {
-		mode = core.Narrower(mode, core.ModeManual)
-	}
-	note := fmt.Sprintf("%d %t %.*s- %s", slices.Index(core.Modes, mode), a.Pin.Spoken, tokenStart, a.Run.Body.Token, a.Pin.ID)
+	note := fmt.Sprintf("%d %t %.*s- %s", slices.Index(core.Modes, a.SafeMode()), a.Pin.Spoken, tokenStart, a.Run.Body.Token, a.Pin.ID)
 	path := s.unsavedPath(a.ID)
 	_ = os.Remove(path + ".new")
 	if os.Symlink(note, path+".new") == nil {
@@ -40,10 +36,10 @@ func (s Store) applyUnsaved(a *core.Agent) {
 		return
 	}
 	_, pin, _ := strings.Cut(note, token+" ")
-	a.MovePin(pin, "the body switched to it while the disk was full", time.Now())
+	a.MovePin(pin, core.PinSwitched, time.Now())
 	a.Pin.Spoken = a.Pin.Spoken || spoken
 	if mode >= 0 && mode < len(core.Modes) {
-		a.Run.Mode = core.Modes[mode]
+		a.Permission.Mode = core.Modes[mode]
 	}
 	// What an earlier body left behind is older than the note.
 	if token != fmt.Sprintf("%.*s-", tokenStart, a.Run.Body.Token) {

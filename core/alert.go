@@ -1,0 +1,36 @@
+package core
+
+// Condition is a state that a person should hear about once. The zero value is none.
+type Condition struct {
+	State State `json:"state"`
+	// Since tells one question from the next, in Unix milliseconds.
+	Since int64 `json:"since,omitempty"`
+}
+
+// ConditionOf names what a person should know of an agent in a state.
+// A menu that they opened, or a prompt in a pane that they are looking at, is no news to them.
+func ConditionOf(state State, o Observation) Condition {
+	inSight := o.Report.Menu || o.Watched
+	switch {
+	case state == Blocked && inSight:
+		return Condition{}
+	case state == Blocked && o.Traits.Hooks:
+		return Condition{State: state, Since: o.Report.Since.UnixMilli()}
+	case state.NeedsPerson() || state == Limited:
+		return Condition{State: state}
+	}
+	return Condition{}
+}
+
+// NextCondition returns the agent's condition, and whether it differs from the one on record.
+// A restart, or a moment of calm inside a crash loop, does not end one.
+func NextCondition(a Agent, o Observation, state State) (c Condition, changed bool) {
+	c = ConditionOf(state, o)
+	passing := state == Starting || state == Unknown || a.Run.Looping
+	lull := c == Condition{} && passing
+	retryingLogin := state == Working && a.Run.Alerted.State == NeedsLogin
+	return c, c != a.Run.Alerted && !lull && !retryingLogin && a.Installed()
+}
+
+// Shared reports whether the condition is the whole machine's, so that one agent's alert does for all.
+func (c Condition) Shared() bool { return c.State == NeedsLogin }

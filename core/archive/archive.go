@@ -1,0 +1,97 @@
+// Package archive is what a user has written and said in Claude Code's folders. Its packages back
+// that up, list it, count it and check it.
+package archive
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/archive/backup"
+	"waterbear/core/archive/catalog"
+	"waterbear/core/archive/journal"
+	"waterbear/core/archive/usage"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/config"
+	"waterbear/core/machine/store"
+)
+
+// Archive is one user's.
+type Archive struct {
+	Store store.Store
+	Env   core.Env
+}
+
+// Folder is the user's own Claude Code folder.
+func (a Archive) Folder() claude.Dir { return claude.DirOf(a.Env) }
+
+// Repo is the history of that folder.
+func (a Archive) Repo() backup.Repo {
+	settings, _ := config.Load(a.Store.Home) // with a mistake, the last good settings
+	return backup.Repo{Home: a.Store.Home, Claude: a.Folder(), Env: a.Env, Remote: settings.Backup.Remote}
+}
+
+// Incomplete lists the agents whose transcripts are missing or have lost turns.
+func (a Archive) Incomplete() (names []string) {
+	all, _ := a.Store.LoadAll() // with no records there is nothing to restore
+	for _, agent := range all.Installed() {
+		path, _ := claude.TranscriptOf(agent, agent.Pin)
+		if backup.Lacks(path, backup.CopyPath(a.Store, agent.ID, agent.Pin.ID)) {
+			names = append(names, agent.Name)
+		}
+	}
+	return names
+}
+
+// Conversations lists the conversations that match every word of a query, the newest first.
+func (a Archive) Conversations(query string) ([]core.Conversation, error) {
+	all, err := a.Store.LoadAll()
+	chats := (&claude.Desktop{Home: a.Store.User}).Chats()
+	list := []core.Conversation{}
+	for _, dir := range claude.DirsOf(a.Env, all.Installed()) {
+		list = append(list, catalog.Catalog{Home: a.Store.Home, Claude: dir}.Conversations(chats, all.Installed())...)
+	}
+	slices.SortStableFunc(list, func(a, b core.Conversation) int { return b.Updated.Compare(a.Updated.Time) })
+	return slices.DeleteFunc(list, func(found core.Conversation) bool { return !found.Matches(query) }), err
+}
+
+// Usage counts tokens from a time on.
+func (a Archive) Usage(since time.Time) ([]usage.Row, error) {
+	all, err := a.Store.LoadAll()
+	meter := usage.Meter{Since: since}
+	for _, dir := range claude.DirsOf(a.Env, all.Agents) {
+		meter.Read(dir)
+	}
+	return meter.Rows(all.Agents), err
+}
+
+// Journal writes the notes of some transcripts, or of all.
+func (a Archive) Journal(ctx context.Context, paths []string) ([]journal.Entry, error) {
+	settings, err := config.Load(a.Store.Home)
+	if err != nil && settings.Journal.Folder == "" {
+		return nil, err
+	}
+	for _, path := range paths {
+		if _, err := os.Stat(path); err != nil {
+			return nil, err
+		}
+	}
+	if len(paths) == 0 {
+		paths = a.transcripts()
+	}
+	return journal.Journal{Journal: settings.Journal, Home: a.Store.Home, Env: a.Env}.Write(ctx, paths...)
+}
+
+func (a Archive) transcripts() (paths []string) {
+	all, _ := a.Store.LoadAll() // they only add other Claude Code folders
+	for _, dir := range claude.DirsOf(a.Env, all.Agents) {
+		names, _ := fs.Glob(os.DirFS(dir.Projects()), "*/*.jsonl")
+		for _, name := range names {
+			paths = append(paths, dir.Path("projects", name))
+		}
+	}
+	return paths
+}

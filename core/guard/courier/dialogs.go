@@ -1,0 +1,57 @@
+package courier
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"waterbear/core"
+)
+
+// Dialog reads the prompt or question that the body is showing now.
+func (t *Typist) Dialog() (core.Dialog, error) {
+	report := t.report(core.Screen{})
+	salt := fmt.Sprint(t.agent.Run.Body.Token, report.Since.UnixMilli())
+	// Claude Code holds a dialog back for a second or so after any typing.
+	for wait := 5 * time.Millisecond; report.State == core.Blocked && !report.Menu && wait < drawTime/3; wait = wait * 3 / 2 {
+		if d, ok := t.terminal.Dialog(t.ctx, t.agent, salt); ok {
+			t.keyboard.remember(t.agent, func(m *memory) { m.saw(d) })
+			return d, nil
+		}
+		time.Sleep(wait)
+	}
+	return core.Dialog{}, fmt.Errorf("this dialog can only be answered in the agent's own pane: waterbear attach %s", t.agent.Name)
+}
+
+func (m *memory) saw(d core.Dialog) {
+	if d.ID != m.asked {
+		m.asked = d.ID
+		m.askedAt = time.Now()
+	}
+}
+
+// Answer gives a person's choice, counted from 1, to a dialog if that one is still on the screen.
+// It returns the choice's words, once they have been typed.
+func (t *Typist) Answer(dialog string, choice int) (chosen string, err error) {
+	name := t.agent.Name
+	time.Sleep(time.Until(t.keyboard.recall().askedAt.Add(time.Second))) // a dialog ignores keys while it is new
+	d, err := t.Dialog()
+	if err != nil || d.ID != dialog {
+		return "", fmt.Errorf("that dialog is no longer on %s's screen, so nothing was sent", name)
+	}
+	if choice < 1 || choice > len(d.Choices) {
+		return "", fmt.Errorf("choose from 1 to %d", len(d.Choices))
+	}
+	shown := t.screen()
+	asking := t.report(shown)
+	if err := t.keys(strconv.Itoa(choice)); err != nil {
+		return "", err
+	}
+	// The keyboard is kept until the dialog has changed, so that a second dashboard cannot answer it too.
+	choices := func(s core.Screen) string { return s.Text[max(strings.LastIndex(s.Text, "1. "), 0):] }
+	if _, taken := t.until(func(s core.Screen) bool { return choices(s) != choices(shown) || t.report(s) != asking }); !taken {
+		err = fmt.Errorf("%s did not take the answer. Give it in its own pane: waterbear attach %[1]s", name)
+	}
+	return d.Choices[choice-1], err
+}

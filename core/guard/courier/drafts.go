@@ -1,0 +1,106 @@
+package courier
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"waterbear/core"
+)
+
+// Saved is what became of a body's drafts.
+type Saved struct {
+	File string
+	// Notes are for the agent's history.
+	Notes []string
+
+	texts []string
+}
+
+// add saves one more draft beside those before it, and reports whether it is safe.
+func (s *Saved) add(t Terminal, a core.Agent, text string) bool {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return true
+	}
+	s.texts = append(s.texts, text)
+	all := strings.Join(s.texts, "\n\n")
+	file, err := t.SaveDraft(a, s.File, all+"\n")
+	if err != nil {
+		s.Notes = append(s.Notes, "its draft could not be saved: "+err.Error())
+		return false
+	}
+	s.File = file
+	s.Notes = []string{"its draft is saved in " + file}
+	if (core.DraftView{Text: all}).Folded() {
+		s.Notes[0] += ", without the text of a long paste, which Claude Code does not show"
+	}
+	return true
+}
+
+// SaveDrafts saves what a person has typed into a body that is about to be ended, a stashed draft included.
+func (t *Typist) SaveDrafts() (saved Saved) {
+	defer t.keyboard.remember(t.agent, func(m *memory) { m.draftsSaved = true })
+	last := t.keyboard.recall().composer
+	s := t.uncover(last)
+	if s.Composer == core.NoComposer {
+		saved.add(t.terminal, t.agent, last.Draft.Text)
+		if last.Stashed {
+			saved.Notes = append(saved.Notes, "a stashed draft could not be saved, since the composer was out of view")
+		}
+		return saved
+	}
+	if holdsDraft(s) {
+		text := t.wholeDraft(s)
+		if !saved.add(t.terminal, t.agent, text) {
+			return saved
+		}
+		t.erase(2 * utf8.RuneCountInString(text)) // only an empty composer tells of a stash
+		s = t.screen()
+	}
+	if key := t.terminal.Keys(t.agent).Stash; s.Stashed && key != "" && !t.dialogOpen(s) && t.keys(key) == nil {
+		if s, shown := t.until(holdsDraft); shown {
+			saved.add(t.terminal, t.agent, t.wholeDraft(s))
+		}
+	}
+	return saved
+}
+
+// uncover leaves the Ctrl+O view, which is all that hides the composer of an idle body, if there was a draft under it.
+func (t *Typist) uncover(last core.Screen) core.Screen {
+	const escape = "\x1b"
+	s := t.screen()
+	covered := s.Read && s.Composer == core.NoComposer
+	if covered && last.HoldsDraft() && t.report(s).State == core.Idle && t.keys(escape) == nil {
+		s, _ = t.until(func(s core.Screen) bool { return s.Composer != core.NoComposer })
+	}
+	return s
+}
+
+// wholeDraft scrolls through a draft that is taller than its box. The cursor is among the lines
+// in view, so it never leaves the draft for the history.
+func (t *Typist) wholeDraft(s core.Screen) string {
+	var lines []string
+	s = t.scroll(s, &lines, "\x1b[A", func(d core.DraftView) int { return d.Above })
+	t.scroll(s, &lines, "\x1b[B", func(d core.DraftView) int { return d.Below })
+	return strings.Join(lines, "\n")
+}
+
+// scroll presses an arrow until no line is hidden on that side, and notes each line that it sees.
+func (t *Typist) scroll(s core.Screen, lines *[]string, arrow string, hidden func(core.DraftView) int) core.Screen {
+	for stalls := 0; holdsDraft(s); {
+		d := s.Draft
+		shown := strings.Split(d.Text, "\n")
+		*lines = append(*lines, make([]string, max(d.Above+len(shown)-len(*lines), 0))...)
+		copy((*lines)[d.Above:], shown)
+		// The first keys may only move the cursor to the edge of the box.
+		if hidden(d) == 0 || stalls > len(shown) || t.dialogOpen(s) || t.keys(strings.Repeat(arrow, min(hidden(d), len(shown)))) != nil {
+			break
+		}
+		s = t.Settled()
+		stalls++
+		if s.Draft != d {
+			stalls = 0
+		}
+	}
+	return s
+}

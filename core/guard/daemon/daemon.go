@@ -1,0 +1,209 @@
+// Package daemon is the one background process: a guard on the real machine, with its socket and its chores.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/archive/chores"
+	"waterbear/core/guard"
+	"waterbear/core/guard/board"
+	"waterbear/core/guard/requests"
+	"waterbear/core/machine/config"
+	"waterbear/core/machine/home"
+	"waterbear/core/machine/host"
+	"waterbear/core/machine/notify"
+	"waterbear/core/machine/observe"
+	"waterbear/core/machine/proc"
+	"waterbear/core/machine/service"
+	"waterbear/core/machine/store"
+)
+
+// Options say which guard to run.
+type Options struct {
+	Home home.Home
+	Env  core.Env
+	// Self is the path that launchers and hooks run this program by.
+	Self, Version, Service string
+}
+
+// daemon joins the parts. It implements requests.Machine.
+type daemon struct {
+	*host.Machine
+	options Options
+	started time.Time
+	board   *board.Board
+	guard   *guard.Guard
+	chores  *chores.Chores
+}
+
+// tick is the time between looks that no event asked for.
+const tick = 30 * time.Second
+
+// Run keeps the agents alive until ctx ends. Their bodies outlive it.
+func Run(ctx context.Context, o Options) error {
+	if err := home.Private(o.Home.State); err != nil {
+		return err
+	}
+	lock, err := proc.Lock(o.Home.GuardLock())
+	if errors.Is(err, proc.ErrLocked) {
+		return errors.New("another guard is running. See it with: waterbear guard status")
+	} else if err != nil {
+		return err
+	}
+	defer lock.Close()
+	slog.SetDefault(slog.New(slog.NewTextHandler(store.Log(o.Home.GuardLog()), nil)))
+	slog.Info("the guard started", "pid", os.Getpid(), "version", o.Version, "service", o.Service)
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	d, err := newDaemon(ctx, o)
+	if err != nil {
+		return err
+	}
+	if o.Service == core.ServiceEmbedded {
+		go service.KeepParent(ctx, o.Home, o.Self)
+	}
+	// A launcher that finds the socket is answered as soon as serving begins.
+	listener, err := api.Listen(ctx, api.Socket(o.Home.Socket()))
+	if err != nil {
+		return err
+	}
+	if err := d.start(ctx); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	err = d.serve(ctx, listener)
+	stop()
+	d.guard.Wait()
+	return err
+}
+
+func newDaemon(ctx context.Context, o Options) (d *daemon, err error) {
+	world := observe.NewWorld(o.Home, o.Env, config.Default())
+	world.Now = clock(o.Home)
+	d = &daemon{options: o, started: time.Now(), chores: chores.New()}
+	d.board = board.New(world.Now, func(e core.Event) {
+		notify.Send(ctx, world.Config().Notify, e, func(err error) {
+			d.board.SetProblem("notify", core.Describe("The last notification was not sent, since its command failed: ", err))
+		})
+	})
+	d.board.SetGuard(func(v *core.GuardView) {
+		v.Running = true
+		v.PID = core.Number(os.Getpid())
+		v.Service = o.Service
+		v.Version = core.Text(o.Version)
+		v.Build = core.Text(service.Build(o.Self))
+		v.Reboot = o.Service != core.ServiceEmbedded
+	})
+	d.Machine, err = host.New(ctx, world, host.Options{Self: o.Self, Service: o.Service, ShowSessions: d.board.SetSessions})
+	return d, err
+}
+
+func (d *daemon) start(ctx context.Context) (err error) {
+	o := d.options
+	d.ReloadConfig()
+	d.board.Problem("folders", core.Describe("Guards of other state folders cannot find this one, and may start its conversations too: ", d.Store.Announce()))
+	d.guard, err = guard.Start(ctx, guard.Options{
+		Store: d.Store, Board: d.board, Now: d.Now, TurnEnded: d.chores.TurnEnded, Log: o.Home.GuardLog(),
+		Open: func(a core.Agent, poke func()) guard.Machine { return d.Open(a, poke) },
+	})
+	if err != nil {
+		return err
+	}
+	d.Follow()
+	d.chores.Start(ctx, chores.Options{Home: o.Home, Env: o.Env, Now: d.Now, Config: d.Config, Records: d.guard.Records, Files: d.Files, Board: d.board})
+	d.watchConfig()
+	go func() {
+		unattended := service.Service{Home: o.Home, Env: o.Env}.Manager(o.Service).Unattended(ctx)
+		d.board.SetGuard(func(v *core.GuardView) { v.Reboot = unattended })
+	}()
+	return nil
+}
+
+func (d *daemon) watchConfig() {
+	// An editor empties the file before it fills it, so the read waits for the writes to stop.
+	reload := time.AfterFunc(time.Hour, func() {
+		d.ReloadConfig()
+		d.board.SetProblem("notify", "")
+		d.chores.Tick()
+		d.guard.Tick()
+	})
+	d.Files.Set("config", func(string) { reload.Reset(100 * time.Millisecond) }, d.options.Home.Config)
+}
+
+// ReloadConfig reads config.toml again.
+func (d *daemon) ReloadConfig() {
+	c, err := config.Adopt(d.options.Home)
+	d.SetConfig(c)
+	if err != nil {
+		d.board.Problem("config", err.Error()+". The last good settings are still in force.")
+	} else {
+		d.board.Problem("config", "")
+	}
+}
+
+// Health describes the guard's own process.
+func (d *daemon) Health() api.Health {
+	self, _ := proc.Stat(os.Getpid())
+	var open []string
+	if dir, err := os.Open("/dev/fd"); err == nil {
+		open, _ = dir.Readdirnames(0)
+		_ = dir.Close()
+	}
+	return api.Health{
+		Socket: d.options.Home.Socket(), Since: core.At(d.started),
+		Goroutines: core.Number(runtime.NumGoroutine()), Files: core.Number(len(open)), Memory: core.Number(self.RSS),
+	}
+}
+
+func (d *daemon) serve(ctx context.Context, listener net.Listener) error {
+	h := d.options.Home
+	lockStamp := home.Stamp(h.GuardLock())
+	server := requests.Server(d.guard, d)
+	go server.Serve(ctx, listener)
+	defer func() { _ = listener.Close() }()
+	ticker := time.NewTicker(tickEvery())
+	defer ticker.Stop()
+	for last := d.Now(); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+		// The ticker stops during sleep, and the wall clock does not.
+		if gap := d.Now().Sub(last); gap > 2*tick {
+			slog.Info("the machine slept", "for", gap)
+			d.NoteSleep(gap)
+		}
+		last = d.Now()
+		if home.Stamp(h.GuardLock()) != lockStamp {
+			return errors.New("the state folder was removed, so the guard stops")
+		}
+		if home.Stamp(h.Socket()) == "" {
+			_ = listener.Close()
+			again, err := api.Listen(ctx, api.Socket(h.Socket()))
+			if err != nil {
+				return err
+			}
+			listener = again
+			go server.Serve(ctx, listener)
+		}
+		d.tick()
+	}
+}
+
+// tick catches what events missed. It starts no process.
+func (d *daemon) tick() {
+	time.AfterFunc(2*chores.Quiet, debug.FreeOSMemory) // a quiet guard would otherwise keep the memory of its busiest moment
+	d.Machine.Tick()
+	d.chores.Tick()
+	d.guard.Tick()
+}

@@ -1,0 +1,136 @@
+package guard
+
+import (
+	"fmt"
+
+	"waterbear/core"
+)
+
+// These are the requests that change the machine as well as the record.
+
+// Install stores a resolution. The keeper of a new agent whose install fails is retired.
+func (l *Loop) Install(r core.Resolution) error {
+	err := l.install(r)
+	if err != nil && l.saved.Spec.Kind == "" {
+		l.retire()
+	}
+	return err
+}
+
+func (l *Loop) install(r core.Resolution) (err error) {
+	if r.Agent.Want == core.WantStopped {
+		if err := l.dropHandover(); err != nil {
+			return err
+		}
+	}
+	before := l.agent
+	l.agent, err = l.g.update(l.agent, func(a *core.Agent, others Others) error {
+		a.Install(r)
+		// A body may have switched to this conversation since it was resolved.
+		if other := others.Owner(a.Pin.ID); other != "" && other != a.Name {
+			return core.AlreadyOwned(other)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := l.commit(before); err != nil {
+		return err
+	}
+	if text, ok := r.Event(); ok {
+		l.record(l.agent.Event(l.g.Now(), core.EventInstalled, text))
+	}
+	switch hasBody := l.agent.Run.Body.Exists(); {
+	case l.agent.Todo.Handover.Here && !hasBody:
+		return l.machine.ReservePane(l.g.ctx, l.agent)
+	case !before.Installed() && l.k.Sight().Observation.Presence == core.Alive:
+		return l.machine.KeepPane(l.g.ctx, l.agent)
+	}
+	return nil
+}
+
+// Stop records that the agent should not run.
+func (l *Loop) Stop() error {
+	if err := l.dropHandover(); err != nil {
+		return err
+	}
+	return l.Edit((*core.Agent).Stop)
+}
+
+// Rename renames the agent, and its tmux session if that was named after it.
+func (l *Loop) Rename(name string) error {
+	old := l.agent.Name
+	if err := l.machine.RenameSession(l.g.ctx, l.agent, name); err != nil {
+		return err
+	}
+	if err := l.g.Store.Rename(old, name); err != nil {
+		return err
+	}
+	l.Change(func(a *core.Agent) { a.Renamed(name) })
+	l.saved.Renamed(name)
+	l.Note("renamed from " + old)
+	l.Converge()
+	if old != name {
+		l.g.Board.Remove(old)
+	}
+	return nil
+}
+
+// Uninstall lets go of the agent and, with forget, removes all that is kept of it.
+func (l *Loop) Uninstall(forget bool) error {
+	l.Look(core.Also{})
+	if err := l.dropHandover(); err != nil {
+		return err
+	}
+	if err := l.Edit((*core.Agent).Uninstall); err != nil {
+		return err
+	}
+	a := l.agent
+	l.record(a.Event(l.g.Now(), core.EventUninstalled, "by request"))
+	l.g.Board.Remove(a.Name)
+	switch {
+	case a.Run.Body.Exists():
+		_ = l.machine.ReleasePane(l.g.ctx, a) // at worst, a dead pane stays open
+	case a.Run.Launches > 0:
+		l.closePane()
+	}
+	if !forget {
+		l.Converge()
+		return nil
+	}
+	l.retire()
+	l.rings.Forget(a)
+	if err := l.g.Store.Forget(a.Name, a.ID); err != nil {
+		return fmt.Errorf("%s is uninstalled, but not all of its files were removed: %w", a.Name, err)
+	}
+	return nil
+}
+
+// Recover is `restore` for one agent. A file is not swapped under a running body, which still
+// remembers everything: it is restarted once idle, and the plan does the rest.
+func (l *Loop) Recover() (line string, err error) {
+	a := l.agent
+	switch {
+	case !l.machine.Lacks(a):
+		return "The transcript of " + a.Name + " is whole.", nil
+	case a.Run.Body.Exists():
+		return a.Name + "'s transcript is put back as it restarts.", l.Edit((*core.Agent).AskRestore)
+	}
+	return "Restored the transcript of " + a.Name + ".", l.restore()
+}
+
+// Ring queues a message, and returns once it is safe on disk.
+func (l *Loop) Ring(text string, from core.Sender) error { return l.rings.Add(text, from) }
+
+// Card describes the agent's twin.
+func (l *Loop) Card(s core.Sight) core.TwinCard { return l.machine.Card(s.Agent, s.Observation) }
+
+// retire ends the keeper of an agent that has been forgotten.
+func (l *Loop) retire() {
+	l.retired = true
+	l.timer.Stop()
+	l.machine.Close()
+	l.g.gate.leave(l.k)
+	l.g.drop(l.agent.ID)
+}

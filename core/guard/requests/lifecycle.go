@@ -1,0 +1,178 @@
+package requests
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/guard"
+)
+
+// order is one request to one agent.
+type order struct {
+	api.Names
+	// Self is set when it comes from the agent's own body, whose turn must not be cut off.
+	Self bool
+}
+
+// result is what an order says first, and whether the agent's state should then be waited for and reported.
+type result struct {
+	lines  []string
+	report bool
+}
+
+func says(line string) result { return result{lines: []string{line}} }
+
+// verb carries out an order on the keeper's turn.
+type verb func(*guard.Loop, order) (result, error)
+
+// each applies a verb to the named agents at once. An unknown name changes nothing.
+func (h *handler) each(do verb) func(context.Context, api.Peer, api.Names) ([]api.Outcome, error) {
+	return func(ctx context.Context, peer api.Peer, n api.Names) ([]api.Outcome, error) {
+		h.g.RetryDamaged()
+		actor := h.origin(peer).Actor
+		if err := core.Authorize(actor, core.Request{Act: core.ActRun}); err != nil {
+			return nil, err
+		}
+		names, err := h.chosen(n)
+		if err != nil {
+			return nil, err
+		}
+		outcomes := make([]api.Outcome, len(names))
+		var work sync.WaitGroup
+		for i, name := range names {
+			work.Go(func() {
+				k, err := h.g.Named(name)
+				if err == nil {
+					outcomes[i], err = h.carryOut(ctx, k, do, order{n, actor.Is(k.Sight().Agent)})
+				}
+				if err != nil {
+					outcomes[i] = api.Outcome{Name: name, Lines: []string{err.Error()}}
+				}
+			})
+		}
+		work.Wait()
+		return outcomes, nil
+	}
+}
+
+func (h *handler) chosen(n api.Names) (names []string, err error) {
+	if n.All == (len(n.Names) > 0) {
+		return nil, api.Fail(api.BadRequest, "give either names or all")
+	}
+	if n.All {
+		for _, v := range h.g.Board.Snapshot().Agents {
+			names = append(names, v.Name)
+		}
+		return names, nil
+	}
+	for _, name := range n.Names {
+		if _, err := h.g.Named(name); err != nil {
+			return nil, err
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(n.Names))), nil
+}
+
+func (h *handler) carryOut(ctx context.Context, k *guard.Keeper, do verb, o order) (api.Outcome, error) {
+	var r result
+	var before, s core.Sight
+	err := k.Do(ctx, func(l *guard.Loop) (err error) {
+		before = l.Look(core.Also{})
+		r, err = do(l, o)
+		s = l.Converge()
+		return err
+	})
+	out := api.Outcome{Name: s.Agent.Name, OK: true, State: s.View.State, Lines: r.lines}
+	if err != nil || !r.report {
+		return out, err
+	}
+	s = h.settled(ctx, k)
+	out.Say(draftLines(before.Agent, s.Agent)...)
+	line, ok := core.Verdict(s.Agent, s.View)
+	out.Say(line)
+	out.State = s.View.State
+	out.OK = ok
+	return out, nil
+}
+
+// draftLines tells a person of a draft that a request has ended a body over.
+func draftLines(before, after core.Agent) []string {
+	if after.Run.Draft == before.Run.Draft {
+		return nil
+	}
+	return []string{"The draft in its composer is saved in " + after.Run.Draft}
+}
+
+// startTime is how long a request waits for a body, once it is that body's turn to start.
+const startTime = 45 * time.Second
+
+// settled waits until the agent has come up, or will not for now.
+func (h *handler) settled(ctx context.Context, k *guard.Keeper) core.Sight {
+	for deadline := time.Now().Add(startTime); ; {
+		s := k.Sight()
+		if s.Queued() {
+			deadline = time.Now().Add(startTime)
+		}
+		if s.Settled() || ctx.Err() != nil || time.Now().After(deadline) {
+			return s
+		}
+		if !h.awaitChange(ctx, k, s) {
+			return k.Sight()
+		}
+	}
+}
+
+// awaitChange waits a second at most for another view, and reports whether the agent is still there.
+func (h *handler) awaitChange(ctx context.Context, k *guard.Keeper, s core.Sight) bool {
+	_, err := h.g.Board.AwaitBriefly(ctx, s.Agent.Name, func(core.AgentView) bool { return k.Sight().View != s.View })
+	return !errors.Is(err, core.ErrNoAgent)
+}
+
+func start(l *guard.Loop, _ order) (result, error) {
+	a := l.Record()
+	if a.Want == core.WantRunning && a.Run.Body.Phase == core.PhaseRunning {
+		return says(a.Name + " is already running."), l.Edit((*core.Agent).Ask)
+	}
+	return result{report: true}, l.Edit((*core.Agent).Ask)
+}
+
+func stop(l *guard.Loop, o order) (result, error) {
+	if a := l.Record(); a.Want == core.WantStopped && !a.Run.Body.Exists() {
+		return says(a.Name + " is already stopped."), nil
+	}
+	return result{report: !o.Self}, l.Stop()
+}
+
+func restart(l *guard.Loop, o order) (result, error) {
+	if a := l.Record(); a.Want == core.WantStopped && o.All {
+		return says(a.Name + " is stopped, and was left so."), nil
+	}
+	asked := core.Restart{Why: core.ReasonAsked, Now: !o.WhenIdle && !o.Self}
+	return result{report: true}, l.Edit(func(a *core.Agent) { a.AskRestart(asked) })
+}
+
+func recoverTranscript(l *guard.Loop, _ order) (result, error) {
+	line, err := l.Recover()
+	return result{lines: []string{line}, report: l.Record().Todo.Restart.Due()}, err
+}
+
+func (h *handler) converge(l *guard.Loop, _ order) (result, error) { return h.repair(l, false) }
+
+// repair also follows continuations under a running body. changed means that its settings just have.
+func (h *handler) repair(l *guard.Loop, changed bool) (result, error) {
+	before := l.Record()
+	if before.Want != core.WantRunning {
+		return says(fmt.Sprintf("%s is stopped. Start it with: waterbear start %[1]s", before.Name)), nil
+	}
+	h.machine.RefreshShared()
+	s := l.Look(core.Also{Lineage: true})
+	repair := core.PlanRepair(s)
+	r := result{lines: repair.Lines(s, before.Pin.ID, changed), report: !repair.Needless}
+	return r, l.Edit(func(a *core.Agent) { a.Repair(repair) })
+}

@@ -1,0 +1,38 @@
+package requests
+
+import (
+	"context"
+	"errors"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/guard"
+)
+
+func (h *handler) uninstall(ctx context.Context, peer api.Peer, r core.Removal) (api.Outcome, error) {
+	ctx = context.WithoutCancel(ctx) // with --self --stop, the client goes with the body
+	defer h.names.lock(r.Name)()
+	out := api.Outcome{Name: r.Name, OK: true}
+	a, err := h.g.Records().Find(r.Name)
+	if _, damaged := errors.AsType[core.Damage](err); damaged && r.Forget {
+		defer h.g.RetryDamaged()
+		out.Say("Removed the damaged record of " + r.Name + ". If its body still runs, it is left in tmux.")
+		return out, h.g.Store.Forget(r.Name, "")
+	} else if err != nil {
+		return out, err
+	}
+	if err := core.Authorize(h.origin(peer).Actor, core.Request{Act: core.ActUninstall, Target: a, Meant: r.Self}); err != nil {
+		return out, err
+	}
+	k := h.g.ByID(a.ID)
+	if r.Stop && a.Run.Body.Exists() {
+		if _, err := h.carryOut(ctx, k, stop, order{}); err != nil {
+			return out, err
+		}
+	}
+	out.Say(r.Lines(a)...)
+	if !r.Forget {
+		out.Say(draftLines(a, k.Sight().Agent)...)
+	}
+	return out, k.Do(ctx, func(l *guard.Loop) error { return l.Uninstall(r.Forget) })
+}

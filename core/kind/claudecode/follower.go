@@ -1,0 +1,163 @@
+package claudecode
+
+import (
+	"waterbear/core/kind"
+
+	"os"
+	"strings"
+
+	"waterbear/core"
+	"waterbear/core/kind/claude"
+	"waterbear/core/machine/home"
+	"waterbear/transcript"
+)
+
+// follower reads the pinned conversation's transcript as it grows, each byte once.
+type follower struct {
+	kind                   *Kind
+	conversation, expected string
+	path                   string
+	inode                  uint64
+	size, read             int64
+	tail                   transcript.Tail
+
+	// parted is the pair of prompts that split was worked out for.
+	parted [2]string
+	split  core.Split
+
+	known   bool
+	print   transcript.Fingerprint
+	writers transcript.Writers
+}
+
+// Follow implements kind.Transcripts.
+func (k *Kind) Follow() kind.Follower { return &follower{kind: k} }
+
+func (f *follower) Path() string { return f.path }
+
+func (f *follower) Tip(a core.Agent) core.Tip {
+	return f.kind.catalog(a).Tip(f.path, a.Pin, f.kind.desktopChats())
+}
+
+func (f *follower) Observe(a core.Agent, o *core.Observation) {
+	if a.Pin.ID == "" {
+		return
+	}
+	info, err := f.locate(a)
+	if err != nil {
+		return
+	}
+	if home.Inode(info) != f.inode || info.Size() != f.size {
+		f.advance(a, info, o)
+	}
+	o.Tail = core.Tail(f.tail)
+	o.Drop = dropOf(f.tail)
+	o.Size = f.size
+	o.Read = f.read
+	if o.Stored == core.Unchecked && f.tail.LastPrompt != "" {
+		o.Stored = core.Resumable
+	}
+	o.Split = f.splitOf(a.Run.Sync)
+	o.Rejoined = o.Split == core.InSync && f.parted == [2]string{a.Run.Sync.Own, a.Run.Sync.Foreign}
+	exited := o.Presence == core.Dead && o.Exit.Signal == 0
+	if exited || a.Todo.Takeover == core.TakeoverPinned {
+		o.Recorded = f.recordedMode(info)
+	}
+}
+
+// locate searches every project only when something has changed: a new agent has no file for a long time.
+func (f *follower) locate(a core.Agent) (os.FileInfo, error) {
+	expected := claude.ExpectedTranscript(a, a.Pin)
+	info, err := os.Stat(f.path)
+	mayBeElsewhere := f.inode != 0 || !a.Run.Body.Exists()
+	lost := err != nil && mayBeElsewhere
+	if f.conversation == a.Pin.ID && f.expected == expected && !lost {
+		return info, err
+	}
+	path, _ := claude.TranscriptOf(a, a.Pin)
+	*f = follower{kind: f.kind, conversation: a.Pin.ID, expected: expected, path: path}
+	return os.Stat(path)
+}
+
+func dropOf(tail transcript.Tail) core.Drop {
+	drop := core.Drop{At: tail.DropAt, Detail: core.Excerpt(strings.TrimPrefix(tail.Drop, "Remote Control disconnected — "), 160)}
+	switch {
+	case strings.Contains(tail.Drop, "from another device"):
+		drop.Cause = core.DropEnded
+	case strings.Contains(tail.Drop, "/login"):
+		drop.Cause = core.DropLogin
+	}
+	return drop
+}
+
+func (f *follower) recordedMode(info os.FileInfo) core.RecordedMode {
+	file, err := transcript.Open(f.path)
+	if err != nil {
+		return core.RecordedMode{}
+	}
+	defer file.Close()
+	mode, none, _ := file.ModeRow() // what cannot be read says nothing
+	return core.RecordedMode{Mode: core.ParseMode(mode), None: none, Written: info.ModTime()}
+}
+
+func (f *follower) advance(a core.Agent, info os.FileInfo, o *core.Observation) {
+	file, err := transcript.Open(f.path)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	classified := a.Run.Sync.Read
+	if classified > file.Size {
+		classified = 0 // the file was deleted and begun again
+	}
+	if home.Inode(info) != f.inode || file.Size < f.read {
+		*f = follower{kind: f.kind, conversation: f.conversation, expected: f.expected, path: f.path, inode: home.Inode(info)}
+		f.read, _ = file.LastTurn()
+		if a.Run.Sync.Read > 0 || a.Run.Body.Fresh {
+			f.read = min(f.read, classified)
+		} else {
+			classified = file.Size // a conversation that the body has just loaded whole
+		}
+	}
+	f.size = file.Size
+	f.read, _ = file.Rows(f.read, func(r *transcript.Row) bool {
+		if !r.Whole {
+			return false
+		}
+		f.tail.Add(r)
+		f.writers.Note(r)
+		if text, ok := r.Prompt(); ok && r.End > classified {
+			o.Prompts = append(o.Prompts, core.Prompt{
+				UUID: strings.Clone(r.UUID), ID: r.PromptID, Entrypoint: r.Entrypoint, Text: text, End: r.End, At: r.Time(),
+				Typed: r.Source == "typed" && r.Typed() != "",
+			})
+		}
+		return true
+	})
+}
+
+func (f *follower) splitOf(s core.Sync) core.Split {
+	if s.Foreign == "" {
+		return core.InSync
+	}
+	if pair := [2]string{s.Own, s.Foreign}; pair != f.parted {
+		file, err := transcript.Open(f.path)
+		if err != nil {
+			return f.split
+		}
+		defer file.Close()
+		parting, err := file.Part(s.Own, s.Foreign)
+		switch {
+		case err != nil:
+			return f.split
+		case len(parting.B) == 0:
+			f.split = core.InSync
+		case len(parting.A) == 0:
+			f.split = core.Behind
+		default:
+			f.split = core.Diverged
+		}
+		f.parted = pair
+	}
+	return f.split
+}

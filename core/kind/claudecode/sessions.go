@@ -1,0 +1,88 @@
+package claudecode
+
+import (
+	"os"
+	"strconv"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/kind"
+	"waterbear/core/kind/claude"
+)
+
+// Accounts implements kind.Sessions.
+func (k *Kind) Accounts(agents []core.Agent) (accounts []string) {
+	for _, dir := range claude.DirsOf(k.env, agents) {
+		accounts = append(accounts, string(dir))
+	}
+	return accounts
+}
+
+// Registry implements kind.Sessions.
+func (*Kind) Registry(account string) string { return claude.Dir(account).Registry() }
+
+// RegistryPID implements kind.Sessions.
+func (*Kind) RegistryPID(path string) int { return claude.RegistryPID(path) }
+
+// List implements kind.Sessions.
+func (*Kind) List(account string, except map[int]bool) []core.Session {
+	return claude.Dir(account).SessionsExcept(except)
+}
+
+// Session implements kind.Sessions.
+func (*Kind) Session(account string, p core.Process) (core.Session, error) {
+	return claude.Dir(account).Session(p)
+}
+
+// Wrapped implements kind.Sessions.
+func (*Kind) Wrapped(pid int) core.Wrapped { return claude.FindWrapped(pid) }
+
+// Caller implements kind.Sessions.
+func (k *Kind) Caller(lineage []core.Process, env core.Env) (core.Session, core.Mode) {
+	dirs := []claude.Dir{claude.DirOf(k.env)}
+	if env.Get("HOME") != "" && claude.DirOf(env) != dirs[0] {
+		dirs = append(dirs, claude.DirOf(env))
+	}
+	for _, dir := range dirs {
+		if s, found := dir.Caller(lineage); found {
+			return s, lastMode(dir, s.Dir, s.Conversation)
+		}
+	}
+	return core.Session{}, ""
+}
+
+// Claimed implements kind.Sessions.
+func (*Kind) Claimed(env core.Env) (s core.Session, account string) {
+	s.Conversation = env.Get("CLAUDE_CODE_SESSION_ID")
+	s.Entrypoint = env.Get("CLAUDE_CODE_ENTRYPOINT")
+	s.Process.PID, _ = strconv.Atoi(env.Get("CLAUDE_PID"))
+	return s, string(claude.DirOf(env))
+}
+
+// Setup implements kind.Sessions.
+func (*Kind) Setup(a core.Agent) kind.Setup {
+	env := claude.Environ(a)
+	return kind.Setup{
+		Env: env, Address: claude.APIAddress(env), NoRemote: claude.NoRemote(env),
+		Login: claude.Account(claude.EnvOf(a)), BypassAllowed: claude.AllowsBypass(a.Spec.Args),
+	}
+}
+
+// Refresh reads Claude Desktop's records of its chats again.
+func (k *Kind) Refresh() { k.chats.Store(new(k.desktop.Chats())) }
+
+func (k *Kind) desktopChats() []core.DesktopChat {
+	if k.chats.Load() == nil {
+		k.Refresh()
+	}
+	return *k.chats.Load()
+}
+
+// LoginChanged implements kind.Sessions.
+func (*Kind) LoginChanged(a core.Agent) time.Time {
+	info, err := os.Stat(claude.DirFor(a).Path(".credentials.json"))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}

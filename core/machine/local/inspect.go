@@ -1,0 +1,156 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/kind"
+	"waterbear/core/machine/config"
+	"waterbear/core/machine/doctor"
+	"waterbear/core/machine/observe"
+)
+
+// Select loads the named agents, or all of them.
+func (m *Machine) Select(names []string) ([]core.Agent, core.Records, error) {
+	all, err := m.LoadAll()
+	if len(names) == 0 || err != nil {
+		return all.Installed(), all, err
+	}
+	agents := make([]core.Agent, len(names))
+	for i, name := range names {
+		agents[i], err = m.Installed(name)
+		if err != nil {
+			return nil, all, err
+		}
+	}
+	return agents, all, nil
+}
+
+// look observes one agent without the guard.
+func (m *Machine) look(ctx context.Context, name string, also core.Also) (observe.Look, error) {
+	a, err := m.Installed(name)
+	if err != nil {
+		return observe.Look{}, err
+	}
+	m.world().Kinds.Sessions().Refresh()
+	return m.world().Look(ctx, a, m.owner, also), nil
+}
+
+// owner loads the records when it is asked, which is only if a body has just switched conversation.
+func (m *Machine) owner(conversation string) string {
+	all, _ := m.LoadAll()
+	return all.Owner(conversation)
+}
+
+// Details gathers everything about an agent. Its view is a look of our own, which lacks what only the guard knows.
+func (m *Machine) Details(ctx context.Context, s api.Showing) (api.Details, error) {
+	look, err := m.look(ctx, s.Name, core.Also{Lineage: true})
+	if err != nil {
+		return api.Details{}, err
+	}
+	a := look.Agent
+	spec := a.Spec
+	d := api.Details{
+		AgentView: look.View, Card: look.Card, Transcript: core.Text(look.Transcript),
+		Earlier: []api.EarlierPin{}, Candidates: append([]string{}, look.Observation.Tip.Candidates...),
+		Settings: api.Settings{
+			Program: spec.Program, Args: core.RedactArgs(spec.Args), Mode: core.Text(spec.Mode), Wake: core.Text(spec.Wake), ResumeWake: core.Text(spec.ResumeWake),
+			Doorbell: core.Text(spec.Doorbell), Resume: !spec.NoResume, Chain: !spec.NoChain, Env: spec.Env.Names(), Inherited: spec.Inherited.Names(),
+		},
+	}
+	for _, p := range a.Earlier {
+		d.Earlier = append(d.Earlier, api.EarlierPin{ID: p.ID, Since: p.Since, Why: p.Why.Words(), Spoken: p.Spoken, Chosen: p.Chosen})
+	}
+	if transcripts, ok := m.world().Kind(a).(kind.Transcripts); ok && s.Turns > 0 {
+		d.Turns = transcripts.Recent(a, s.Turns)
+	}
+	d.History, err = m.History(a, 50)
+	return d, err
+}
+
+// Twins returns the twin cards of the named agents, or of all, whose kind can have one.
+func (m *Machine) Twins(ctx context.Context, names []string) ([]core.TwinCard, error) {
+	agents, all, err := m.Select(names)
+	cards := []core.TwinCard{}
+	agents = slices.DeleteFunc(agents, func(a core.Agent) bool { return !m.world().Kind(a).Traits().Transcripts })
+	for _, look := range m.world().LookAll(ctx, agents, all, core.Also{}) {
+		cards = append(cards, look.Card)
+	}
+	return cards, err
+}
+
+// Doctor checks the machine and the named agents, or all.
+func (m *Machine) Doctor(ctx context.Context, names []string) ([]core.Finding, error) {
+	all, err := m.LoadAll()
+	if err != nil {
+		return nil, err
+	}
+	c := doctor.Checker{World: m.world(), Service: m.Service(), Records: all, Deletion: m.Archive().Repo().Alarm()}
+	_, c.Config = config.Load(m.Home)
+	c.Snapshot, err = m.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		if _, known := c.Snapshot.Find(name); !known && !slices.Contains(m.Welcome().Bash, name) {
+			return nil, core.NoAgent(name)
+		}
+	}
+	return c.Check(ctx, names), nil
+}
+
+// Welcome looks for what is missing, and for agents to take over.
+func (m *Machine) Welcome() api.Greeting {
+	g := api.Greeting{Lacking: doctor.Lacking(m.world()), Home: m.User}
+	for _, job := range doctor.Unclaimed(m.Store) {
+		g.Bash = append(g.Bash, job.Name)
+	}
+	return g
+}
+
+// Locate finds an agent's pane for a person who is about to look at it.
+func (m *Machine) Locate(ctx context.Context, n api.Name) (api.Pane, error) {
+	a, err := m.Installed(n.Name)
+	if err != nil {
+		return api.Pane{}, err
+	}
+	switch panes, err := m.world().Tmux(a.Spec.Tmux).Marked(ctx, core.Reservation(a.ID)); {
+	case len(panes) > 0:
+		_, _ = api.Seen.Within(time.Second).Call(ctx, m.Guard(), n) // without a guard there is nobody to tell
+		return api.Pane{Tmux: a.Spec.Tmux, ID: panes[0].ID}, nil
+	case err != nil:
+		return api.Pane{}, err
+	case a.Want == core.WantStopped:
+		return api.Pane{}, fmt.Errorf("%s is stopped. Start it with: waterbear start %[1]s", a.Name)
+	}
+	return api.Pane{}, fmt.Errorf("%s has no pane just now. See why with: waterbear show %[1]s", a.Name)
+}
+
+// Folders completes the start of a folder's path, keeping the way that it was typed.
+func (m *Machine) Folders(typed string) (folders []string) {
+	dir, start := filepath.Split(typed)
+	cwd, _ := os.Getwd()
+	resolved := cmp.Or(m.Expand(dir, cwd), cwd)
+	entries, _ := os.ReadDir(resolved)
+	for _, entry := range entries {
+		name := entry.Name()
+		hidden := strings.HasPrefix(name, ".") && start == ""
+		if !strings.HasPrefix(name, start) || hidden || core.Line(name) != name {
+			continue
+		}
+		linksToFolder := entry.Type()&fs.ModeSymlink != 0 && observe.CheckFolder(filepath.Join(resolved, name)) == nil
+		if entry.IsDir() || linksToFolder {
+			folders = append(folders, dir+name+"/")
+		}
+	}
+	return folders
+}

@@ -1,0 +1,123 @@
+// Package local is this machine as a client sees it. What changes something goes through the
+// guard, which is started if need be; what only reads works without it.
+package local
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/archive"
+	"waterbear/core/machine/config"
+	"waterbear/core/machine/home"
+	"waterbear/core/machine/observe"
+	"waterbear/core/machine/proc"
+	"waterbear/core/machine/service"
+	"waterbear/core/machine/store"
+)
+
+// Machine is one user's waterbear, seen from this process.
+type Machine struct {
+	store.Store
+	Env     core.Env
+	Version string
+
+	// world and front are made on first use, since a request to the guard needs neither.
+	world func() *observe.World
+	front func() *api.Server
+}
+
+// New finds the state folder that an environment points to.
+func New(env core.Env, version string) (*Machine, error) {
+	h, err := home.Find(env)
+	m := &Machine{Store: store.Store{Home: h}, Env: env, Version: version}
+	m.world = sync.OnceValue(func() *observe.World { return observe.NewWorld(h, env, m.Settings()) })
+	m.front = sync.OnceValue(m.newFront)
+	return m, err
+}
+
+// Settings returns config.toml or, if that has a mistake, the last good settings.
+func (m *Machine) Settings() config.Config {
+	settings, _ := config.Load(m.Home)
+	return settings
+}
+
+// Archive is what the user has in Claude Code's folders.
+func (m *Machine) Archive() archive.Archive { return archive.Archive{Store: m.Store, Env: m.Env} }
+
+// Guard is the guard's socket.
+func (m *Machine) Guard() api.Socket { return api.Socket(m.Socket()) }
+
+// Service starts and stops the guard.
+func (m *Machine) Service() service.Service {
+	return service.Service{Home: m.Home, Env: m.Env, Forced: m.Settings().Service.Name}
+}
+
+// self is this process as the guard would see it.
+func self() api.Peer { return proc.Lineage(os.Getpid()) }
+
+// Installed loads an agent's record, and refuses one that has been uninstalled.
+func (m *Machine) Installed(name string) (core.Agent, error) {
+	a, err := m.Load(name)
+	if err == nil && !a.Installed() {
+		err = core.NoAgent(name)
+	}
+	return a, err
+}
+
+// Call makes a request about some agents. The guard is not started for a name that does not exist.
+func Call[P, R any](ctx context.Context, m *Machine, method api.Method[P, R], params P, names ...string) (result R, err error) {
+	for _, name := range names {
+		if _, err := m.Installed(name); err != nil {
+			return result, err
+		}
+	}
+	if _, err := m.Service().Ensure(ctx, m.Version, false); err != nil {
+		return result, err
+	}
+	return api.Ask(ctx, m.Guard(), m.Version, method, params)
+}
+
+// Order starts, stops, restarts or converges agents.
+func (m *Machine) Order(ctx context.Context, method api.Method[api.Names, []api.Outcome], n api.Names) ([]api.Outcome, error) {
+	if n.All {
+		if all, err := m.LoadAll(); err != nil || all.Empty() {
+			return []api.Outcome{}, err
+		}
+	}
+	return Call(ctx, m, method, n, n.Names...)
+}
+
+// Rename renames an agent.
+func (m *Machine) Rename(ctx context.Context, r api.Renaming) (api.Outcome, error) {
+	if err := core.CheckName(r.New); err != nil {
+		return api.Outcome{}, err
+	}
+	return Call(ctx, m, api.Rename, r, r.Old)
+}
+
+// Send speaks to an agent as its user.
+func (m *Machine) Send(ctx context.Context, message api.Message) (api.Reply, error) {
+	if err := api.CheckText(message.Text); err != nil {
+		return api.Reply{}, err
+	}
+	return Call(ctx, m, api.Send, message, message.Name)
+}
+
+// Report leaves a program's own word about itself, as a hook does.
+func (m *Machine) Report(h core.Hook) error {
+	token := m.Env.Get(core.LaunchVariable)
+	if token == "" {
+		return errors.New("report works only from inside a program that waterbear keeps alive")
+	}
+	if id := h.Conversation; len(id) > 200 || core.Line(id) != id || strings.HasPrefix(id, "-") {
+		return errors.New("an id must be one short line, and cannot start with -")
+	}
+	h.At = time.Now()
+	return m.PutHook(token, h)
+}

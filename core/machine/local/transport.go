@@ -1,0 +1,83 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os/exec"
+	"slices"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/archive/usage"
+)
+
+// Client is the machine behind core/api, as the dashboard uses it.
+func (m *Machine) Client() api.Client { return api.Client{Transport: m, Version: m.Version} }
+
+// direct lists the methods that a running guard answers by itself.
+var direct = []string{api.Status.Name, api.Watch.Name, api.Screen.Name, api.Seen.Name, api.Answer.Name}
+
+// Dial implements api.Transport. Whatever does not go straight to the guard is answered within this process.
+func (m *Machine) Dial(ctx context.Context, method string) (net.Conn, error) {
+	if slices.Contains(direct, method) {
+		conn, err := m.Guard().Dial(ctx, method)
+		if method != api.Watch.Name || !errors.Is(err, api.ErrNoGuard) {
+			return conn, err
+		}
+	}
+	return m.front().Connect(ctx, nil), nil
+}
+
+// Attach implements api.Transport.
+func (m *Machine) Attach(p api.Pane) *exec.Cmd {
+	return m.world().Tmux(p.Tmux).Attach(p.ID, core.TmuxSocketOf(m.Env))
+}
+
+func handle[P, R any](s *api.Server, method api.Method[P, R], answer func(context.Context, P) (R, error)) {
+	method.Handle(s, func(ctx context.Context, _ api.Peer, params P) (R, error) { return answer(ctx, params) })
+}
+
+func (m *Machine) newFront() *api.Server {
+	s := &api.Server{}
+	api.Watch.HandleStream(s, m.watchUnguarded)
+	handle(s, api.Show, m.Details)
+	handle(s, api.Locate, m.Locate)
+	handle(s, api.Install, m.Install)
+	handle(s, api.Rename, m.Rename)
+	handle(s, api.Uninstall, m.Uninstall)
+	handle(s, api.Send, m.Send)
+	handle(s, api.Welcome, func(context.Context, api.None) (api.Greeting, error) { return m.Welcome(), nil })
+	handle(s, api.StartGuard, func(ctx context.Context, _ api.None) (api.Outcome, error) { return m.StartGuard(ctx) })
+	handle(s, api.Doctor, func(ctx context.Context, n api.Names) ([]core.Finding, error) { return m.Doctor(ctx, n.Names) })
+	handle(s, api.Folders, func(_ context.Context, q api.Query) ([]string, error) { return m.Folders(q.Text), nil })
+	handle(s, api.Usage, func(_ context.Context, p api.Period) ([]usage.Row, error) { return m.Archive().Usage(p.Since) })
+	handle(s, api.Conversations, func(_ context.Context, q api.Query) ([]core.Conversation, error) {
+		return m.Archive().Conversations(q.Text)
+	})
+	handle(s, api.Dialog, func(ctx context.Context, n api.Name) (core.Dialog, error) { return Call(ctx, m, api.Dialog, n, n.Name) })
+	for _, order := range []api.Method[api.Names, []api.Outcome]{api.Start, api.Stop, api.Restart, api.Converge} {
+		handle(s, order, func(ctx context.Context, n api.Names) ([]api.Outcome, error) { return m.Order(ctx, order, n) })
+	}
+	return s
+}
+
+// watchUnguarded sends one look of our own, and ends when it is time for another or a guard has started.
+func (m *Machine) watchUnguarded(ctx context.Context, _ api.Peer, _ api.None, emit func(api.Update) error) error {
+	const redial, relook = 200 * time.Millisecond, 2 * time.Second
+	s, err := m.unguarded(ctx)
+	if err != nil {
+		s.Guard.Problems = append(s.Guard.Problems, err.Error())
+	}
+	if err := emit(api.Update{Guard: s.Guard, Changed: s.Agents, Sessions: s.Sessions}); err != nil {
+		return err
+	}
+	for range relook / redial {
+		if _, err := api.Ping.Call(ctx, m.Guard(), api.None{}); !errors.Is(err, api.ErrNoGuard) || ctx.Err() != nil {
+			break
+		}
+		time.Sleep(redial)
+	}
+	return api.ErrNoGuard
+}

@@ -1,0 +1,57 @@
+package core
+
+import "time"
+
+// Pin names the conversation that an agent resumes.
+type Pin struct {
+	ID    string    `json:"id"`
+	Since time.Time `json:"since"`
+	Why   PinReason `json:"why"`
+	// Transcript is the file that the body last named for it.
+	Transcript string `json:"transcript,omitempty"`
+	// Spoken is proof that the conversation had a message. From then on, a missing
+	// transcript is a loss and not a reason to start afresh.
+	Spoken bool `json:"spoken,omitempty"`
+	// Chosen means that a person went back to it, past any continuation that it had then.
+	Chosen bool `json:"chosen,omitempty"`
+}
+
+// PinReason is how a conversation came to be pinned.
+type PinReason string
+
+// The reasons for a pin.
+const (
+	PinNew       PinReason = "new"
+	PinNamed     PinReason = "named"
+	PinCaller    PinReason = "caller"
+	PinBash      PinReason = "bash"
+	PinContinued PinReason = "continued"
+	PinCleared   PinReason = "cleared"
+	PinResumed   PinReason = "resumed"
+	PinBranched  PinReason = "branched"
+	PinSwitched  PinReason = "switched"
+	PinReported  PinReason = "reported"
+)
+
+// MovePin points the agent at another conversation and keeps the old pin.
+func (a *Agent) MovePin(id string, why PinReason, now time.Time) {
+	if id == a.Pin.ID {
+		return
+	}
+	next := Pin{ID: id, Since: now, Why: why}
+	for _, p := range a.Earlier {
+		if p.ID == id {
+			next.Spoken = next.Spoken || p.Spoken
+			next.Transcript = p.Transcript
+			next.Chosen = true
+		}
+	}
+	if a.Pin.ID != "" {
+		a.Earlier = append(a.Earlier, a.Pin)
+	}
+	a.Pin = next
+	a.Run.Sync = Sync{Heard: a.Run.Sync.Heard}
+	a.Run.Turn.Unseen = false
+	a.Run.Turn.Unwritten = time.Time{}
+	a.Run.Turn.Cut = time.Time{}
+}

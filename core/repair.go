@@ -1,0 +1,99 @@
+package core
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Drift says how the running body differs from the record. Converging restarts one that has drifted.
+func Drift(a Agent, o Observation) Restart {
+	b := a.Run.Body
+	switch {
+	case !b.Stays():
+		return Restart{}
+	case !a.HoldsPin() && o.Traits.Resumes:
+		return Restart{Why: ReasonWrongConversation}
+	case b.Digest != a.Spec.Digest() || b.Dir != a.Spec.Dir:
+		return Restart{Why: ReasonSettings}
+	case o.Split == Diverged:
+		return Restart{Why: ReasonDiverged}
+	case o.Split == Behind:
+		return Restart{Why: ReasonBehind}
+	}
+	if _, detail, broken := RemoteOf(a, o); broken {
+		return Restart{Why: ReasonLink, Detail: detail}
+	}
+	return Restart{}
+}
+
+// Repair is what converge adds to the guard's own passes: it replaces a body that has drifted, and ends a back-off.
+type Repair struct {
+	Drift Restart
+	// Needless means that the agent is as it should be.
+	Needless bool
+}
+
+// PlanRepair decides what converge does for an agent that should run.
+func PlanRepair(s Sight) Repair {
+	a := s.Agent
+	r := Repair{Drift: Drift(a, s.Observation)}
+	_, ok := Verdict(a, s.View)
+	untouched := !r.Drift.Due() && !a.Todo.Restart.Due() && a.Run.Body.Exists()
+	r.Needless = untouched && ok && s.Settled() && s.View.State != CrashLoop
+	return r
+}
+
+// Repair records a repair.
+func (a *Agent) Repair(r Repair) {
+	if !a.Todo.Restart.Due() {
+		a.Todo.Restart = r.Drift
+	}
+	a.Ask()
+}
+
+// Lines tells a person what converge found. pin is the one from before it looked, and changed
+// says whether it follows a change of settings.
+func (r Repair) Lines(s Sight, pin string, changed bool) (lines []string) {
+	a := s.Agent
+	if a.Pin.ID != pin && pin != "" {
+		lines = append(lines, fmt.Sprintf("Conversation %s was continued as %s, so the pin moved there.", pin, a.Pin.ID))
+	}
+	if candidates := s.Observation.Tip.Candidates; len(candidates) > 0 {
+		lines = append(lines, fmt.Sprintf("The pin stays, though the conversation may go on in %s. To choose one: waterbear install %s --session ID",
+			strings.Join(candidates, " or "), a.Name))
+	}
+	if a.Todo.Branches != "" {
+		lines = append(lines, "It had diverged from another process. Both branches are saved in "+a.Todo.Branches)
+	}
+	verdict, _ := Verdict(a, s.View)
+	switch {
+	case r.Drift.Due():
+		lines = append(lines, fmt.Sprintf("%s needs a new body: %s.", a.Name, r.Drift.Words()))
+	case r.Needless && changed:
+		lines = append(lines, verdict+" The change needed no restart.")
+	case r.Needless:
+		lines = append(lines, verdict+" It matches its record: nothing was needed, and nothing was restarted.")
+	}
+	return lines
+}
+
+// DryRun words what converging would do. The sight is of a record whose crashes have been forgiven.
+func DryRun(s Sight) string {
+	a := s.Agent
+	drift := Drift(a, s.Observation)
+	switch {
+	case s.Observation.CallerAlive:
+		return fmt.Sprintf("Would end process %d once its turn is over, and resume conversation %s in tmux.", a.Todo.Handover.Caller.PID, a.Pin.ID)
+	case s.Step.Do == Restore:
+		return fmt.Sprintf("Would restore the transcript of conversation %s from waterbear's copy, and start %s on it.", a.Pin.ID, a.Name)
+	case s.Step.Do == StartBody && s.Step.Start.Resume:
+		return fmt.Sprintf("Would start %s on conversation %s.", a.Name, s.Step.Start.Conversation)
+	case s.Step.Do == StartBody:
+		return fmt.Sprintf("Would start %s on a FRESH conversation.", a.Name)
+	case drift.Due():
+		return fmt.Sprintf("Would restart %s once it is idle: %s.", a.Name, drift.Words())
+	case a.Run.Body.Exists():
+		return a.Name + " matches its record: nothing would be restarted."
+	}
+	return strings.TrimSpace(fmt.Sprintf("Would not start %s now: it is %s. %s", a.Name, s.View.State, s.View.Detail))
+}

@@ -1,0 +1,177 @@
+package core
+
+import (
+	"fmt"
+	"syscall"
+)
+
+// Records and plans hold typed reasons. They become English here, for people, and nothing reads it back.
+
+// UnsavedWarning describes a body whose turns do not reach its transcript.
+const UnsavedWarning = "Claude Code is not saving this conversation, so a restart would lose it. " +
+	"Look for a full disk, or CLAUDE_CODE_SKIP_PROMPT_HISTORY in its environment or settings"
+
+var pinWords = map[PinReason]string{
+	PinNew:       "new",
+	PinNamed:     "chosen with --session",
+	PinCaller:    "it asked to be kept alive",
+	PinBash:      "taken over from the bash waterbear",
+	PinContinued: "it continues the conversation",
+	PinCleared:   "/clear in the body",
+	PinResumed:   "/resume in the body",
+	PinBranched:  "/branch in the body",
+	PinSwitched:  "the body switched to it",
+	PinReported:  "the program reported it",
+}
+
+// Words says how a conversation came to be pinned.
+func (r PinReason) Words() string { return pinWords[r] }
+
+const paneClosed = "its tmux pane or server was closed"
+
+var reasonWords = map[Reason]string{
+	ReasonAsked:             "by request",
+	ReasonSettings:          "its settings changed",
+	ReasonWrongConversation: "it held the wrong conversation",
+	ReasonDiverged:          "it had diverged from another process",
+	ReasonBehind:            "another process added turns",
+	ReasonLink:              "Remote Control",
+	ReasonRestore:           "its transcript is being restored",
+	ReasonStopped:           "stopped by request",
+	ReasonOrphaned:          paneClosed,
+}
+
+// Words says why a body is ended.
+func (r Restart) Words() string { return withDetail(reasonWords[r.Why], r.Detail) }
+
+func (r Restart) done() string {
+	if r.Why == ReasonStopped || r.Why == ReasonOrphaned {
+		return r.Words()
+	}
+	return "restarted: " + r.Words()
+}
+
+func withDetail(words, detail string) string {
+	if detail == "" {
+		return words
+	}
+	return words + ": " + detail
+}
+
+// Words says how a body ended.
+func (d Death) Words() string {
+	switch d.Cause {
+	case CauseEnded:
+		return d.End.done()
+	case CauseReboot:
+		return "the machine restarted"
+	case CauseInterrupted:
+		return "its launch was interrupted"
+	case CauseQuit:
+		return "it was quit"
+	case CausePaneClosed:
+		return paneClosed
+	case CauseSignal:
+		return fmt.Sprintf("signal %d (%s)", d.Code, syscall.Signal(d.Code))
+	case CauseExit:
+		return withDetail(fmt.Sprint("exit status ", d.Code), d.Detail)
+	case CauseNoLaunch:
+		return withDetail("it could not be launched", d.Detail)
+	}
+	return ""
+}
+
+var untilWords = map[Wait]string{
+	WaitQuiet:    "in a moment",
+	WaitIdle:     "once it is idle",
+	WaitNetwork:  "once the network is back",
+	WaitDraft:    "once its draft is sent or cleared",
+	WaitComposer: "once its composer is in view, and has no draft",
+	WaitSaving:   "once its conversation is being saved",
+}
+
+// Words says what a step waits for.
+func (s Step) Words(a Agent, o Observation) string {
+	if !s.Restart.Due() || s.State != "" || s.Wait == NoWait {
+		return s.waitWords(a, o)
+	}
+	until, known := untilWords[s.Wait]
+	if !known {
+		until = "later: " + s.waitWords(a, o)
+	}
+	return "restarts " + until + " (" + s.Restart.Words() + ")"
+}
+
+func (s Step) waitWords(a Agent, o Observation) string {
+	caller := a.Todo.Handover.Caller
+	switch s.Wait {
+	case WaitFacts:
+		return o.Doubt
+	case WaitCalm:
+		return "it keeps changing"
+	case WaitBackoff:
+		return a.Run.Last.Words()
+	case WaitExit, WaitKeyboard:
+		return s.Restart.done()
+	case WaitHolder:
+		holder, _ := blockingHolder(o.Holders, caller)
+		return holder.holding()
+	case WaitRival:
+		return o.Rival.String()
+	case WaitUpgrade:
+		return o.Missing.words(a) + "; trying again in case an upgrade is under way"
+	case WaitMissing:
+		return o.Missing.words(a)
+	case WaitRestore:
+		return "its transcript has lost turns, and could not be restored: " + o.RestoreError
+	case WaitTranscript:
+		return fmt.Sprintf("the transcript of conversation %s is gone; put it back, or start afresh with: waterbear install %s --session new", a.Pin.ID, a.Name)
+	case WaitNetwork:
+		return "offline: the API cannot be reached"
+	case WaitTurnToStart:
+		return "waiting for its turn to start"
+	case WaitCallerTurn:
+		return fmt.Sprintf("handover: process %d is finishing its turn", caller.PID)
+	case WaitCallerDraft:
+		return fmt.Sprintf("handover: process %d has a draft in its composer", caller.PID)
+	case WaitCallerComposer:
+		return fmt.Sprintf("handover: the composer of process %d is out of view, and may have a draft", caller.PID)
+	}
+	return ""
+}
+
+func (s Session) holding() string {
+	if app := SurfaceOf(s.Entrypoint).App(); app != "" {
+		return fmt.Sprintf("%s (process %d) is in a turn of this conversation", app, s.Process.PID)
+	}
+	return fmt.Sprintf("process %d holds this conversation; quit it, and the agent goes on", s.Process.PID)
+}
+
+func (m Missing) words(a Agent) string {
+	switch m.Need {
+	case NeedFolder:
+		return m.Detail + "; put it back, since an agent is never moved"
+	case NeedProgram:
+		return fmt.Sprintf("the program %s is missing; put it back, or run: waterbear install %s", a.Spec.Program, a.Name)
+	}
+	return m.Detail
+}
+
+// Words describes a launch for the agent's history.
+func (s Start) Words(pid int, traits Traits) string {
+	text := fmt.Sprint("pid ", pid)
+	if s.Resume {
+		text += ", resuming " + s.Conversation
+	} else if traits.Mints {
+		text += ", FRESH conversation " + s.Conversation
+	}
+	if s.Mode != "" {
+		text += ", " + string(s.Mode) + " mode"
+	}
+	if s.Continues {
+		text += ", asked to go on with its turn"
+	} else if s.Prompt != "" {
+		text += ", with a wake"
+	}
+	return text
+}
