@@ -2,8 +2,6 @@
 package store
 
 import (
-	"github.com/tidwall/gjson"
-
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+	"github.com/tidwall/gjson"
 
 	"waterbear/core"
 	"waterbear/core/machine/home"

@@ -15,11 +15,10 @@ import (
 
 func (s Store) unsavedPath(id string) string { return s.Files(id, "unsaved") }
 
-const tokenStart = 8
-
 // NoteUnsaved notes the little of a record that must not be lost.
 func (s Store) NoteUnsaved(a core.Agent) {
-	note := fmt.Sprintf("%d %t %.*s- %s", slices.Index(core.Modes, a.SafeMode()), a.Pin.Spoken, tokenStart, a.Run.Body.Token, a.Pin.ID)
+	e := core.EssentialsOf(a)
+	note := fmt.Sprintf("%d %t %s- %s", slices.Index(core.Modes, e.Mode), e.Spoken, e.Launch, e.Pin)
 	path := s.unsavedPath(a.ID)
 	_ = os.Remove(path + ".new")
 	if os.Symlink(note, path+".new") == nil {
@@ -29,20 +28,15 @@ func (s Store) NoteUnsaved(a core.Agent) {
 
 func (s Store) applyUnsaved(a *core.Agent) {
 	note, _ := os.Readlink(s.unsavedPath(a.ID))
+	var e core.Essentials
 	var mode int
-	var spoken bool
-	var token string
-	if _, err := fmt.Sscanf(note, "%d %t %s", &mode, &spoken, &token); err != nil {
+	if _, err := fmt.Sscanf(note, "%d %t %s", &mode, &e.Spoken, &e.Launch); err != nil {
 		return
 	}
-	_, pin, _ := strings.Cut(note, token+" ")
-	a.MovePin(pin, core.PinSwitched, time.Now())
-	a.Pin.Spoken = a.Pin.Spoken || spoken
+	_, e.Pin, _ = strings.Cut(note, e.Launch+" ")
+	e.Launch = strings.TrimSuffix(e.Launch, "-")
 	if mode >= 0 && mode < len(core.Modes) {
-		a.Permission.Mode = core.Modes[mode]
+		e.Mode = core.Modes[mode]
 	}
-	// What an earlier body left behind is older than the note.
-	if token != fmt.Sprintf("%.*s-", tokenStart, a.Run.Body.Token) {
-		a.Run.Body = core.Body{}
-	}
+	a.Recall(e, time.Now())
 }

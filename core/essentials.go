@@ -1,0 +1,35 @@
+package core
+
+import (
+	"strings"
+	"time"
+)
+
+// Essentials is the little of a record that must outlive the guard even when the disk is full.
+type Essentials struct {
+	Pin    string
+	Spoken bool
+	Mode   Mode
+	// Launch is the start of the body's token.
+	Launch string
+}
+
+// EssentialsOf picks them out of a record.
+func EssentialsOf(a Agent) Essentials {
+	const tokenStart = 8
+	token := a.Run.Body.Token
+	return Essentials{Pin: a.Pin.ID, Spoken: a.Pin.Spoken, Mode: a.SafeMode(), Launch: token[:min(len(token), tokenStart)]}
+}
+
+// Recall brings a record up to date with essentials that are newer than it.
+func (a *Agent) Recall(e Essentials, now time.Time) {
+	a.MovePin(e.Pin, PinSwitched, now)
+	a.Pin.Spoken = a.Pin.Spoken || e.Spoken
+	if e.Mode != "" {
+		a.Permission.Mode = e.Mode
+	}
+	// What an earlier body left behind is older than they are.
+	if e.Launch == "" || !strings.HasPrefix(a.Run.Body.Token, e.Launch) {
+		a.Run.Body = Body{}
+	}
+}

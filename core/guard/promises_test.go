@@ -1,0 +1,208 @@
+package guard_test
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"testing"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/guard/guardtest"
+)
+
+var seeds = flag.Uint64("seeds", 2000, "how many fault sequences to play")
+
+func TestMain(m *testing.M) {
+	slog.SetDefault(slog.New(slog.NewTextHandler(io.Discard, nil)))
+	os.Exit(m.Run())
+}
+
+// life is one sequence of accidents and requests. The world checks the promises as it goes.
+type life struct {
+	t      *testing.T
+	w      *guardtest.World
+	random *rand.Rand
+	// name is the agent that the present accident is about.
+	name string
+	// rings were accepted. One may be repeated if its receipt could not be stored.
+	rings    []string
+	diskFull bool
+}
+
+type accident struct {
+	name   string
+	happen func(*life)
+}
+
+// atPrompt is an accident that needs an idle body with an empty composer.
+func atPrompt(do func(*life, *guardtest.Body)) func(*life) {
+	return toBody(func(l *life, b *guardtest.Body) {
+		if b.State == core.Idle && b.Draft == "" && !b.Frozen {
+			do(l, b)
+		}
+	})
+}
+
+func toBody(do func(*life, *guardtest.Body)) func(*life) {
+	return func(l *life) {
+		l.w.Do(func() {
+			if b := l.w.Body(l.name); b != nil {
+				do(l, b)
+			}
+		})
+	}
+}
+
+func toMachine(do func(*life)) func(*life) {
+	return func(l *life) { l.w.Do(func() { do(l) }) }
+}
+
+// order does not wait for its outcome, so that the next accident can come in between.
+func order(m api.Method[api.Names, []api.Outcome], whenIdle bool) func(*life) {
+	return func(l *life) {
+		names := api.Names{Names: []string{l.name}, WhenIdle: whenIdle}
+		go func() { _, _ = m.Call(l.t.Context(), l.w, names) }()
+	}
+}
+
+var accidents = []accident{
+	{"a crash", toBody(func(_ *life, b *guardtest.Body) { b.Crash() })},
+	{"the pane is lost", toBody(func(_ *life, b *guardtest.Body) { b.LosePane() })},
+	{"it ignores SIGTERM", toBody(func(_ *life, b *guardtest.Body) { b.Deaf = true })},
+	{"it freezes", atPrompt(func(_ *life, b *guardtest.Body) { b.Frozen = true })},
+	{"a person tidies up", toBody(func(_ *life, b *guardtest.Body) { tidy(b) })},
+	{"/exit", atPrompt(func(_ *life, b *guardtest.Body) { b.Quit() })},
+	{"/clear", atPrompt(func(_ *life, b *guardtest.Body) { b.Clear() })},
+	{"a prompt", atPrompt(func(_ *life, b *guardtest.Body) { b.Prompt("work") })},
+	{"a dialog", atPrompt(func(_ *life, b *guardtest.Body) { b.Prompt(guardtest.Dangerous) })},
+	{"a draft", atPrompt(func(l *life, b *guardtest.Body) { b.Draft = fmt.Sprint("draft ", l.random.Int()) })},
+	{"Shift+Tab", atPrompt(func(l *life, b *guardtest.Body) {
+		modes := []core.Mode{core.ModePlan, core.ModeManual, core.ModeAcceptEdits, core.ModeAuto}
+		b.ShiftTab(modes[l.random.IntN(len(modes))])
+	})},
+	{"the transcript is deleted", func(l *life) {
+		l.w.Do(func() {
+			if b := l.w.Body(l.name); b != nil && b.State != "" {
+				c := l.w.Conversation(b.Conversation)
+				c.Lost = len(c.Prompts) > 0
+			}
+		})
+	}},
+	{"stop", order(api.Stop, false)},
+	{"start", order(api.Start, false)},
+	{"restart", order(api.Restart, false)},
+	{"restart when idle", order(api.Restart, true)},
+	{"converge", order(api.Converge, false)},
+	{"restore", order(api.Recover, false)},
+	{"send", func(l *life) {
+		message := api.Message{Name: l.name, Text: "a message", Wait: true, Timeout: 20}
+		go func() { _, _ = api.Send.Call(l.t.Context(), l.w, message) }()
+	}},
+	{"ring", func(l *life) {
+		text := fmt.Sprintf("ring %d.", l.random.Int())
+		if _, err := api.Ring.Call(l.t.Context(), l.w, api.Message{Name: l.name, Text: text}); err == nil {
+			l.rings = append(l.rings, text)
+		}
+	}},
+	{"the guard is killed", func(l *life) { l.w.KillGuard() }},
+	{"the guard is about to be killed", toMachine(func(l *life) { l.w.Fuse = 1 + l.random.IntN(12) })},
+	{"the guard has a fault", toMachine(func(l *life) { l.w.Panic = l.name })},
+	{"a power cut", func(l *life) { l.w.PowerCut() }},
+	{"the disk fills", toMachine(func(l *life) {
+		l.w.DiskFull = true
+		l.diskFull = true
+	})},
+	{"the network goes", toMachine(func(l *life) { l.w.Offline = true })},
+	{"tmux hangs", toMachine(func(l *life) { l.w.TmuxDown = true })},
+	{"the inbox refuses", toMachine(func(l *life) { l.w.NoInbox = true })},
+	{"the machine recovers", toMachine(func(l *life) { l.w.Faults = guardtest.Faults{} })},
+	{"the machine recovers", toMachine(func(l *life) { l.w.Faults = guardtest.Faults{} })},
+}
+
+func tidy(b *guardtest.Body) {
+	b.Thaw()
+	b.Draft = ""
+	if b.State == core.Blocked {
+		b.Choose("2")
+	}
+}
+
+var names = []string{"max", "docs"}
+
+func (l *life) play() {
+	gaps := []time.Duration{0, time.Millisecond, 30 * time.Millisecond, 500 * time.Millisecond, 2 * time.Second, 5 * time.Second, 15 * time.Second}
+	for range 20 {
+		a := accidents[l.random.IntN(len(accidents))]
+		l.name = names[l.random.IntN(4)/3] // most accidents meet each other on one agent
+		l.w.Do(func() { l.w.Tell(l.name + ": " + a.name) })
+		a.happen(l)
+		time.Sleep(gaps[l.random.IntN(len(gaps))])
+		if l.random.IntN(2) == 0 {
+			l.w.StartGuard()
+		}
+	}
+}
+
+// heal ends every fault, and gives the guard the time of its longest back-off.
+func (l *life) heal() {
+	l.w.Do(func() {
+		l.w.Tell("all is well again")
+		l.w.Faults = guardtest.Faults{}
+	})
+	l.w.StartGuard()
+	for range 6 {
+		time.Sleep(time.Minute)
+		for _, name := range names {
+			l.name = name
+			toBody(func(_ *life, b *guardtest.Body) { tidy(b) })(l)
+		}
+	}
+}
+
+func (l *life) check() {
+	for _, name := range names {
+		wanted := l.w.Record(name).Want == core.WantRunning
+		var alive bool
+		l.w.Do(func() { alive = l.w.Body(name) != nil })
+		if v := l.w.View(name); alive != wanted || alive != v.State.AtPrompt() {
+			l.t.Errorf("%s is wanted: %t, alive: %t, and shown as %s: %s", name, wanted, alive, v.State, v.Detail)
+		}
+	}
+	if _, err := api.Start.Call(l.t.Context(), l.w, api.Names{All: true}); err != nil {
+		l.t.Error(err)
+	}
+	time.Sleep(time.Minute)
+	for _, ring := range l.rings {
+		times := l.w.Heard(ring)
+		repeated := times > 1 && !l.diskFull
+		if times == 0 || repeated {
+			l.t.Errorf("%q arrived %d times", ring, times)
+		}
+	}
+	before := l.w.View("max")
+	if _, err := api.Converge.Call(l.t.Context(), l.w, api.Names{All: true}); err != nil || l.w.View("max").PID != before.PID {
+		l.t.Errorf("converging a healthy agent restarted it: %v", err)
+	}
+}
+
+func TestThePromisesHoldThroughAnyAccidents(t *testing.T) {
+	for seed := range *seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			guardtest.Run(t, seed, func(t *testing.T, w *guardtest.World) {
+				for _, name := range names {
+					w.Install(name)
+				}
+				l := life{t: t, w: w, random: rand.New(rand.NewPCG(seed, 2))}
+				l.play()
+				l.heal()
+				l.check()
+			})
+		})
+	}
+}
