@@ -28,8 +28,11 @@ func (a *Agent) Recall(e Essentials, now time.Time) {
 	if e.Mode != "" {
 		a.Permission.Mode = e.Mode
 	}
-	// What an earlier body left behind is older than they are.
-	if e.Launch == "" || !strings.HasPrefix(a.Run.Body.Token, e.Launch) {
+	switch {
+	case e.Launch == "":
 		a.Run.Body = Body{}
+	case !strings.HasPrefix(a.Run.Body.Token, e.Launch):
+		// That launch is adopted if it still runs. If not, it has ended out of our sight.
+		a.Run.Body = Body{Phase: PhaseRunning, Token: e.Launch, Started: now, Ready: now, Holds: e.Pin}
 	}
 }

@@ -28,7 +28,9 @@ func (l *learner) transcript() {
 	for _, p := range o.Prompts {
 		l.prompt(p)
 	}
-	if b.Exists() && !b.Hooked && !b.Footer.Witnessed && len(o.Prompts) > 0 { // the user has switched all hooks off
+	hooksOff := b.Exists() && !b.Hooked && !b.Footer.Witnessed
+	prompted := len(o.Prompts) > 0 && o.Prompts[len(o.Prompts)-1].At.After(b.Started)
+	if hooksOff && prompted {
 		l.Permission.Mode = cmp.Or(ParseMode(o.Tail.Mode), l.Permission.Mode)
 	}
 	if s.Own == "" && s.Foreign == "" && o.Tail.LastPrompt != "" { // a conversation that was loaded whole

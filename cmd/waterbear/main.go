@@ -6,14 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/core/machine/host"
 )
 
 // version is set by a release build.
 var version string
+
+// A launcher must exec from its first thread. From any other, its pid seems to die for a moment.
+func init() {
+	if len(os.Args) > 1 && os.Args[1] == host.LaunchCommand {
+		runtime.LockOSThread()
+	}
+}
 
 func main() { os.Exit(run(os.Args[1:])) }
 

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"errors"
 	"fmt"
 
 	"waterbear/core"
@@ -107,17 +108,19 @@ func (l *Loop) Uninstall(forget bool) error {
 	return nil
 }
 
-// Recover is `restore` for one agent. A file is not swapped under a running body, which still
-// remembers everything: it is restarted once idle, and the plan does the rest.
+// Recover is `restore` for one agent.
 func (l *Loop) Recover() (line string, err error) {
-	a := l.agent
-	switch {
-	case !l.machine.Lacks(a):
-		return "The transcript of " + a.Name + " is whole.", nil
-	case a.Run.Body.Exists():
-		return a.Name + "'s transcript is put back as it restarts.", l.Edit((*core.Agent).AskRestore)
+	s := l.Look(core.Also{})
+	recovery := core.PlanRecovery(s, l.machine.Lacks(s.Agent))
+	switch recovery {
+	case core.RecoverUnsafe:
+		return "", errors.New(recovery.Words(s))
+	case core.RecoverAtRestart:
+		err = l.Edit((*core.Agent).AskRestore)
+	case core.RecoverNow:
+		err = l.restore()
 	}
-	return "Restored the transcript of " + a.Name + ".", l.restore()
+	return recovery.Words(s), err
 }
 
 // Ring queues a message, and returns once it is safe on disk.

@@ -2,6 +2,7 @@ package courier
 
 import (
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"waterbear/core"
@@ -39,7 +40,7 @@ func (s *Saved) add(t Terminal, a core.Agent, text string) bool {
 
 // SaveDrafts saves what a person has typed into a body that is about to be ended, a stashed draft included.
 func (t *Typist) SaveDrafts() (saved Saved) {
-	defer t.keyboard.remember(t.agent, func(m *memory) { m.draftsSaved = true })
+	defer t.keyboard.remember(t.agent, func(m *memory) { m.draftsSaved = time.Now() })
 	last := t.keyboard.recall().composer
 	s := t.uncover(last)
 	if s.Composer == core.NoComposer {

@@ -48,8 +48,9 @@ type Keyboard struct {
 type memory struct {
 	token string
 	// composer is the last screen that showed it.
-	composer    core.Screen
-	draftsSaved bool
+	composer core.Screen
+	// draftsSaved is when they were looked for. If the body is not ended at once, there may be more.
+	draftsSaved time.Time
 	leftover    leftover
 	// asked is the last dialog that was read, and askedAt when it was first seen.
 	asked   string
@@ -111,7 +112,7 @@ func (k *Keyboard) Observe(a core.Agent, o core.Observation) core.Keyboard {
 	if o.Screen.Composer != core.NoComposer {
 		k.composer = o.Screen
 	}
-	return core.Keyboard{Busy: len(k.taken) > 0, DraftsSaved: k.draftsSaved, Leftover: k.leftover.due}
+	return core.Keyboard{Busy: len(k.taken) > 0, DraftsSaved: time.Since(k.draftsSaved) < drawTime, Leftover: k.leftover.due}
 }
 
 // BodyEnded ends the job in hand, and saves a draft that a crash has cut off.

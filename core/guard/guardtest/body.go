@@ -92,6 +92,8 @@ func (w *World) bodyOf(a core.Agent) *Body {
 func (b *Body) load(start core.Start) {
 	w := b.w
 	before := w.last(func(other *Body) bool { return other.agent == b.agent && other.State != "" })
+	// Where nothing could be stored, and no guard saw the last mode, the fallback is manual.
+	fallback := before != nil && len(before.spool) > 0 && start.Mode == core.ModeManual
 	switch {
 	case w.last(func(other *Body) bool { return other.alive && other.Conversation == start.Conversation }) != nil:
 		w.broken("two processes hold one conversation")
@@ -102,7 +104,7 @@ func (b *Body) load(start core.Start) {
 		w.broken("the agent came back in another conversation")
 	case !start.Resume && len(w.Conversation(start.Conversation).Prompts) > 0:
 		w.broken("a conversation was started afresh")
-	case start.Mode.Wider(before.Mode):
+	case start.Mode.Wider(before.Mode) && !fallback:
 		w.broken(fmt.Sprintf("the agent was left in %s, and came back in %s", before.Mode, start.Mode))
 	}
 	b.Conversation = start.Conversation

@@ -37,7 +37,10 @@ func Stat(pid int) (Info, error) {
 	if len(f) < 22 {
 		return Info{}, fmt.Errorf("%s is too short", file(pid, "stat"))
 	}
-	if f[0] == "Z" || f[0] == "X" {
+	// The first thread is a zombie too while another one calls exec.
+	threads, _ := strconv.Atoi(f[17])
+	zombie := f[0] == "Z" || f[0] == "X"
+	if zombie && threads <= 1 {
 		return Info{}, ErrGone
 	}
 	parent, _ := strconv.Atoi(f[1])
