@@ -28,6 +28,12 @@ linters:
         - (*waterbear/core/machine/watch.Watcher).Close
         - golang.org/x/sys/unix.Close
         - os.RemoveAll
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          failOn: all
+          rules: "${base-path}/scripts/lint/rules.go"
     gocyclo:
       min-complexity: 25
     # The import rules of docs/architecture.md.
@@ -41,11 +47,23 @@ linters:
           files: ["${base-path}/core/*.go", "!$test"]
           deny:
             - { pkg: os, desc: "core does no I/O" }
-            - { pkg: net, desc: "core does no I/O" }
+            - { pkg: net$, desc: "core does no I/O" }
+            - { pkg: net/http, desc: "core does no I/O" }
         guard:
-          files: ["**/core/**", "**/tui/**"]
+          files: ["**/core/**", "**/tui/**", "!**/core/guard/**"]
           deny:
             - { pkg: waterbear/core/guard, desc: "only cmd runs the guard; everything else uses the socket" }
+        keeper:
+          files: ["**/core/guard/**", "!**/core/guard/daemon/**", "!$test"]
+          deny:
+            - { pkg: os$, desc: "the guard reaches the machine through its interfaces" }
+            - { pkg: os/exec, desc: "the guard reaches the machine through its interfaces" }
+            - { pkg: waterbear/tmux, desc: "the guard reaches the machine through its interfaces" }
+            - { pkg: waterbear/core/machine/host, desc: "only the daemon knows the real machine" }
+        claude:
+          files: ["$all", "!**/core/kind/**", "!**/core/archive/**", "!**/e2e/**"]
+          deny:
+            - { pkg: waterbear/core/kind/claude$, desc: "only the Claude kind and the archive know Claude Code" }
         upward:
           files: ["**/core/**"]
           deny:
@@ -55,7 +73,8 @@ linters:
           files: ["**/tui/**", "!$test"]
           deny:
             - { pkg: os$, desc: "the dashboard has no files of its own" }
-            - { pkg: waterbear/core/machine/store, desc: "the dashboard has no files of its own" }
+            - { pkg: waterbear/core/machine, desc: "the dashboard reaches a machine only through core/api" }
+            - { pkg: waterbear/core/kind, desc: "the dashboard reaches a machine only through core/api" }
             - { pkg: waterbear/tmux, desc: "it is handed the attach command" }
 formatters:
   enable: [gofmt]

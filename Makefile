@@ -2,13 +2,14 @@
 PREFIX ?= $(HOME)/.local
 TESTFLAGS ?=
 BENCH ?= .
+SEEDS ?= 50000
 FAULTS ?= 1000
 REAL_FAULTS ?= 200
 # A tag such as v1.2.3 makes a release. Anything else is a development build, and says so.
 VERSION ?= $(shell git describe --tags --exact-match --dirty=-modified 2>/dev/null | sed 's/^v//')
 BUILD = CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags "-s -w -X main.version=$(VERSION)"
 
-.PHONY: build run install test test-kinds test-vm chaos fuzz bench lint demo screenshot docs dist
+.PHONY: build run install test cover fixtures test-kinds test-vm chaos fuzz bench lint demo screenshot docs dist
 
 build:
 	$(BUILD) -o bin/waterbear ./cmd/waterbear
@@ -27,6 +28,15 @@ test:
 	@scripts/need tmux git claude agents
 	go test -parallel 3 -timeout 14m $(TESTFLAGS) ./...
 
+cover:
+	@scripts/need tmux git
+	scripts/cover
+
+fixtures:
+	@scripts/need tmux claude
+	go test -count 1 -run 'TestScreens|TestTheFirstRelease' ./e2e -args \
+		-record-screens "$(CURDIR)/core/kind/claude/testdata/screens" -record-format-1 "$(CURDIR)/core/machine/store/testdata/format1"
+
 test-kinds:
 	@scripts/need tmux claude kinds
 	go test -tags kinds -count 1 -run TestShippedKinds ./e2e
@@ -37,6 +47,7 @@ test-vm:
 
 chaos:
 	@scripts/need tmux claude
+	go test -count 1 -run TestThePromises ./core/guard -args -seeds $(SEEDS)
 	go test -count 1 -timeout 60m -v -run 'Test(Real)?Chaos' ./e2e -args -faults $(FAULTS) -agents 20 -real-faults $(REAL_FAULTS)
 
 fuzz:

@@ -213,10 +213,10 @@ func HoldsMail(a Agent, o Observation, state State, inbox bool) string {
 
 // HoldsSend is HoldsMail for a message that is typed at once. Speaking is how a person retries
 // a limit or a login, unless they have asked to wait.
-func (s Sight) HoldsSend(patient bool) string {
+func (s Sight) HoldsSend(waits bool) string {
 	state := s.View.State
 	troubled := state == Limited || state == NeedsLogin
-	if troubled && !patient {
+	if troubled && !waits {
 		state = Idle
 	}
 	return HoldsMail(s.Agent, s.Observation, state, false)

@@ -37,8 +37,10 @@ type Hook struct {
 	Text   string `json:"text,omitempty"`
 	Window int64  `json:"window,omitempty"`
 	// Ring marks a prompt that is a ring.
-	Ring  bool  `json:"ring,omitempty"`
-	State State `json:"state,omitempty"`
+	Ring bool `json:"ring,omitempty"`
+	// Notice marks a prompt by which the program tells the agent that background work has ended.
+	Notice bool  `json:"notice,omitempty"`
+	State  State `json:"state,omitempty"`
 }
 
 // EndsTurn reports whether the hook carries an answer or a failure.
@@ -91,16 +93,21 @@ type TurnEnd struct {
 	Whole bool
 }
 
+func (h Hook) turnEnd() TurnEnd {
+	if h.Event == HookFailure {
+		return TurnEnd{TurnFailed, Clean(h.Text), true}
+	}
+	return TurnEnd{TurnAnswered, Clean(h.Text), true}
+}
+
 // TurnEnd says how the last turn ended. It never gives an earlier turn's answer.
 func (s Sight) TurnEnd() TurnEnd {
 	hook := s.Observation.Answer
 	tail := s.Observation.Tail
-	text, hooked := AnswerOf(s.Agent, hook)
+	_, hooked := AnswerOf(s.Agent, hook)
 	switch {
-	case hooked && hook.Event == HookFailure:
-		return TurnEnd{TurnFailed, text, true}
 	case hooked:
-		return TurnEnd{TurnAnswered, text, true}
+		return hook.turnEnd()
 	case !tail.Updated.After(s.Agent.Run.Turn.Began):
 	case tail.Interrupted:
 		return TurnEnd{Outcome: TurnInterrupted}

@@ -91,18 +91,17 @@ func (l *learner) saving() {
 
 // believes leaves out a tool's report on a program that has hooks, and the hooks of another
 // Claude Code that was handed the body's settings.
-func (l *learner) believes(h Hook) bool {
-	b := l.Run.Body
+func (b Body) believes(h Hook, traits Traits) bool {
 	anotherProcess := b.Hooked && h.PID != 0 && h.PID != b.PID()
-	return l.o.Traits.Hooks != (h.Event == HookReport) && !anotherProcess
+	return traits.Hooks != (h.Event == HookReport) && !anotherProcess
 }
 
 func (l *learner) hook(h Hook) {
-	if !l.believes(h) {
-		return
-	}
 	b := &l.Run.Body
 	t := &l.Run.Turn
+	if !b.believes(h, l.o.Traits) {
+		return
+	}
 	l.Run.Window = cmp.Or(h.Window, l.Run.Window)
 	switch h.Event {
 	case HookStart:

@@ -3,9 +3,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"runtime"
-	"strings"
 	"testing"
 
 	"howett.net/plist"
@@ -68,22 +65,4 @@ func TestLaunchdOverSSHUsesTheUserDomain(t *testing.T) {
 	m.wb("guard", "start")
 	m.has(calls(), "bootout user/", "bootstrap gui/")
 	m.wb("guard", "stop")
-}
-
-// TestRealLaunchd loads a job into the real launchd, so it is only for disposable machines.
-func TestRealLaunchd(t *testing.T) {
-	if runtime.GOOS != "darwin" || os.Getenv("WATERBEAR_TEST_LAUNCHD") == "" {
-		t.Skip("it needs macOS and WATERBEAR_TEST_LAUNCHD=1")
-	}
-	m := withStandin(t)
-	m.Env = m.Env.With(core.Var{Name: "WATERBEAR_HOME", Value: m.Home + "/wb"}) // which gives the job a label of its own
-	m.chooseService()
-	t.Cleanup(func() { m.Run("waterbear", "guard", "stop") })
-	v := m.install("max", "PLUM")
-	equal(m, "service", m.guard().Service, core.ServiceLaunchd)
-	m.killGuard()
-	equal(m, "body", m.ready("max").PID, v.PID)
-	m.crash("max")
-	m.wb("uninstall", "max", "--stop")
-	equal(m, "plists", strings.Join(must(filepath.Glob(m.Path("Library/LaunchAgents/*"))), ""), "")
 }

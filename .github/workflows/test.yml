@@ -14,6 +14,8 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade test builds the first release
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
@@ -27,6 +29,8 @@ jobs:
       WATERBEAR_TEST_LAUNCHD: "1"
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade test builds the first release
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod

@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"errors"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +13,7 @@ import (
 func (c *cli) eventsCommand() *cobra.Command {
 	cmd := command("events [NAME...]", "Stream events as JSON lines", "waterbear events\nwaterbear events max | jq -r .state", 0, anyNumber,
 		func(cmd *cobra.Command, names []string) (err error) {
-			lines := json.NewEncoder(os.Stdout)
+			lines := json.NewEncoder(c.out)
 			lines.SetEscapeHTML(false)
 			ended := api.Events.Stream(cmd.Context(), c.Guard(), api.Names{Names: names}, func(e core.Event) bool {
 				err = lines.Encode(e)

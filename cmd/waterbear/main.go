@@ -24,19 +24,19 @@ func init() {
 	}
 }
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() { os.Exit(run(context.Background(), os.Args[1:], os.Stdout, os.Stderr)) }
 
-func run(args []string) int {
-	ctx := context.Background()
+func run(ctx context.Context, args []string, stdout, stderr *os.File) int {
 	// Hooks and launchers are on an agent's hot path, and skip the command tree.
 	handled, err := runHidden(ctx, args)
 	if !handled {
-		root := newRoot(&cli{})
+		root := newRoot(&cli{output: output{out: stdout}})
+		root.SetOut(stdout)
 		root.SetArgs(args)
 		err = root.ExecuteContext(ctx)
 	}
 	if err != nil && !errors.Is(err, errReported) {
-		fmt.Fprintln(os.Stderr, "waterbear:", core.Clean(err.Error()))
+		fmt.Fprintln(stderr, "waterbear:", core.Clean(err.Error()))
 	}
 	return exitStatus(err)
 }

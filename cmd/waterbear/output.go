@@ -20,6 +20,7 @@ import (
 // output is coloured and fitted on a terminal, and plain in a pipe.
 type output struct {
 	look.Theme
+	out            *os.File
 	json, terminal bool
 	// width is 0 in a pipe.
 	width int
@@ -27,9 +28,9 @@ type output struct {
 
 func (o *output) open() {
 	o.Theme = look.None()
-	o.terminal = term.IsTerminal(int(os.Stdout.Fd()))
+	o.terminal = term.IsTerminal(int(o.out.Fd()))
 	if o.terminal {
-		o.width, _, _ = term.GetSize(int(os.Stdout.Fd()))
+		o.width, _, _ = term.GetSize(int(o.out.Fd()))
 		if os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
 			o.Theme = look.Basic()
 		}
@@ -37,7 +38,7 @@ func (o *output) open() {
 }
 
 func (o *output) print(lines ...string) error {
-	out := bufio.NewWriter(os.Stdout)
+	out := bufio.NewWriter(o.out)
 	for _, line := range lines {
 		_, _ = out.WriteString(line + "\n") // Flush has the first error
 	}
@@ -63,7 +64,7 @@ func show[T any](o *output, value T, words func() error) error {
 	if !o.json {
 		return words()
 	}
-	encoder := json.NewEncoder(os.Stdout)
+	encoder := json.NewEncoder(o.out)
 	encoder.SetEscapeHTML(false)
 	if o.terminal {
 		encoder.SetIndent("", "  ")
@@ -115,7 +116,8 @@ func busy[T any](what string, work func() (T, error)) (T, error) {
 	cleared := make(chan struct{})
 	go func() {
 		defer close(cleared)
-		for frame, wait := 0, 300*time.Millisecond; ; frame, wait = frame+1, 120*time.Millisecond {
+		wait := 300 * time.Millisecond
+		for frame := 0; ; frame++ {
 			select {
 			case <-done:
 				if frame > 0 {
@@ -124,10 +126,14 @@ func busy[T any](what string, work func() (T, error)) (T, error) {
 				return
 			case <-time.After(wait):
 				fmt.Fprintf(os.Stderr, "\r%c %s…", []rune("◐◓◑◒")[frame%4], what)
+				wait = 120 * time.Millisecond
 			}
 		}
 	}()
-	defer func() { close(done); <-cleared }()
+	defer func() {
+		close(done)
+		<-cleared
+	}()
 	return work()
 }
 

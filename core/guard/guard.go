@@ -52,12 +52,12 @@ func Start(ctx context.Context, o Options) (*Guard, error) {
 	for _, k := range keepers {
 		go k.run()
 	}
-	patience := time.NewTimer(time.Second) // a slow agent shows as unknown meanwhile
-	defer patience.Stop()
+	timeout := time.NewTimer(time.Second) // a slow agent shows as unknown meanwhile
+	defer timeout.Stop()
 	for _, k := range keepers {
 		select {
 		case <-k.looked:
-		case <-patience.C:
+		case <-timeout.C:
 			return g, nil
 		}
 	}
@@ -90,12 +90,12 @@ func (g *Guard) Tick() {
 
 // Wait lets work in hand reach the disk once ctx has ended, but does not wait for a keeper that is stuck.
 func (g *Guard) Wait() {
-	patience := time.NewTimer(2 * time.Second)
-	defer patience.Stop()
+	timeout := time.NewTimer(2 * time.Second)
+	defer timeout.Stop()
 	for _, k := range g.all() {
 		select {
 		case <-k.gone:
-		case <-patience.C:
+		case <-timeout.C:
 			return
 		}
 	}

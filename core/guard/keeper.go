@@ -18,6 +18,7 @@ import (
 type Keeper struct {
 	// Senders are the messages that wait to be typed.
 	Senders courier.Line
+	Replies courier.Replies
 
 	g        *Guard
 	machine  Machine

@@ -61,6 +61,7 @@ func (l *Loop) Learn(o core.Observation) {
 		return nil
 	})
 	l.machine.Learned()
+	l.k.Replies.Follow(before, o)
 	l.record(events...)
 	if l.agent.Run.Turn.Answers != before.Run.Turn.Answers {
 		l.g.TurnEnded()

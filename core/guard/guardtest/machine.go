@@ -25,6 +25,8 @@ type machine struct {
 	// seen and learned are how far into a body's hooks the last look got, and the record has.
 	seen, learned place
 	answer        core.Hook
+	// watched is the body whose keys this guard has watched.
+	watched *Body
 }
 
 type place struct {
@@ -96,12 +98,15 @@ func (m *machine) presence(a core.Agent, o *core.Observation) {
 	case b.alive:
 		o.Presence = core.Alive
 		o.Report = b.report()
-		o.Keys = core.KeysQuiet
+		m.watched = b
 	default:
 		o.Presence = core.Dead
 		o.Exit = b.exit
 		o.Exit.Pane = b.pane
 		o.Exit.Rebooted = b.boot != w.boot
+	}
+	if m.watched == b {
+		o.Keys = core.KeysQuiet
 	}
 	if o.Also.Screen || !b.alive {
 		o.Screen = b.screen()

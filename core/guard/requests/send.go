@@ -1,6 +1,7 @@
 package requests
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,8 @@ type sending struct {
 	// commands has the text's effect, if it is to act as a command.
 	commands []core.Command
 	// before is the agent just before the text was typed.
-	before core.Sight
+	before   core.Sight
+	exchange core.Exchange
 }
 
 func (h *handler) send(ctx context.Context, peer api.Peer, m api.Message) (api.Reply, error) {
@@ -48,6 +50,7 @@ func (h *handler) send(ctx context.Context, peer api.Peer, m api.Message) (api.R
 	}
 	ctx, cancel := withTimeout(ctx, m.Timeout)
 	defer cancel()
+	defer k.Replies.Forget(&s.exchange)
 	if err := s.speak(ctx); err != nil {
 		return api.Reply{}, err
 	}
@@ -101,6 +104,7 @@ func (s *sending) admit(*guard.Loop) error {
 	if why := s.before.HoldsSend(s.Timeout > 0); why != "" {
 		return held(why)
 	}
+	s.k.Replies.Expect(&s.exchange, s.before.View.Prompts+1)
 	return nil
 }
 
@@ -125,11 +129,14 @@ func (s *sending) awaitAnswer(ctx context.Context) (api.Reply, error) {
 		ended := v.Prompts > before.Prompts && v.State != core.Working && v.State != core.Starting
 		// A turn can fall between two looks at a screen.
 		missed := !hooks && v.State.AtPrompt() && time.Since(typed) > missedTime
-		return ended || missed || v.PID != before.PID
+		overtaken := s.k.Replies.Read(&s.exchange).Closed
+		return ended || missed || overtaken || v.PID != before.PID
 	}
 	for {
 		v, err := s.g.Board.AwaitBriefly(ctx, s.Name, over)
 		switch {
+		case s.k.Replies.Read(&s.exchange).Closed:
+			return s.answer(ctx)
 		case ctx.Err() != nil:
 			return api.Reply{}, timedOut(ctx.Err(), fmt.Sprintf("%s got the message, but is still %s", s.Name, v.State))
 		case errors.Is(err, context.DeadlineExceeded):
@@ -147,12 +154,13 @@ func (s *sending) awaitAnswer(ctx context.Context) (api.Reply, error) {
 	}
 }
 
-// answer returns the answer to the last prompt, and never an earlier one. It is in the hook that
+// answer returns the answer to this prompt, and never another's. It is in the hook that
 // ended the turn or, if that was missed, soon in the transcript.
 func (s *sending) answer(ctx context.Context) (api.Reply, error) {
 	for deadline := time.Now().Add(answerTime); ; time.Sleep(20 * time.Millisecond) {
 		now := s.k.Sight()
-		switch end := now.TurnEnd(); {
+		end := cmp.Or(s.k.Replies.Read(&s.exchange).End, now.TurnEnd())
+		switch {
 		case end.Outcome == core.TurnFailed:
 			return api.Reply{}, fmt.Errorf("%s got the message, but its turn failed: %s", s.Name, end.Text)
 		case end.Outcome == core.TurnAnswered && end.Whole:

@@ -110,32 +110,41 @@ func TestDialogIDCoversTheQuestionButNotTheCursor(t *testing.T) {
 	}
 }
 
+// `make fixtures` records these from the pinned Claude Code.
 func TestRecordedScreens(t *testing.T) {
-	dir := os.Getenv("WATERBEAR_TEST_SCREENS")
-	if dir == "" {
-		t.Skip("WATERBEAR_TEST_SCREENS names no folder")
+	type reading struct {
+		composer         core.Composer
+		mode             core.Mode
+		draft            string
+		stashed, startUp bool
+		choices          int
 	}
-	files, err := os.ReadDir(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, file := range files {
-		text, _ := os.ReadFile(filepath.Join(dir, file.Name()))
+	for name, want := range map[string]reading{
+		"empty-manual":      {composer: core.EmptyComposer, mode: core.ModeManual},
+		"empty-acceptEdits": {composer: core.EmptyComposer, mode: core.ModeAcceptEdits},
+		"empty-plan":        {composer: core.EmptyComposer, mode: core.ModePlan},
+		"working":           {composer: core.EmptyComposer, mode: core.ModeManual},
+		"draft-typed":       {composer: core.Draft, mode: core.ModeManual, draft: "half a thought"},
+		"stashed":           {composer: core.EmptyComposer, mode: core.ModeManual, stashed: true},
+		"dialog-permission": {choices: 3},
+		"dialog-question":   {choices: 2},
+		"covered":           {},
+		"start-up":          {startUp: true},
+	} {
+		text, err := os.ReadFile(filepath.Join("testdata", "screens", name+".ansi"))
+		if err != nil {
+			t.Fatal(err)
+		}
 		s := ReadScreen(string(text))
-		name := strings.TrimSuffix(file.Name(), ".ansi")
-		switch {
-		case name == "idle-draft" || name == "idle-pasted-text":
-			if s.Composer != core.Draft {
-				t.Errorf("%s is not a draft", name)
-			}
-		case strings.HasPrefix(name, "idle") || strings.HasPrefix(name, "error") || strings.HasPrefix(name, "working") || name == "killed":
-			if s.Composer != core.EmptyComposer || s.Mode == "" {
-				t.Errorf("%s: composer %d, mode %q", name, s.Composer, s.Mode)
-			}
-		case strings.HasPrefix(name, "dialog"):
-			if s.Composer == core.EmptyComposer || s.Composer == core.NoComposer && s.Dialog == "" {
-				t.Errorf("%s: composer %d, dialog %q", name, s.Composer, s.Dialog)
-			}
+		got := reading{composer: s.Composer, mode: s.Mode, draft: strings.TrimSpace(s.Draft.Text), stashed: s.Stashed}
+		if strings.HasPrefix(name, "dialog") {
+			d, _ := ReadDialog(string(text), "")
+			got.choices = len(d.Choices)
+		} else {
+			got.startUp = s.Dialog != ""
+		}
+		if got != want {
+			t.Errorf("%s: got %+v", name, got)
 		}
 	}
 }

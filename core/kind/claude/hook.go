@@ -32,7 +32,9 @@ func ParseHook(payload []byte, env core.Env, now time.Time) core.Hook {
 	case core.HookStart, core.HookEnd:
 		h.Reason = cmp.Or(p.Get("source").Str, p.Get("reason").Str)
 	case core.HookPrompt:
-		h.Ring = strings.Contains(p.Get("prompt").Str, core.RingPrefix)
+		prompt := p.Get("prompt").Str
+		h.Ring = strings.Contains(prompt, core.RingPrefix)
+		h.Notice = strings.HasPrefix(prompt, "<task-notification>")
 	case core.HookPermission:
 		h.Text = transcript.ToolOf(p.Get("tool_name").Str, p.Get("tool_input")).String()
 	case core.HookStop, core.HookFailure:
