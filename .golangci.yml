@@ -76,6 +76,9 @@ linters:
             - { pkg: waterbear/core/machine, desc: "the dashboard reaches a machine only through core/api" }
             - { pkg: waterbear/core/kind, desc: "the dashboard reaches a machine only through core/api" }
             - { pkg: waterbear/tmux, desc: "it is handed the attach command" }
+  exclusions:
+    rules:
+      - { path: _test\.go, linters: [unparam], text: always receives } # a helper names its agent, though most tests have one
 formatters:
   enable: [gofmt]
 issues:

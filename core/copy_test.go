@@ -56,7 +56,9 @@ func TestAnAccidentIsRepairedAndAnEditStands(t *testing.T) {
 			}
 			merged = append(merged, words[p.Index])
 		}
-		if got := strings.Join(merged, " "); lost != (c.merged != "") || lost && got != c.merged {
+		got := strings.Join(merged, " ")
+		wrong := lost && got != c.merged
+		if lost != (c.merged != "") || wrong {
 			t.Errorf("%s: lost is %t, and the merge is %q", c.name, lost, got)
 		}
 	}

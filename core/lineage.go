@@ -59,9 +59,11 @@ func FamilyOf(all []Relative, chats []DesktopChat) Family {
 	family := Family{}
 	original := map[string]Relative{}
 	for _, r := range all {
+		first, ok := original[r.Root]
+		oldest := !ok || r.Spoke.Before(first.Spoke)
 		if d := r.descent(); d.Parent != "" {
 			family[r.ID] = d
-		} else if first, ok := original[r.Root]; r.Root != "" && (!ok || r.Spoke.Before(first.Spoke)) {
+		} else if r.Root != "" && oldest {
 			original[r.Root] = r
 		}
 	}
@@ -164,7 +166,9 @@ func TipOf(from string, all []Relative, family Family) Tip {
 // child would lose turns. A child that opens with copied rows carries their old times.
 func (r Relative) outlived(child Relative) bool {
 	const slack = 2 * time.Second // the parent's last rows are written as the child starts
-	return r.ContinuedIn != child.ID && !child.Whole && (child.Root == r.Root && r.Root != "" || r.Spoke.After(child.Born.Add(slack)))
+	sameRoot := child.Root == r.Root && r.Root != ""
+	wentOn := sameRoot || r.Spoke.After(child.Born.Add(slack))
+	return r.ContinuedIn != child.ID && !child.Whole && wentOn
 }
 
 // Conversation is one line of `waterbear conversations`.

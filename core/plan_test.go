@@ -230,7 +230,8 @@ func TestThePinMovesOnlyOnProof(t *testing.T) {
 		a.Learn(o, nobody)
 		o.Hooks = nil
 		a.Learn(o, nobody)
-		if a.Pin.ID != c.want || c.want != "pin" && a.Earlier[0].ID != "pin" {
+		forgotten := c.want != "pin" && a.Earlier[0].ID != "pin"
+		if a.Pin.ID != c.want || forgotten {
 			t.Errorf("%s: pinned %s after %v", c.name, a.Pin.ID, a.Earlier)
 		}
 	}

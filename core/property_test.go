@@ -62,10 +62,11 @@ func (w *world) apply(step Step) {
 	}
 	s := step.Start
 	w.bodies++
+	another := !s.Resume || s.Conversation != w.a.Pin.ID
 	switch {
 	case w.bodies > 1 || w.holding:
 		w.t.Fatal("two processes hold one conversation")
-	case w.a.Pin.Spoken && (!s.Resume || s.Conversation != w.a.Pin.ID):
+	case w.a.Pin.Spoken && another:
 		w.t.Fatal("a conversation was swapped")
 	case w.a.Permission.Mode != "" && s.Mode.Wider(w.a.Permission.Mode):
 		w.t.Fatal("the mode was widened")

@@ -25,7 +25,9 @@ func TestConvergeAndItsDryRunAgree(t *testing.T) {
 		a, o := c.from()
 		c.change(&a, &o)
 		s := SightOf(a, o, Plan(a, o))
-		if drift, says := PlanRepair(s).Drift.Why, DryRun(s); drift != c.drift || !strings.Contains(says, c.says) {
+		drift := PlanRepair(s).Drift.Why
+		says := DryRun(s)
+		if drift != c.drift || !strings.Contains(says, c.says) {
 			t.Errorf("%s: got %q and %q", c.name, drift, says)
 		}
 	}

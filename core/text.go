@@ -31,7 +31,8 @@ var namePattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]*$`)
 // SuggestName turns a title or a folder's name into a valid agent name.
 func SuggestName(from string) string {
 	words := strings.FieldsFunc(strings.ToLower(from), func(r rune) bool {
-		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		sign := !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		return r > unicode.MaxASCII || sign
 	})
 	if len(words) == 0 {
 		return "agent"
@@ -47,7 +48,10 @@ func Clean(s string) string {
 		s = ansi.Strip(s)
 	}
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069) {
+		overrides := r >= 0x202a && r <= 0x202e
+		isolates := r >= 0x2066 && r <= 0x2069
+		unseen := unicode.IsControl(r) || overrides || isolates
+		if r != '\n' && r != '\t' && unseen {
 			return -1
 		}
 		return r

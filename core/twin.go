@@ -114,7 +114,8 @@ func CardOf(a Agent, o Observation, f TwinFacts) TwinCard {
 	}
 	possible := !f.LastDesktop.IsZero() || c.Origin == SurfaceDesktop
 	for _, chat := range f.Chats {
-		if a.Pin.ID == "" || chat.Conversation != a.Pin.ID && !slices.Contains(chat.Prior, a.Pin.ID) {
+		unrelated := chat.Conversation != a.Pin.ID && !slices.Contains(chat.Prior, a.Pin.ID)
+		if a.Pin.ID == "" || unrelated {
 			continue
 		}
 		c.DesktopTitle = Text(Line(chat.Title))

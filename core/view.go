@@ -69,11 +69,11 @@ type AgentView struct {
 	Twin     Twin   `json:"twin"`
 	Behind   bool   `json:"behind"`
 	Diverged bool   `json:"diverged"`
-	// Astray is the conversation that the body holds, where that is not the pin.
-	Astray  Text `json:"astray"`
-	Crashes int  `json:"crashes"`
-	RetryAt Time `json:"retry_at"`
-	ResetAt Time `json:"reset_at"`
+	// WrongConversation is the conversation that the body holds, where that is not the pin.
+	WrongConversation Text `json:"astray"`
+	Crashes           int  `json:"crashes"`
+	RetryAt           Time `json:"retry_at"`
+	ResetAt           Time `json:"reset_at"`
 	// Pending is a restart that waits for something.
 	Pending    Text   `json:"pending"`
 	Waiting    int    `json:"messages_waiting"`
@@ -123,7 +123,7 @@ func View(a Agent, o Observation, step Step) AgentView {
 		Draft: Text(a.Run.Draft), Waiting: o.Mail.Rings + o.Mail.Senders, WaitingWhy: Text(waitingWhy(a, o, step, state)),
 	}
 	if b.Exists() && b.Holds != a.Pin.ID {
-		v.Astray = Text(b.Holds)
+		v.WrongConversation = Text(b.Holds)
 	}
 	if step.Wait == WaitBackoff {
 		v.RetryAt = At(o.Now.Add(step.Again))
@@ -155,7 +155,7 @@ func (v AgentView) Marks() []string {
 			marks = append(marks, mark)
 		}
 	}
-	add(v.Astray != "", "wrong conversation")
+	add(v.WrongConversation != "", "wrong conversation")
 	add(v.Unsaved, "not saved")
 	add(v.Narrowed != "", "narrowed")
 	add(v.Diverged, "diverged")

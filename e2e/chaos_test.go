@@ -41,8 +41,10 @@ func killIfAny(pid core.Number) {
 func (c *chaos) fault(spareGuard bool) {
 	name := c.anyAgent()
 	what := "body"
-	switch n := c.random.IntN(100); {
-	case n < 50 || n < 62 && spareGuard:
+	n := c.random.IntN(100)
+	spared := n < 62 && spareGuard
+	switch {
+	case n < 50 || spared:
 		killIfAny(c.view(name).PID)
 	case n < 62:
 		what = "guard"
@@ -59,7 +61,7 @@ func (c *chaos) fault(spareGuard bool) {
 		killIfAny(pid)
 	case n < 84:
 		what = "clock"
-		c.shift = c.shift + time.Duration(c.random.IntN(48*60)-12*60)*time.Minute
+		c.shift += time.Duration(c.random.IntN(48*60)-12*60) * time.Minute
 		c.jump(c.shift)
 	default:
 		// It runs on into the faults that follow, and may fail; it must do no harm.
@@ -94,7 +96,8 @@ func (c *chaos) calm() api.Health {
 	for name, pin := range c.pins {
 		c.await(name, "to hold its own conversation", func(v core.AgentView) bool {
 			equal(c.machine, name+"'s pin", v.SessionID, pin)
-			return held[int(v.PID)] == string(pin) || v.State.AtPrompt() && strings.Contains(strings.Join(c.args(v), " "), string(pin))
+			launchedOnIt := v.State.AtPrompt() && strings.Contains(strings.Join(c.args(v), " "), string(pin))
+			return held[int(v.PID)] == string(pin) || launchedOnIt
 		})
 	}
 	c.lacks(c.read("standin.log"), "DOUBLE")

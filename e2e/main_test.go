@@ -207,7 +207,8 @@ const patience = 90 * time.Second
 
 func (m *machine) until(what string, is func() bool) {
 	m.t.Helper()
-	for deadline, wait := time.Now().Add(patience), time.Millisecond; !is(); wait = min(wait*2, 40*time.Millisecond) {
+	deadline := time.Now().Add(patience)
+	for wait := time.Millisecond; !is(); wait = min(wait*2, 40*time.Millisecond) {
 		if time.Now().After(deadline) {
 			m.t.Fatalf("timed out waiting for %s", what)
 		}

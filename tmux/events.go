@@ -90,8 +90,9 @@ func readControl(out io.Reader, pane string, dirty chan<- struct{}, show func(st
 	var reply strings.Builder
 	for lines := bufio.NewReader(out); ; {
 		line, err := lines.ReadString('\n')
+		exited := guard == "" && strings.HasPrefix(line, "%exit")
 		switch {
-		case err != nil || guard == "" && strings.HasPrefix(line, "%exit"):
+		case err != nil || exited:
 			return
 		case guard == "" && strings.HasPrefix(line, "%begin "):
 			guard = strings.TrimPrefix(line, "%begin ")

@@ -33,7 +33,7 @@ type Pane struct {
 }
 
 // Reaped reports whether the pane is dead and tmux knows how it died.
-func (p Pane) Reaped() bool { return p.Dead && (p.Status >= 0 || p.Signal >= 0) }
+func (p Pane) Reaped() bool { return p.Dead && max(p.Status, p.Signal) >= 0 }
 
 // rowStart opens each row, since a folder's name may contain a newline.
 const rowStart = "\n~pane~\t"
@@ -56,7 +56,8 @@ func (c Client) Marked(ctx context.Context, prefix string) ([]Pane, error) {
 
 func (c Client) list(ctx context.Context, filter string) ([]Pane, error) {
 	out, err := c.run(ctx, command{"list-panes", "-a", "-f", filter, "-F", paneFormat})
-	if errors.Is(err, ErrNoServer) || err != nil && strings.Contains(err.Error(), "no current target") {
+	noSessions := err != nil && strings.Contains(err.Error(), "no current target")
+	if errors.Is(err, ErrNoServer) || noSessions {
 		return nil, nil
 	}
 	return parsePanes(out), err

@@ -52,7 +52,8 @@ func (f File) Fingerprint() (Fingerprint, error) {
 	_, err := f.Rows(0, func(r *Row) bool {
 		p.head(r)
 		replied = replied || r.Type == "assistant"
-		return !p.Sidechain && (p.FirstMessage == "" || !replied)
+		incomplete := p.FirstMessage == "" || !replied
+		return !p.Sidechain && incomplete
 	})
 	if err != nil || p.Sidechain {
 		return p, err
@@ -95,7 +96,8 @@ func (p *Fingerprint) head(r *Row) {
 	if p.FirstMessage == "" {
 		p.FirstMessage = keep(r.Typed())
 	}
-	p.Messages = p.Messages || r.IsMessage() && !r.Meta && !strings.HasPrefix(r.brief(), interrupted)
+	spoken := !p.Messages && r.IsMessage() && !r.Meta && !strings.HasPrefix(r.brief(), interrupted)
+	p.Messages = p.Messages || spoken
 }
 
 func first(field *string, value string) {
@@ -111,7 +113,8 @@ var transcriptPath = sync.OnceValue(func() *regexp.Regexp {
 // handedFrom finds the transcript that an opening compaction summary or accepted plan points to.
 func handedFrom(r *Row) string {
 	text := r.Text()
-	if !r.Summary && (r.Source == "typed" || !strings.HasPrefix(text, planOpening)) {
+	byPerson := r.Source == "typed" || !strings.HasPrefix(text, planOpening)
+	if !r.Summary && byPerson {
 		return ""
 	}
 	all := transcriptPath().FindAllStringSubmatch(text, -1)
@@ -140,7 +143,8 @@ func (p *Fingerprint) tail(f File) error {
 			last = strings.Clone(r.Cwd)
 			spoke = true
 		}
-		return !spoke || named == "" && generated == "" && f.Size-r.Start < titleReach
+		untitled := named == "" && generated == "" && f.Size-r.Start < titleReach
+		return !spoke || untitled
 	})
 	p.Title = keep(cmp.Or(named, p.Title, generated))
 	p.Dir = cmp.Or(moved, p.Dir)

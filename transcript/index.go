@@ -39,7 +39,8 @@ func (f File) Index() ([]Span, error) {
 		span := Span{Start: line.Start, End: line.End, Whole: line.Whole, Sum: maphash.Bytes(seed, line.Bytes)}
 		text := bytes.Trim(line.Bytes, padding)
 		valid := gjson.ValidBytes(text)
-		span.Damaged = bytes.IndexByte(line.Bytes, 0) >= 0 || len(text) > 0 && !valid
+		malformed := len(text) > 0 && !valid
+		span.Damaged = bytes.IndexByte(line.Bytes, 0) >= 0 || malformed
 		if valid && row.parse(line) {
 			span.UUID = strings.Clone(row.UUID)
 		}

@@ -67,7 +67,7 @@ func Forward(f io.ReaderAt, from int64, visit func(Line) bool) (int64, error) {
 		}
 		switch {
 		case len(rest) >= MaxLine:
-			at = at + int64(len(rest))
+			at += int64(len(rest))
 			rest = nil
 			skipping = true
 		case len(buf) < chunk:
@@ -101,7 +101,8 @@ func Backward(f io.ReaderAt, end int64, visit func(Line) bool) error {
 			if whole {
 				line.End++
 			}
-			if len(line.Bytes) > 0 && !skipping && !visit(line) || i < 0 {
+			stopped := len(line.Bytes) > 0 && !skipping && !visit(line)
+			if stopped || i < 0 {
 				return nil
 			}
 			held = held[:i]

@@ -39,7 +39,8 @@ func ResetTime(text string, at time.Time) time.Time {
 	at = at.In(zone)
 	for ahead := range 367 {
 		t := time.Date(at.Year(), at.Month(), at.Day()+ahead, clock.Hour(), clock.Minute(), 0, 0, zone)
-		if t.After(at) && (day == "" || t.Format(layout) == day) {
+		rightDay := day == "" || t.Format(layout) == day
+		if t.After(at) && rightDay {
 			return t
 		}
 	}

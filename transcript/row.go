@@ -113,7 +113,8 @@ func (r *Row) Time() time.Time {
 
 // IsMessage reports whether the row is part of the main dialogue.
 func (r *Row) IsMessage() bool {
-	return (r.Type == "user" || r.Type == "assistant") && !r.Sidechain
+	said := r.Type == "user" || r.Type == "assistant"
+	return said && !r.Sidechain
 }
 
 // texts returns a message's text blocks, and whether it carries a tool's result.
@@ -163,7 +164,8 @@ var notProse = []string{
 
 // Typed returns the words that a person typed in this row, or "".
 func (r *Row) Typed() string {
-	if r.Type != "user" || r.Meta || r.Sidechain || r.Summary || r.Origin != "" && r.Origin != "human" {
+	automatic := r.Origin != "" && r.Origin != "human"
+	if r.Type != "user" || r.Meta || r.Sidechain || r.Summary || automatic {
 		return ""
 	}
 	texts, toolResult := r.texts()

@@ -63,7 +63,7 @@ func entrypointOf(line []byte) []byte {
 	end := line[max(len(line)-usual, 0):]
 	if i := bytes.Index(end, entrypointKey); i >= 0 {
 		line = end[i:]
-	} else if i = bytes.Index(line, entrypointKey); i >= 0 {
+	} else if i := bytes.Index(line, entrypointKey); i >= 0 {
 		line = line[i:]
 	} else {
 		return nil

@@ -145,10 +145,10 @@ func TestWritersAreFoundByKeyAndNotByText(t *testing.T) {
 func TestBranchesPartWhereTheirAncestriesMeet(t *testing.T) {
 	f := open(t, row("user", "1", "", "both", ""), row("assistant", "2", "1", "shared", ""),
 		row("user", "a", "2", "from A", ""), row("user", "b", "2", "from B", ""), row("assistant", "3", "b", "to B", ""), row("assistant", "4", "a", "to A", ""))
-	if p, _ := f.Part("1", "b"); len(p.A) != 0 || len(p.B) != 2 {
+	if p, _ := f.Diverge("1", "b"); len(p.A) != 0 || len(p.B) != 2 {
 		t.Errorf("an ancestor is only behind: %+v", p)
 	}
-	p, _ := f.Part("a", "b")
+	p, _ := f.Diverge("a", "b")
 	a, b, _ := f.Branches(p)
 	if len(a) != 2 || len(b) != 2 || a[1].Text != "to A" || b[1].Text != "to B" {
 		t.Errorf("got %v and %v", a, b)
@@ -181,8 +181,8 @@ func FuzzTranscript(f *testing.F) {
 		_, _ = file.Recent(5)
 		_, _ = file.LastAnswer()
 		_, _ = file.Replies(0, func(Reply) {})
-		parting, _ := file.Part("1", "2")
-		_, _, _ = file.Branches(parting)
+		divergence, _ := file.Diverge("1", "2")
+		_, _, _ = file.Branches(divergence)
 		_ = new(Writers).Update(file)
 		if err != nil || end > file.Size || len(p.FirstMessage) > excerpt {
 			t.Errorf("read to %d of %d: %v", end, file.Size, err)

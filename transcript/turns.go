@@ -28,7 +28,8 @@ func (r *Row) Messages() (all []Message) {
 	if text, ok := r.Prompt(); ok {
 		return []Message{{User, r.Time(), text}}
 	}
-	if r.Type != "assistant" || r.Sidechain || r.Error == "" && r.message.Get("model").Str == synthetic {
+	filler := r.Type == "assistant" && r.Error == "" && r.message.Get("model").Str == synthetic
+	if r.Type != "assistant" || r.Sidechain || filler {
 		return nil
 	}
 	if text := r.Text(); text != "" {
@@ -60,7 +61,8 @@ func (f File) LastAnswer() (answer Message, err error) {
 			return true
 		}
 		this := r.message.Get("id").Str
-		if answer.Text != "" && (this != id || id == "") {
+		anotherMessage := this != id || id == ""
+		if answer.Text != "" && anotherMessage {
 			return false
 		}
 		if said := r.Messages(); len(said) > 0 && said[0].From == Assistant {
@@ -72,17 +74,17 @@ func (f File) LastAnswer() (answer Message, err error) {
 	return answer, err
 }
 
-// Parting is where two rows' ancestries meet.
-type Parting struct {
+// Divergence is where two rows' ancestries meet.
+type Divergence struct {
 	// Start is the offset of the first row that only one of them descends from.
 	Start int64
 	// A and B hold the rows that only a, or only b, descends from, themselves included.
 	A, B map[string]bool
 }
 
-// Part walks back from two rows until their ancestries meet.
-func (f File) Part(a, b string) (Parting, error) {
-	p := Parting{A: map[string]bool{}, B: map[string]bool{}}
+// Diverge walks back from two rows until their ancestries meet.
+func (f File) Diverge(a, b string) (Divergence, error) {
+	p := Divergence{A: map[string]bool{}, B: map[string]bool{}}
 	err := f.RowsBack(func(r *Row) bool {
 		switch {
 		case r.UUID == "" || a == b:
@@ -100,8 +102,8 @@ func (f File) Part(a, b string) (Parting, error) {
 	return p, err
 }
 
-// Branches returns the messages on each side of a parting.
-func (f File) Branches(p Parting) (a, b []Message, err error) {
+// Branches returns the messages on each side of a divergence.
+func (f File) Branches(p Divergence) (a, b []Message, err error) {
 	side := map[string]*[]Message{}
 	_, err = f.Rows(p.Start, func(r *Row) bool {
 		on := side[r.Parent]

@@ -195,7 +195,8 @@ func (d *detail) clickTab(x int) {
 
 // fromBottom reports whether the newest, and so the first shown, is at the bottom.
 func (d *detail) fromBottom() bool {
-	return d.tab == turnsTab || d.tab == screenTab && d.row.agent.PID != 0
+	live := d.tab == screenTab && d.row.agent.PID != 0
+	return d.tab == turnsTab || live
 }
 
 func (d *detail) scroll(down int) {
@@ -218,7 +219,8 @@ func (d *detail) view(r rect) []string {
 	if v := d.row.agent; v.Title != v.Name {
 		hint += d.Muted(" · " + core.Line(v.Title))
 	}
-	if hidden > 0 && (d.tab != screenTab || d.offset > 0) {
+	scrolls := d.tab != screenTab || d.offset > 0
+	if hidden > 0 && scrolls {
 		hint += d.Muted(fmt.Sprintf(" · %d–%d of %d · J K scroll", first+1, first+height, len(lines)))
 	}
 	return d.box(d.tabs(r.w), lines[first:], hint, r, d.Faint)
@@ -233,8 +235,8 @@ func (d *detail) tabs(width int) (edge string) {
 			name = fmt.Sprint(i+1, " ", name)
 		}
 		if i > 0 {
-			edge = edge + " "
-			x = x + 1
+			edge += " "
+			x++
 		}
 		// The brackets show the open tab where there is no colour.
 		x += len(name) + 2

@@ -116,7 +116,8 @@ func (b binding) why(m *model) string {
 // showTab zooms where there is no room for both panes.
 func (m *model) showTab(t tab) {
 	m.detail.open(t)
-	m.zoomed = m.zoomed || m.layout().detail.h == 0 && len(m.list.rows) > 0
+	listOnly := m.layout().detail.h == 0 && len(m.list.rows) > 0
+	m.zoomed = m.zoomed || listOnly
 }
 
 // footer lists the keys that apply now, as many as fit.

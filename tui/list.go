@@ -127,7 +127,8 @@ func (l *list) moveTo(i, direction int) {
 // nextNeeding selects the next agent that needs a person or, if none does, that is done.
 func (l *list) nextNeeding() {
 	for _, wanted := range []func(core.State) bool{core.State.NeedsPerson, func(s core.State) bool { return s == core.Done }} {
-		for step, from := 1, l.index(); step <= len(l.rows); step++ {
+		from := l.index()
+		for step := 1; step <= len(l.rows); step++ {
 			if r := l.rows[(from+step)%len(l.rows)]; wanted(r.agent.State) {
 				l.selected = r.key
 				return
@@ -184,7 +185,8 @@ func restful(s core.State) bool { return s.AtPrompt() || s == core.Stopped || s 
 func (l *list) counting(now time.Time) bool {
 	return slices.ContainsFunc(l.rows, func(r row) bool {
 		v := r.agent
-		return v.Name != "" && !restful(v.State) && (now.Sub(v.Since.Time) <= time.Minute || !v.RetryAt.IsZero())
+		ticking := now.Sub(v.Since.Time) <= time.Minute || !v.RetryAt.IsZero()
+		return v.Name != "" && !restful(v.State) && ticking
 	})
 }
 

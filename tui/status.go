@@ -65,7 +65,8 @@ func (s *status) finish(r resultMsg) {
 	if i := slices.Index(s.jobs, r.job); i >= 0 {
 		s.jobs = slices.Delete(s.jobs, i, i+1)
 	}
-	s.result, s.until = r, s.now().Add(time.Duration(4+2*len(r.lines))*time.Second)
+	s.result = r
+	s.until = s.now().Add(time.Duration(4+2*len(r.lines)) * time.Second)
 }
 
 func (s *status) refuse(why string) { s.finish(resultMsg{lines: []string{why}, failed: true}) }

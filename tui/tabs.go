@@ -54,8 +54,10 @@ func (d *detail) screenLines(width, height int) []string {
 	rows := strings.Split(d.screen, "\n")
 	blank := func(i int) bool { return strings.TrimSpace(ansi.Strip(rows[i])) == "" }
 	var lines []string
-	for i, extra := 0, len(rows)-height; i < len(rows); i++ {
-		if extra > 0 && blank(i) && (i == 0 || blank(i-1)) {
+	extra := len(rows) - height
+	for i := range rows {
+		afterBlank := i == 0 || blank(i-1)
+		if extra > 0 && blank(i) && afterBlank {
 			extra--
 			continue
 		}

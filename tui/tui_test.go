@@ -97,7 +97,8 @@ func TestEveryScreenFitsEverySize(t *testing.T) {
 		for _, keys := range [][]string{{}, {"2"}, {"3"}, {"j", "4"}, {"5"}, {"6"}, {"z"}, {"G"}, {"G", "p"}, {"?"}, {"n"}, {"x"}, {"m"}, {"p"}, {"/", "無"}} {
 			lines := show(t, size[0], size[1], fleet(), keys...).lines()
 			for _, line := range lines {
-				if size[0] >= 60 && (ansi.StringWidth(line) > size[0] || len(lines) != size[1] || strings.Contains(line, "\x1b[2J") || strings.Contains(line, "\t")) {
+				wrong := ansi.StringWidth(line) > size[0] || len(lines) != size[1] || strings.Contains(line, "\x1b[2J") || strings.Contains(line, "\t")
+				if size[0] >= 60 && wrong {
 					t.Fatalf("%v after %v, %d lines: %q", size, keys, len(lines), line)
 				}
 			}

@@ -43,7 +43,7 @@ func (c *cli) auditLines(r audit.Report) (lines []string) {
 	var rows [][]string
 	for _, load := range r.Loaded {
 		part := map[string]string{"description": c.Muted(" (description)")}[load.Part]
-		total = total + load.Bytes
+		total += load.Bytes
 		rows = append(rows, []string{look.Right(fmt.Sprint(load.Bytes), 9), look.Path(load.File, c.User) + part})
 	}
 	if total > 0 {

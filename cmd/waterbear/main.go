@@ -36,7 +36,7 @@ func run(ctx context.Context, args []string, stdout, stderr *os.File) int {
 		err = root.ExecuteContext(ctx)
 	}
 	if err != nil && !errors.Is(err, errReported) {
-		fmt.Fprintln(stderr, "waterbear:", core.Clean(err.Error()))
+		_, _ = fmt.Fprintln(stderr, "waterbear:", core.Clean(err.Error()))
 	}
 	return exitStatus(err)
 }

@@ -13,7 +13,8 @@ func (c *cli) reportCommand() *cobra.Command {
 	h := core.Hook{Event: core.HookReport}
 	cmd := command("report", "Let a program that waterbear keeps state its own id and state",
 		"waterbear report --state working --detail \"indexing\"\nwaterbear report --id 42 --state idle", 0, 0, func(cmd *cobra.Command, _ []string) error {
-			if h.State == "" && h.Conversation == "" || !slices.Contains([]core.State{"", core.Working, core.Blocked, core.Idle}, h.State) {
+			empty := h.State == "" && h.Conversation == ""
+			if empty || !slices.Contains([]core.State{"", core.Working, core.Blocked, core.Idle}, h.State) {
 				return misuse(cmd, errors.New("give --id, or --state working, blocked or idle"))
 			}
 			return c.Report(h)

@@ -46,7 +46,9 @@ func (c *cli) restoreCommand() *cobra.Command {
 				}
 			}
 			r := restoreReport{Transcripts: []string{}, Outcomes: []api.Outcome{}}
-			if req.Path, err = c.inClaude(args); remote == configured && (err != nil || strings.Contains(req.Path, ":")) {
+			req.Path, err = c.inClaude(args)
+			likeAnAddress := err != nil || strings.Contains(req.Path, ":")
+			if remote == configured && likeAnAddress {
 				return misuse(cmd, errors.New("join the remote's address to its flag, as in --remote=URL"))
 			} else if err != nil {
 				return err
@@ -60,7 +62,8 @@ func (c *cli) restoreCommand() *cobra.Command {
 			if !c.json {
 				err = c.print(c.planLines(r)...)
 			}
-			if err == nil && !dryRun && (!r.Empty() || len(r.Transcripts) > 0) {
+			anything := !r.Empty() || len(r.Transcripts) > 0
+			if err == nil && !dryRun && anything {
 				err = c.restore(ctx, repo, &r, yes)
 			}
 			return errors.Join(err, show(&c.output, r, func() error { return nil }))

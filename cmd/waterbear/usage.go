@@ -30,9 +30,9 @@ func (c *cli) usageCommand() *cobra.Command {
 			}
 			total := usage.Group(rows, func(usage.Row) usage.Row { return usage.Row{} })[0]
 			return c.print(slices.Concat(
-				c.Theme.Usage("By agent", usage.Group(rows, usage.ByAgent), c.width), []string{""},
-				c.Theme.Usage("By model", usage.Group(rows, usage.ByModel), c.width), []string{""},
-				c.Theme.Usage("By day", usage.Group(rows, usage.ByDay), c.width), []string{"", fmt.Sprintf("Total: %d tokens", total.Sum)})...)
+				c.Usage("By agent", usage.Group(rows, usage.ByAgent), c.width), []string{""},
+				c.Usage("By model", usage.Group(rows, usage.ByModel), c.width), []string{""},
+				c.Usage("By day", usage.Group(rows, usage.ByDay), c.width), []string{"", fmt.Sprintf("Total: %d tokens", total.Sum)})...)
 		})
 	})
 	cmd.Flags().StringVar(&since, "since", "", "count from this `time`: a date, or how long ago, such as 7d")

@@ -67,7 +67,7 @@ func (d Details) Fields() (fields []core.Field) {
 	add("title", d.Title)
 	add("folder", d.Dir+when(d.Branch != "", " ("+string(d.Branch)+")"))
 	add("conversation", string(d.SessionID))
-	add("wrong body", when(d.Astray != "", fmt.Sprintf("it holds %s; undo that with: waterbear converge %s", d.Astray, d.Name)))
+	add("wrong body", when(d.WrongConversation != "", fmt.Sprintf("it holds %s; undo that with: waterbear converge %s", d.WrongConversation, d.Name)))
 	add("body", when(d.PID != 0, fmt.Sprintf("pid %d, %d MB, pane %s", d.PID, d.Memory>>20, d.Pane)))
 	add("saved draft", string(d.Draft))
 	add("restarts", when(d.Restarts > 0, fmt.Sprint(d.Restarts)))

@@ -51,8 +51,10 @@ func TestAStuckKeeperHoldsUpNothingElse(t *testing.T) {
 		})
 		w.StartGuard()
 		time.Sleep(5 * time.Second)
-		if docs, stuck := w.View("docs").State, w.View("max").State; !docs.AtPrompt() || stuck != core.Unknown {
-			t.Errorf("docs is %s, and max is %s", docs, stuck)
+		docs := w.View("docs").State
+		hung := w.View("max").State
+		if !docs.AtPrompt() || hung != core.Unknown {
+			t.Errorf("docs is %s, and max is %s", docs, hung)
 		}
 		out, err := api.Stop.Call(t.Context(), w, justMax)
 		if err != nil || out[0].OK || !strings.Contains(out[0].Lines[0], "nothing was changed") {

@@ -66,7 +66,11 @@ func svg(captured string) string {
 
 func joins(a, b *uv.Cell) bool {
 	word := func(c *uv.Cell) bool { return len(c.Content) == 1 && c.Content != " " }
-	return a.Style.Equal(&b.Style) && (word(a) && word(b) || a.Content == b.Content && (a.Content == " " || a.Content == "─" || a.Content == "╌"))
+	words := word(a) && word(b)
+	filler := a.Content == " " || a.Content == "─" || a.Content == "╌"
+	repeated := a.Content == b.Content && filler
+	alike := words || repeated
+	return a.Style.Equal(&b.Style) && alike
 }
 
 func draw(out *strings.Builder, c *uv.Cell, text string, x, y, width float64) {

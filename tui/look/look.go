@@ -161,7 +161,9 @@ func Wrap(s string, width int) []string {
 
 // Path shortens the user's home to ~.
 func Path(path, home string) string {
-	if rest, ok := strings.CutPrefix(path, home); ok && home != "" && (rest == "" || rest[0] == '/') {
+	rest, ok := strings.CutPrefix(path, home)
+	wholeName := rest == "" || rest[0] == '/'
+	if ok && home != "" && wholeName {
 		path = "~" + rest
 	}
 	return core.Line(path)

@@ -62,7 +62,8 @@ func (a *auditor) mentions(path, text string) {
 				a.refer(path, n, section, m[1])
 			}
 		}
-		if strings.Contains(line, "/") && (section != "" || commandCue().MatchString(line) || strings.HasPrefix(line, "- `/")) && !addressCue().MatchString(line) {
+		aboutCommands := section != "" || commandCue().MatchString(line) || strings.HasPrefix(line, "- `/")
+		if strings.Contains(line, "/") && aboutCommands && !addressCue().MatchString(line) {
 			for _, m := range slashName().FindAllStringSubmatch(line, -1) {
 				if home.Stamp("/"+m[1]) == "" {
 					a.refer(path, n, aCommand, m[1])

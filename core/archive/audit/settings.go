@@ -74,7 +74,9 @@ func (a *auditor) scripts(command string, inProject bool) (files []string) {
 				return "$"
 			})
 			rooted := filepath.IsAbs(path) || strings.HasPrefix(path, "~/")
-			if (rooted || inProject && strings.Contains(path, "/")) && !strings.ContainsAny(path, "$*`@") {
+			relative := inProject && strings.Contains(path, "/")
+			isPath := rooted || relative
+			if isPath && !strings.ContainsAny(path, "$*`@") {
 				files = append(files, a.home.Expand(path, a.project))
 			}
 		}

@@ -171,7 +171,8 @@ func (r Repo) commit(ctx context.Context, branch string, t Tree, keep func(File,
 		note(f, Removed)
 		fmt.Fprintf(&removals, "D %s\n", quote(f.Path))
 	}
-	if !dirty || parent == "" && count == 0 {
+	nothingYet := parent == "" && count == 0
+	if !dirty || nothingYet {
 		return nil, nil
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })

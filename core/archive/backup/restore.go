@@ -107,8 +107,9 @@ func (p *Plan) compare(files, now map[string]File) bool {
 		f := files[name]
 		list := &p.Missing
 		there, exists := now[name]
+		same := there.Blob == f.Blob && there.Mode == f.Mode
 		switch {
-		case !under(name, p.request.Path) || there.Blob == f.Blob && there.Mode == f.Mode:
+		case !under(name, p.request.Path) || same:
 			continue
 		case exists && p.request.Path == "" && p.request.At == "":
 			list = &p.Kept

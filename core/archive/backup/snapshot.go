@@ -114,10 +114,11 @@ func (r Repo) checkLoss(ctx context.Context, t Tree) error {
 			missing++
 		}
 	}
+	most := missing >= 3 && missing*2 >= total
 	switch {
 	case missing == 0:
 		return r.Accept()
-	case missing == total || missing >= 3 && missing*2 >= total:
+	case missing == total || most:
 		return home.Refresh(r.wholeFile(), []byte(base))
 	}
 	return nil
@@ -169,7 +170,9 @@ func (r Repo) find(ctx context.Context, branch, at string) (Snapshot, error) {
 	}
 	when, isTime := core.ParseWhen(at, time.Now())
 	for _, s := range log {
-		if at == "" || isTime && !s.Time.After(when) || !isTime && len(at) >= 4 && strings.HasPrefix(s.ID, at) {
+		byTime := isTime && !s.Time.After(when)
+		byID := !isTime && len(at) >= 4 && strings.HasPrefix(s.ID, at)
+		if at == "" || byTime || byID {
 			return s, nil
 		}
 	}

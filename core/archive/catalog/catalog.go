@@ -165,7 +165,8 @@ func (c Catalog) Tip(path string, pin core.Pin, chats []core.DesktopChat) core.T
 	}
 	const skew = time.Minute
 	entries := slices.DeleteFunc(c.folder(filepath.Dir(path), own.Spoke.Add(-skew)), func(e Entry) bool {
-		return e.ID == pin.ID || pin.Chosen && e.Spoke.Before(pin.Since)
+		passedOver := pin.Chosen && e.Spoke.Before(pin.Since)
+		return e.ID == pin.ID || passedOver
 	})
 	entries = append(entries, Entry{Fingerprint: own})
 	all := relatives(entries)

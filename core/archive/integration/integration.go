@@ -44,7 +44,8 @@ func (s Settings) hook() claude.Matcher { return claude.HookFor(s.Self, Command)
 
 func (s Settings) read() ([]byte, error) {
 	text, err := home.ReadText(s.Path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(text)) == 0 {
+	blank := err == nil && len(bytes.TrimSpace(text)) == 0
+	if errors.Is(err, fs.ErrNotExist) || blank {
 		return []byte("{}\n"), nil
 	} else if err != nil {
 		return nil, err
@@ -92,7 +93,9 @@ func (s Settings) Status() (Status, error) {
 // Set wires or unwires the hook, and reports whether the file changed.
 func (s Settings) Set(wired bool) (changed bool, err error) {
 	status, err := s.Status()
-	if err != nil || wired && status == Current || !wired && status == Missing {
+	alreadyIn := wired && status == Current
+	alreadyOut := !wired && status == Missing
+	if err != nil || alreadyIn || alreadyOut {
 		return false, err
 	}
 	old, err := s.read()
@@ -121,7 +124,9 @@ func without(text []byte) (_ []byte, err error) {
 		}
 	}
 	for _, path := range []string{list, "hooks"} {
-		if rest := gjson.GetBytes(text, path+"|@ugly").Raw; len(paths) > 0 && (rest == "[]" || rest == "{}") && err == nil {
+		rest := gjson.GetBytes(text, path+"|@ugly").Raw
+		empty := rest == "[]" || rest == "{}"
+		if len(paths) > 0 && empty && err == nil {
 			text, err = sjson.DeleteBytes(text, path)
 		}
 	}

@@ -42,7 +42,7 @@ func (d *digest) add(r *transcript.Row) {
 		if len(d.Requests) == firstRequests+lastRequests {
 			d.Requests = slices.Delete(d.Requests, firstRequests, firstRequests+1)
 		}
-		d.Messages = d.Messages + 1
+		d.Messages++
 		d.Last = r.Time()
 		d.Requests = append(d.Requests, core.Excerpt(text, 240))
 		d.Recent = append(d.Recent[max(len(d.Recent)-lastRequests, 0):], strings.Clone(r.UUID))

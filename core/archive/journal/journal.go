@@ -80,7 +80,8 @@ func (j Journal) Write(ctx context.Context, paths ...string) ([]Entry, error) {
 			continue
 		}
 		entry, failed := j.write(v, c)
-		if err = errors.Join(err, failed); entry.Note != "" {
+		err = errors.Join(err, failed)
+		if entry.Note != "" {
 			entries = append(entries, entry)
 			noted = append(noted, c)
 		}

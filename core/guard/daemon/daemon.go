@@ -203,7 +203,7 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener) error {
 // tick catches what events missed. It starts no process.
 func (d *daemon) tick() {
 	time.AfterFunc(2*chores.Quiet, debug.FreeOSMemory) // a quiet guard would otherwise keep the memory of its busiest moment
-	d.Machine.Tick()
+	d.Tick()
 	d.chores.Tick()
 	d.guard.Tick()
 }

@@ -126,7 +126,7 @@ func TestRecordedScreens(t *testing.T) {
 		"working":           {composer: core.EmptyComposer, mode: core.ModeManual},
 		"draft-typed":       {composer: core.Draft, mode: core.ModeManual, draft: "half a thought"},
 		"stashed":           {composer: core.EmptyComposer, mode: core.ModeManual, stashed: true},
-		"dialog-permission": {choices: 3},
+		"dialog-permission": {choices: 4},
 		"dialog-question":   {choices: 2},
 		"covered":           {},
 		"start-up":          {startUp: true},

@@ -58,8 +58,9 @@ func boxedComposer(lines screen.Lines) (c composer, found bool) {
 	typed, prompted := afterSign(lines[first].Solid)
 	ruled := first > 0 && strings.HasSuffix(lines[first-1].Text, "─")
 	top := first - 1
+	atTop := ruled || first == 0
 	switch above := scrolled(lines[first].Text, "↑"); {
-	case prompted && (ruled || first == 0):
+	case prompted && atTop:
 		c.text = []string{typed}
 	case above > 0 && strings.HasSuffix(lines[first].Text, "─"):
 		c.above = above

@@ -35,7 +35,8 @@ func CheckKey(key, screen string) error {
 	menu := screen[max(strings.LastIndex(screen, "▔\n"), 0):]
 	lines := strings.Split(strings.ToLower(menu), "\n")
 	for i, line := range lines {
-		if (i <= 1 || strings.Contains(line, "❯")) && slices.ContainsFunc(guarded, func(word string) bool { return strings.Contains(line, word) }) {
+		titleOrChoice := i <= 1 || strings.Contains(line, "❯")
+		if titleOrChoice && slices.ContainsFunc(guarded, func(word string) bool { return strings.Contains(line, word) }) {
 			return errors.New("that would change permissions, which only a person can do")
 		}
 	}

@@ -106,7 +106,10 @@ func ProjectName(folder string) string {
 	for i, u := range units {
 		hash = hash*31 + int32(u)
 		name[i] = '-'
-		if u >= 'a' && u <= 'z' || u >= 'A' && u <= 'Z' || u >= '0' && u <= '9' {
+		lower := u >= 'a' && u <= 'z'
+		upper := u >= 'A' && u <= 'Z'
+		digit := u >= '0' && u <= '9'
+		if lower || upper || digit {
 			name[i] = byte(u)
 		}
 	}

@@ -46,10 +46,11 @@ var ErrFormat = errors.New("unknown registry format")
 // Session reads what a process says of itself. A killed process leaves its last word behind.
 func (d Dir) Session(p core.Process) (core.Session, error) {
 	e, err := readEntry(filepath.Join(d.Registry(), strconv.Itoa(p.PID)+".json"))
+	undated := e.ProcStart == "" && e.StartedAt == 0
 	switch {
 	case err != nil:
 		return core.Session{}, err
-	case e.SessionID == "" || e.ProcStart == "" && e.StartedAt == 0:
+	case e.SessionID == "" || undated:
 		return core.Session{}, ErrFormat
 	case !proc.Wrote(p, e.ProcStart, time.UnixMilli(e.StartedAt)):
 		return core.Session{}, os.ErrNotExist

@@ -106,8 +106,8 @@ func checkBody(f *core.Findings, s core.Sight, card core.TwinCard) {
 		}
 	}
 	switch {
-	case v.Astray != "":
-		f.Add(core.Problem, "conversation", "its body holds "+string(v.Astray)+", which is not its own conversation", converge)
+	case v.WrongConversation != "":
+		f.Add(core.Problem, "conversation", "its body holds "+string(v.WrongConversation)+", which is not its own conversation", converge)
 	case card.Diverged:
 		f.Add(core.Problem, "diverged", "it and another process both added turns; both branches are saved in "+string(card.Branches), converge)
 	case card.Behind:

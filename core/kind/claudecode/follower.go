@@ -21,9 +21,9 @@ type follower struct {
 	size, read             int64
 	tail                   transcript.Tail
 
-	// parted is the pair of prompts that split was worked out for.
-	parted [2]string
-	split  core.Split
+	// compared is the pair of prompts that split was worked out for.
+	compared [2]string
+	split    core.Split
 
 	known   bool
 	print   transcript.Fingerprint
@@ -58,7 +58,7 @@ func (f *follower) Observe(a core.Agent, o *core.Observation) {
 		o.Stored = core.Resumable
 	}
 	o.Split = f.splitOf(a.Run.Sync)
-	o.Rejoined = o.Split == core.InSync && f.parted == [2]string{a.Run.Sync.Own, a.Run.Sync.Foreign}
+	o.Rejoined = o.Split == core.InSync && f.compared == [2]string{a.Run.Sync.Own, a.Run.Sync.Foreign}
 	exited := o.Presence == core.Dead && o.Exit.Signal == 0
 	if exited || a.Todo.Takeover == core.TakeoverPinned {
 		o.Recorded = f.recordedMode(info)
@@ -140,24 +140,24 @@ func (f *follower) splitOf(s core.Sync) core.Split {
 	if s.Foreign == "" {
 		return core.InSync
 	}
-	if pair := [2]string{s.Own, s.Foreign}; pair != f.parted {
+	if pair := [2]string{s.Own, s.Foreign}; pair != f.compared {
 		file, err := transcript.Open(f.path)
 		if err != nil {
 			return f.split
 		}
 		defer file.Close()
-		parting, err := file.Part(s.Own, s.Foreign)
+		divergence, err := file.Diverge(s.Own, s.Foreign)
 		switch {
 		case err != nil:
 			return f.split
-		case len(parting.B) == 0:
+		case len(divergence.B) == 0:
 			f.split = core.InSync
-		case len(parting.A) == 0:
+		case len(divergence.A) == 0:
 			f.split = core.Behind
 		default:
 			f.split = core.Diverged
 		}
-		f.parted = pair
+		f.compared = pair
 	}
 	return f.split
 }

@@ -40,11 +40,11 @@ func (f *follower) Branches(a core.Agent) (name, text string, err error) {
 		return "", "", err
 	}
 	defer file.Close()
-	parting, err := file.Part(a.Run.Sync.Own, a.Run.Sync.Foreign)
+	divergence, err := file.Diverge(a.Run.Sync.Own, a.Run.Sync.Foreign)
 	if err != nil {
 		return "", "", err
 	}
-	own, other, err := file.Branches(parting)
+	own, other, err := file.Branches(divergence)
 	var page strings.Builder
 	write := func(heading string, branch []transcript.Message) {
 		fmt.Fprintf(&page, "\n## %s\n", heading)
@@ -55,5 +55,5 @@ func (f *follower) Branches(a core.Agent) (name, text string, err error) {
 	fmt.Fprintf(&page, "# Conversation %s went on in two places\n", a.Pin.ID)
 	write("In the other window", other)
 	write("In the agent's own body", own)
-	return fmt.Sprintf("%s-%d.md", a.Pin.ID, parting.Start), page.String(), err
+	return fmt.Sprintf("%s-%d.md", a.Pin.ID, divergence.Start), page.String(), err
 }

@@ -15,7 +15,8 @@ func (p *pen) apply(params string) {
 	for codes := strings.Split(params, ";"); len(codes) > 0; {
 		code, _ := strconv.Atoi(strings.Split(codes[0], ":")[0])
 		n := 1
-		if (code == 38 || code == 48 || code == 58) && len(codes) > 1 && !strings.Contains(codes[0], ":") {
+		colour := code == 38 || code == 48 || code == 58
+		if colour && len(codes) > 1 && !strings.Contains(codes[0], ":") {
 			n = 3
 			if codes[1] == "2" {
 				n = 5

@@ -57,7 +57,8 @@ type Service struct{ Name string }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Service) UnmarshalText(text []byte) (err error) {
-	if s.Name, err = oneOf([]byte(cmp.Or(string(text), "auto")), "auto", core.ServiceLaunchd, core.ServiceSystemd, core.ServiceEmbedded); s.Name == "auto" {
+	s.Name, err = oneOf([]byte(cmp.Or(string(text), "auto")), "auto", core.ServiceLaunchd, core.ServiceSystemd, core.ServiceEmbedded)
+	if s.Name == "auto" {
 		s.Name = ""
 	}
 	return err

@@ -81,17 +81,19 @@ func (s *IDSource) UnmarshalText(text []byte) (err error) {
 }
 
 func (k Kind) check(name string) error {
-	resumes := strings.Contains(strings.Join(k.Resume, " "), "{id}")
-	switch from := k.IDFrom.Name; {
+	from := k.IDFrom.Name
+	resumes := strings.Contains(strings.Join(k.Resume, " "), "{id}") && from != ""
+	matched := from == IDOpenFile || from == IDScreen
+	switch {
 	case name == core.KindClaude || name == core.KindCommand:
 		return errors.New("is built in and cannot be redefined")
 	case k.Program == "":
 		return errors.New("needs a program")
-	case len(k.Resume) > 0 && (!resumes || from == ""):
+	case len(k.Resume) > 0 && !resumes:
 		return errors.New("needs {id} in resume, and id_from")
 	case from == IDMint && !strings.Contains(strings.Join(k.Launch, " "), "{id}"):
 		return errors.New("needs {id} in launch, since its id is minted")
-	case (from == IDOpenFile || from == IDScreen) && !k.IDPattern.Set():
+	case matched && !k.IDPattern.Set():
 		return errors.New("needs an id_pattern")
 	}
 	return nil

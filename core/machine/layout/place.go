@@ -160,7 +160,10 @@ func (s *Server) rebuildAll(ctx context.Context, panes []tmux.Pane) (rebuilt boo
 	for i, session := range s.layout.Sessions {
 		lost := slices.ContainsFunc(session.agents(), s.Wanted) &&
 			!slices.ContainsFunc(session.agents(), func(agent string) bool { _, ok := paneOf(panes, agent); return ok })
-		if !lost || session.Server == s.process || len(named(panes, session.Name)) > 0 && s.resurrects(ctx) {
+		if !lost || session.Server == s.process {
+			continue
+		}
+		if len(named(panes, session.Name)) > 0 && s.resurrects(ctx) {
 			continue
 		}
 		first, err := s.rebuild(ctx, panes, session)
@@ -198,7 +201,8 @@ func (s *Server) rebuild(ctx context.Context, panes []tmux.Pane, session Session
 			return first, errors.Join(err, failed)
 		}
 		active, failed := s.fill(ctx, pane, w)
-		if err = errors.Join(err, failed, s.label(ctx, pane, w)); w.Active && len(session.Windows) > 1 {
+		err = errors.Join(err, failed, s.label(ctx, pane, w))
+		if w.Active && len(session.Windows) > 1 {
 			focus = active
 		}
 	}

@@ -125,7 +125,8 @@ func (b *Box) rewind(to cursor) {
 // since the bytes before the offset are the same.
 func (b *Box) drain() bool {
 	c := &b.Bell
-	if c.Offset > 0 && sumBefore(b.bell, c.Offset) != c.Sum || b.rewritten() {
+	edited := c.Offset > 0 && sumBefore(b.bell, c.Offset) != c.Sum
+	if edited || b.rewritten() {
 		b.rewind(cursor{Path: c.Path, Inode: c.Inode})
 	}
 	defer func() {
@@ -142,7 +143,7 @@ func (b *Box) drain() bool {
 			return true
 		}
 		c.Lone = c.Offset == 0
-		c.Offset = c.Offset + size
+		c.Offset += size
 		if text != "" {
 			b.Rings = append(b.Rings, Ring{Text: core.RingPrefix + text, End: c.Offset})
 		}

@@ -57,7 +57,8 @@ func Reach(ctx context.Context, t Target) bool {
 	if err != nil {
 		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 		op, failed := errors.AsType[*net.OpError](err)
-		return untrusted || failed && op.Op == "remote error" // a TLS alert, as when it wants a client certificate
+		alerted := failed && op.Op == "remote error"
+		return untrusted || alerted // a TLS alert, as when it wants a client certificate
 	}
 	_ = response.Body.Close()
 	return proxy == nil || response.StatusCode < http.StatusBadGateway

@@ -17,7 +17,7 @@ type Hooks struct {
 	answer        core.Hook
 }
 
-func (h *Hooks) observe(s store.Store, a core.Agent, o *core.Observation) {
+func (h *Hooks) observeHooks(s store.Store, a core.Agent, o *core.Observation) {
 	h.read = nil
 	if a.Run.Body.Exists() {
 		o.Hooks = h.waiting(s, a.Run.Body.Token)

@@ -66,7 +66,7 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also core.Also) c
 		ob.transcript(a, transcripts, &o)
 	}
 	// Hooks are read after the transcript, so that no prompt is seen before its hook.
-	ob.Hooks.observe(ob.Store, a, &o)
+	ob.observeHooks(ob.Store, a, &o)
 	setup := kind.Setup{Env: a.Spec.Environ()}
 	if sessions, ok := k.(kind.Sessions); ok {
 		setup = ob.setupOf(a, sessions, o.Missing)

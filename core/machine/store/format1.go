@@ -44,7 +44,7 @@ type todo1 struct {
 	}
 	Asked, Resume bool
 	Mode          core.Mode
-	Parting       core.Mode `json:"parting_mode"`
+	CallerMode    core.Mode `json:"parting_mode"`
 	Branches      string
 }
 
@@ -168,7 +168,7 @@ func (t todo1) migrate() core.Todo {
 	h := t.Handover
 	todo := core.Todo{
 		Restart: restart1(t.Restart.Why), Asked: t.Asked, Branches: t.Branches,
-		Handover: core.Handover{Caller: h.Caller, Tmux: h.Tmux, Pane: h.Pane, Here: h.Here, Signalled: h.Ending, Mode: t.Parting},
+		Handover: core.Handover{Caller: h.Caller, Tmux: h.Tmux, Pane: h.Pane, Here: h.Here, Signalled: h.Ending, Mode: t.CallerMode},
 	}
 	todo.Restart.Now = t.Restart.Now
 	if t.Resume {

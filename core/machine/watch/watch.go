@@ -104,7 +104,8 @@ func (w *Watcher) arm(s *subscription) {
 		}
 		if at != s.at {
 			w.disarm(s)
-			s.at, w.armed[at] = at, append(w.armed[at], s)
+			s.at = at
+			w.armed[at] = append(w.armed[at], s)
 		}
 		_ = w.fs.Add(at) // what cannot be watched is still seen at the guard's slow tick
 		if nearest(s.path) == at {
@@ -180,7 +181,8 @@ func (w *Watcher) dispatch(event fsnotify.Event) {
 		if waiting && event.Op == fsnotify.Write {
 			continue
 		}
-		if waiting || event.Name == s.path && event.Op != fsnotify.Write {
+		replaced := event.Name == s.path && event.Op != fsnotify.Write
+		if waiting || replaced {
 			if event.Name == s.path && !waiting {
 				_ = w.fs.Remove(s.path) // the name may now be another file's
 			}
