@@ -36,6 +36,7 @@ func TestScreens(t *testing.T) {
 	m.shows("max", "half a thought")
 	press("C-u")
 	m.say("max", "HOLD")
+	m.heard("HOLD")
 	see("max", "working", "esc to interrupt", core.EmptyComposer)
 	m.API.Release()
 	m.ready("max")
