@@ -26,6 +26,7 @@ type Agent struct {
 	Pin        Pin        `json:"pin,omitzero"`
 	Earlier    []Pin      `json:"earlier_pins,omitempty"`
 	Permission Permission `json:"permission,omitzero"`
+	Choices    Choices    `json:"choices,omitzero"`
 	Todo       Todo       `json:"todo,omitzero"`
 	Run        Run        `json:"observed,omitzero"`
 }
@@ -108,7 +109,10 @@ type Todo struct {
 	// ClosePane lasts from a stop until the agent's pane is gone.
 	ClosePane bool `json:"close_pane,omitempty"`
 	// Branches is a file of diverged turns that the next body is pointed at.
-	Branches string `json:"branches,omitempty"`
+	Branches string  `json:"branches,omitempty"`
+	Remains  Remains `json:"remains,omitzero"`
+	// WakeUp is one that a dead body had scheduled, which the guard rings in its place.
+	WakeUp Job `json:"wake_up,omitzero"`
 }
 
 // Takeover says how far a conversation that install has pinned is on its way to a body.
@@ -135,6 +139,10 @@ const (
 	ReasonBehind            Reason = "behind"
 	ReasonLink              Reason = "link"
 	ReasonRestore           Reason = "restore"
+	ReasonFrozen            Reason = "frozen"
+	ReasonMemory            Reason = "memory"
+	ReasonMended            Reason = "mended"
+	ReasonStranded          Reason = "stranded"
 	ReasonStopped           Reason = "stopped"
 	ReasonOrphaned          Reason = "orphaned"
 )
@@ -171,7 +179,7 @@ type Process struct {
 	Boot  string `json:"boot"`
 }
 
-// Clone returns a copy that shares no memory that either side will change.
+// Clone returns a copy that shares no memory that either side will change. Other lists are only ever replaced whole.
 func (a Agent) Clone() Agent {
 	a.Earlier = slices.Clone(a.Earlier)
 	a.Run.Deaths = slices.Clone(a.Run.Deaths)

@@ -28,8 +28,9 @@ func NextCondition(a Agent, o Observation, state State) (c Condition, changed bo
 	c = ConditionOf(state, o)
 	passing := state == Starting || state == Unknown || a.Run.Looping
 	lull := c == Condition{} && passing
-	retryingLogin := state == Working && a.Run.Alerted.State == NeedsLogin
-	return c, c != a.Run.Alerted && !lull && !retryingLogin && a.Installed()
+	troubled := a.Run.Alerted.State == NeedsLogin || a.Run.Alerted.State == Failed
+	retrying := state == Working && troubled
+	return c, c != a.Run.Alerted && !lull && !retrying && a.Installed()
 }
 
 // Shared reports whether the condition is the whole machine's, so that one agent's alert does for all.

@@ -52,6 +52,11 @@ type Body struct {
 	Footer  Footer  `json:"footer,omitzero"`
 	// Unsaved is set while its turns do not reach the transcript.
 	Unsaved bool `json:"unsaved,omitempty"`
+	// Work is what it had in hand at WorkAt, less what is known to have ended.
+	Work     Work      `json:"work,omitempty"`
+	WorkAt   time.Time `json:"work_at,omitzero"`
+	Settings Settings  `json:"settings,omitzero"`
+	Health   Health    `json:"health,omitzero"`
 }
 
 // Leaving is why a process says that it is exiting.
@@ -114,6 +119,13 @@ type Death struct {
 	Detail string `json:"detail,omitempty"`
 	// InPlace means that its pane is still there: it died alone, not with the machine.
 	InPlace bool `json:"in_place,omitempty"`
+	// Detached are the processes that the agent had set apart, and that were left running.
+	Detached []int `json:"detached,omitempty"`
+}
+
+// Unasked reports whether it cut short what the body was doing against anybody's wish.
+func (d Death) Unasked() bool {
+	return d.Crash() || d.Cause == CauseReboot || d.End.Why == ReasonFrozen
 }
 
 // Crash reports whether nobody asked for it.

@@ -23,9 +23,16 @@ func (l *learner) death() {
 	if o.Exit.Rebooted {
 		l.Run.forgive()
 	}
-	unasked := end.Crash() || o.Exit.Rebooted
-	if t.Open() && !t.Continued && unasked {
+	l.events = append(l.events, event)
+	switch cut := t.Open() && !t.Continued && end.Unasked() && o.Traits.Wakes; {
+	case cut && o.Exit.Rebooted:
 		t.Cut = latest(t.Began, o.Tail.Updated)
+	case cut:
+		t.Cut = o.Now
+	}
+	l.loseWork(end)
+	if b := l.Run.Body; l.Installed() && b.Process.PID != 0 && !o.Exit.Rebooted {
+		l.Todo.Remains = Remains{Token: b.Token, Group: b.Process.PID}
 	}
 	t.Phase = TurnOver
 	t.Asking = ""
@@ -33,7 +40,6 @@ func (l *learner) death() {
 	l.Run.Body = Body{}
 	l.Run.Last = end
 	l.Todo.Restart = Restart{}
-	l.events = append(l.events, event)
 }
 
 func (r *Run) forgive() {

@@ -94,7 +94,8 @@ func planMail(a Agent, o Observation, step Step) Step {
 	}
 	untilLeftover := o.Keyboard.Leftover.Sub(o.Now)
 	hasLeftover := !o.Keyboard.Leftover.IsZero() && !o.Keyboard.Busy
-	step.Again = sooner(step.Again, step.Mail.Again)
+	own, untilOwn := ownPrompt(a, o, state)
+	step.Again = sooner(step.Again, step.Mail.Again, untilOwn)
 	if hasLeftover {
 		step.Again = sooner(step.Again, untilLeftover)
 	}
@@ -102,10 +103,11 @@ func planMail(a Agent, o Observation, step Step) Step {
 	case step.Do != Hold || step.NeedsScreen:
 	case hasLeftover && untilLeftover <= 0:
 		step.Do = EraseLeftover
-	case o.Mail.Rings > 0:
+	case o.Mail.Rings > 0 && step.Mail.Do != Hold:
 		step.Do = step.Mail.Do
-	case o.Nudges && state.AtPrompt() && a.Run.Turn.Trouble.NudgeDue(o.Now):
-		step.Do = QueueNudge
+	case own.On != NoOccasion:
+		step.Do = QueuePrompt
+		step.Prompt = own
 	}
 	return step
 }
@@ -151,7 +153,7 @@ func planRing(a Agent, o Observation, state State) Delivery {
 
 func awaitReceipt(a Agent, o Observation, state State, t Attempt) (d Delivery, dropped bool) {
 	d = Delivery{Why: "it has not confirmed the last one yet", Handed: true}
-	if !state.AtPrompt() { // the inbox holds a message until the turn lets it in
+	if !state.takesPrompt() { // the inbox holds a message until the turn lets it in
 		return d, false
 	}
 	quiet := latest(t.At, o.Report.Since)
@@ -197,7 +199,7 @@ func HoldsMail(a Agent, o Observation, state State, inbox bool) string {
 	switch {
 	case b.Exists() && !a.HoldsPin() && b.Holds != "":
 		return "its body holds the wrong conversation"
-	case state.AtPrompt() || joinsTurn || neverSays:
+	case state.takesPrompt() || joinsTurn || neverSays:
 		return ""
 	case state == Blocked:
 		return "a dialog is waiting for a person"

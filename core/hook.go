@@ -41,6 +41,10 @@ type Hook struct {
 	// Notice marks a prompt by which the program tells the agent that background work has ended.
 	Notice bool  `json:"notice,omitempty"`
 	State  State `json:"state,omitempty"`
+	// Work is what a tool has begun or, if Listed, all that is in hand.
+	Work   Work  `json:"work,omitempty"`
+	Listed bool  `json:"listed,omitempty"`
+	Shown  Shown `json:"shown,omitzero"`
 }
 
 // EndsTurn reports whether the hook carries an answer or a failure.

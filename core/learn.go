@@ -28,6 +28,8 @@ func (a *Agent) Learn(o Observation, owner Owner) []Event {
 		l.body()
 	}
 	l.trouble()
+	l.remains()
+	l.shortcuts()
 	if tip := o.Tip; tip.From == a.Pin.ID && tip.ID != "" && owner(tip.ID) == "" {
 		l.move(tip.ID, PinContinued)
 	}
@@ -43,6 +45,7 @@ func (l *learner) body() {
 		l.Run.Body.Footer.CanBypass = true
 	}
 	l.report()
+	l.namedModel()
 	for _, h := range l.o.Hooks {
 		l.hook(h)
 	}
@@ -180,4 +183,6 @@ func (l *learner) life() {
 	}
 	l.liveMode()
 	l.saving()
+	l.health()
+	l.endedWork()
 }

@@ -24,6 +24,7 @@ func Look(ob Observer, also Also) (Observation, Step) {
 			o.Tip = tip
 		}
 		also.Lineage = false
+		also.Pulse = false
 		a := ob.Record()
 		if basisOf(a) != before {
 			continue
@@ -46,12 +47,13 @@ func Look(ob Observer, also Also) (Observation, Step) {
 // basis is the part of a record that an observation is taken against. When learning changes
 // it, the observation is out of date, and must be taken again before anything is planned.
 type basis struct {
-	pin, transcript, account, dir, token, own, foreign string
-	pid                                                int
+	pin, transcript, account, dir, program, token, own, foreign string
+	pid                                                         int
 }
 
 func basisOf(a Agent) basis {
-	b := basis{pin: a.Pin.ID, transcript: a.Pin.Transcript, account: a.Run.Account, dir: a.Spec.Dir, token: a.Run.Body.Token, pid: a.Run.Body.PID()}
+	b := basis{pin: a.Pin.ID, transcript: a.Pin.Transcript, account: a.Run.Account, dir: a.Spec.Dir, program: a.Spec.Program,
+		token: a.Run.Body.Token, pid: a.Run.Body.PID()}
 	if s := a.Run.Sync; s.Foreign != "" {
 		b.own = s.Own
 		b.foreign = s.Foreign

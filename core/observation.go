@@ -17,9 +17,29 @@ type Observation struct {
 	// Found is a live pane that is marked as this agent's but is not on its record.
 	Found Body
 	// Vacant is a pane of this agent's, dead or reserved, in which the next body can start.
-	Vacant string
-	Exit   Exit
-	RSS    int64
+	Vacant    string
+	Exit      Exit
+	RSS       int64
+	Leftovers Leftovers
+
+	// Halted means that the process has been stopped by a signal.
+	Halted bool
+	Pulse  Pulse
+	// Silence is how long its inbox has not answered, and Quiet how long nothing at all has been
+	// heard of it. Neither counts the time that the machine slept.
+	Silence, Quiet time.Duration
+	// Socket identifies the tmux socket. Stranded means that the body's server is not behind it.
+	Socket   string
+	Stranded bool
+	// Drafting means that its composer may have text, as far as can be told without its screen.
+	Drafting bool
+	// StartFacts identifies what start-up dialogs depend on, while one is open.
+	StartFacts string
+	Limits     Limits
+	Folders    Folders
+	// Shortcuts are the links among its folders of programs. Moved is where its missing program is now.
+	Shortcuts []Shortcut
+	Moved     string
 
 	Report Report
 	// Wrapped is the body's own session, where that was found in another folder or process than expected.
@@ -76,13 +96,15 @@ type Observation struct {
 	// The rest is known only to the guard.
 
 	// Queued means that it is another agent's turn to start.
-	Queued   bool
-	Mail     Mail
-	Keyboard Keyboard
+	Queued bool
+	// OtherRetries means that another agent is finding out whether the API is back.
+	OtherRetries bool
+	Mail         Mail
+	Keyboard     Keyboard
 }
 
 // Also asks for facts that are too costly to gather every time.
-type Also struct{ Screen, Lineage bool }
+type Also struct{ Screen, Lineage, Pulse bool }
 
 // Keyboard is the state of our own typing into a body.
 type Keyboard struct {
@@ -201,6 +223,8 @@ type Screen struct {
 	// Dialog names a start-up dialog.
 	Dialog    string
 	LoggedOut bool
+	// Suspended means after Ctrl+Z. Cancelled means that Esc has just cancelled a wake-up.
+	Suspended, Cancelled bool
 	// State and Conversation are for kinds that have no better source.
 	State        State
 	Conversation string
@@ -241,6 +265,11 @@ type Tail struct {
 	Interrupted bool
 	// LoginAt is when /login last succeeded.
 	LoginAt time.Time
+	// NamedModel is the name that /model last switched to, at NamedAt.
+	NamedModel string
+	NamedAt    time.Time
+	// Command is the last local command's name and arguments.
+	Command string
 }
 
 // Prompt is one message that started or joined a turn.
@@ -280,6 +309,11 @@ type Missing struct {
 	Need   Need
 	Detail string
 	Since  time.Time
+}
+
+// MayBeUpgrade reports whether it is the program that is missing, and only just.
+func (m Missing) MayBeUpgrade(now time.Time) bool {
+	return m.Need == NeedProgram && within(m.Since, upgradeTime, now)
 }
 
 // Session is a running process that has a conversation open, ours or not.

@@ -78,6 +78,7 @@ func TestTheModeThatABodyComesBackIn(t *testing.T) {
 			events = a.Learn(o, nobody)
 		}
 		_, o := down()
+		a.Todo.Remains = Remains{}
 		said := events[0].Type == EventNote && a.Permission.NarrowedFrom == ModeAuto
 		if got := Plan(a, o).Start.Mode; got != c.want || said != c.says {
 			t.Errorf("%s: it comes back in %s, and says so: %t", name, got, said)

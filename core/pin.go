@@ -54,4 +54,7 @@ func (a *Agent) MovePin(id string, why PinReason, now time.Time) {
 	a.Run.Turn.Unseen = false
 	a.Run.Turn.Unwritten = time.Time{}
 	a.Run.Turn.Cut = time.Time{}
+	a.Run.Turn.Trouble.outlive()
+	a.Run.Lost = Loss{}
+	a.Todo.WakeUp = Job{}
 }

@@ -11,6 +11,9 @@ const (
 	StartBody
 	EndBody
 	KillBody
+	ContinueBody
+	EndRemains
+	KillRemains
 	ClosePane
 	EndCaller
 	KillCaller
@@ -19,7 +22,7 @@ const (
 	SaveBranches
 	SaveDrafts
 	EraseLeftover
-	QueueNudge
+	QueuePrompt
 	PostRing
 	TypeRing
 	// ProbeInbox asks whether the inbox is being read. SettleRing takes a ring as delivered without a row.
@@ -54,6 +57,8 @@ const (
 	WaitDraft
 	WaitComposer
 	WaitSaving
+	WaitWork
+	WaitRemains
 )
 
 // Step is the next thing to do for an agent.
@@ -70,6 +75,7 @@ type Step struct {
 	Restart Restart
 	Start   Start
 	Mail    Delivery
+	Prompt  OwnPrompt
 }
 
 // Unsettled is the step for an agent whose facts change faster than they can be acted on.
@@ -105,7 +111,7 @@ func Plan(a Agent, o Observation) Step {
 	case o.Split == Diverged && !o.BranchesSaved:
 		step.Do = SaveBranches
 	}
-	if o.Keys == KeysRecent {
+	if o.Keys == KeysRecent && !o.Stranded {
 		step.Again = sooner(step.Again, keyCheck)
 	}
 	return planMail(a, o, step)
@@ -120,6 +126,8 @@ func planLife(a Agent, o Observation) Step {
 		return Step{State: Unknown, Wait: WaitFacts, Again: time.Second}
 	case a.Run.Body.Exists():
 		return planBody(a, o)
+	case a.Todo.Remains.Token != "":
+		return planRemains(a.Todo.Remains, o)
 	case a.Want == WantStopped && a.Todo.ClosePane:
 		return Step{Do: ClosePane, State: Stopped}
 	case a.Want != WantRunning:
@@ -142,7 +150,7 @@ func planLaunch(a Agent, o Observation) Step {
 		return Step{State: Waiting, Wait: WaitHolder, Again: 2 * time.Second}
 	case o.Rival.Blocks():
 		return Step{State: Waiting, Wait: WaitRival, Again: 2 * time.Second}
-	case o.Missing.Need == NeedProgram && within(o.Missing.Since, upgradeTime, o.Now):
+	case o.Missing.MayBeUpgrade(o.Now):
 		return Step{State: Waiting, Wait: WaitUpgrade, Again: 250 * time.Millisecond}
 	case o.Missing.Need != NothingMissing:
 		return Step{State: Broken, Wait: WaitMissing, Again: 5 * time.Second}
@@ -176,7 +184,11 @@ func planBody(a Agent, o Observation) Step {
 	b := a.Run.Body
 	switch {
 	case b.Phase == PhaseEnding:
-		step := Step{State: Starting, Wait: WaitExit, Restart: b.End, Again: remaining(b.Signalled, exitTime, o.Now)}
+		grace := exitTime
+		if silent(b, o, stuckTime) {
+			grace = time.Second
+		}
+		step := Step{State: Starting, Wait: WaitExit, Restart: b.End, Again: remaining(b.Signalled, grace, o.Now)}
 		if step.Again == 0 {
 			step.Do = KillBody
 		}
@@ -187,6 +199,10 @@ func planBody(a Agent, o Observation) Step {
 		return Step{}
 	case o.Presence == Orphaned && b.Leaving == Staying:
 		return planEnd(a, o, Restart{Why: ReasonOrphaned})
+	case frozen(b, o):
+		return planEnd(a, o, Restart{Why: ReasonFrozen, Now: true})
+	case !b.Health.Suspended.IsZero() && !a.Todo.Restart.Now:
+		return planContinue(b.Health, o)
 	case o.CallerAlive:
 		step := planHandover(a.Todo.Handover, o)
 		step.State = ""

@@ -164,7 +164,7 @@ func TestWhatALaunchSays(t *testing.T) {
 			o.Stored = Blank
 		}},
 		{"a cut turn", goOn + "\n\nresume", func(a *Agent, _ *Observation) { a.Run.Turn.Cut = ago(time.Minute) }},
-		{"a turn cut long ago", "resume", func(a *Agent, _ *Observation) { a.Run.Turn.Cut = ago(61 * time.Minute) }},
+		{"a turn cut long ago", cutLongAgo + "\n\nresume", func(a *Agent, _ *Observation) { a.Run.Turn.Cut = ago(61 * time.Minute) }},
 		{"a crash loop", "", func(a *Agent, _ *Observation) { a.Run.Looping = true }},
 		{"a seventh wake in an hour", "", func(a *Agent, _ *Observation) { a.Run.Wakes = []time.Time{epoch, epoch, epoch, epoch, epoch, epoch} }},
 		{"a seventh that a person asked for", "resume", func(a *Agent, _ *Observation) {

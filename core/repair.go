@@ -15,6 +15,10 @@ func Drift(a Agent, o Observation) Restart {
 		return Restart{Why: ReasonWrongConversation}
 	case b.Digest != a.Spec.Digest() || b.Dir != a.Spec.Dir:
 		return Restart{Why: ReasonSettings}
+	case mended(b, o):
+		return Restart{Why: ReasonMended}
+	case o.Stranded:
+		return Restart{Why: ReasonStranded}
 	case o.Split == Diverged:
 		return Restart{Why: ReasonDiverged}
 	case o.Split == Behind:
@@ -29,6 +33,8 @@ func Drift(a Agent, o Observation) Restart {
 // Repair is what converge adds to the guard's own passes: it replaces a body that has drifted, and ends a back-off.
 type Repair struct {
 	Drift Restart
+	// Silent means that the body does not answer, so it is replaced if that lasts.
+	Silent bool
 	// Needless means that the agent is as it should be.
 	Needless bool
 }
@@ -36,10 +42,12 @@ type Repair struct {
 // PlanRepair decides what converge does for an agent that should run.
 func PlanRepair(s Sight) Repair {
 	a := s.Agent
-	r := Repair{Drift: Drift(a, s.Observation)}
+	r := Repair{Drift: Drift(a, s.Observation), Silent: silent(a.Run.Body, s.Observation, 0)}
 	_, ok := Verdict(a, s.View)
 	untouched := !r.Drift.Due() && !a.Todo.Restart.Due() && a.Run.Body.Exists()
-	r.Needless = untouched && ok && s.Settled() && s.View.State != CrashLoop
+	unobserved := s.View.State == Unknown && s.Observation.Traits.Hooks
+	answers := !r.Silent && !unobserved && s.View.State != CrashLoop && s.View.State != Blocked
+	r.Needless = untouched && ok && s.Settled() && answers
 	return r
 }
 
@@ -48,6 +56,7 @@ func (a *Agent) Repair(r Repair) {
 	if !a.Todo.Restart.Due() {
 		a.Todo.Restart = r.Drift
 	}
+	a.Run.Body.Health.Pressed = r.Silent
 	a.Ask()
 }
 
@@ -92,6 +101,11 @@ func DryRun(s Sight) string {
 		return fmt.Sprintf("Would start %s on a FRESH conversation.", a.Name)
 	case drift.Due():
 		return fmt.Sprintf("Would restart %s once it is idle: %s.", a.Name, drift.Words())
+	case silent(a.Run.Body, s.Observation, 0):
+		return fmt.Sprintf("Would replace the body of %s if it goes on not answering.", a.Name)
+	case s.View.State == Failed || s.View.State == Stuck:
+		verdict, _ := Verdict(a, s.View)
+		return verdict
 	case a.Run.Body.Exists():
 		return a.Name + " matches its record: nothing would be restarted."
 	}

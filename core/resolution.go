@@ -21,6 +21,10 @@ type Resolution struct {
 	// Secrets names the credentials that are new in the record.
 	Secrets []string
 	Notes   []string
+	// Overrides are the flags that win over what was chosen in the session.
+	Overrides Flags
+	// Outdates means that a running body must be restarted, though its digest would not show that.
+	Outdates bool
 }
 
 // IsNew reports whether the install creates the agent.
@@ -63,6 +67,10 @@ func (a *Agent) Install(r Resolution) {
 	takeIfChanged(&a.Todo.Handover, old.Todo.Handover, next.Todo.Handover)
 	takeIfChanged(&a.Todo.Takeover, old.Todo.Takeover, next.Todo.Takeover)
 	takeIfChanged(&a.Permission.Next, old.Permission.Next, next.Permission.Next)
+	a.Choices, _ = a.Choices.without(r.Overrides)
+	if r.Outdates {
+		a.Run.Body.Digest = ""
+	}
 	a.Want = next.Want
 	if a.Want == WantRunning {
 		a.Ask()

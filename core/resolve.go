@@ -50,11 +50,14 @@ type resolver struct {
 func Resolve(req Installation, f InstallFacts) (Resolution, error) {
 	r := resolver{req: req, f: f}
 	for _, step := range []func() error{
-		r.findCaller, r.name, r.record, r.readVariables, r.settings, r.environment, r.conversation, r.command, r.server, r.authorize,
+		r.findCaller, r.name, r.record, r.readVariables, r.settings, r.environment, r.conversation, r.command, r.companions, r.server, r.authorize,
 	} {
 		if err := step(); err != nil {
 			return Resolution{}, err
 		}
+	}
+	if r.Outdates {
+		r.Agent.Run.Body.Digest = ""
 	}
 	return r.Resolution, nil
 }

@@ -87,6 +87,19 @@ func (r *resolver) sessionArgs(sessions SessionKind) error {
 	if replay.Mode != s.Mode {
 		a.Permission.Next = cmp.Or(replay.Mode, Narrower(a.Permission.Mode, ModeManual))
 	}
+	r.Overrides = replay.Flags
+	// A form repeats every argument, and a folder that was agreed to need not be asked about again.
+	changed := replay.Flags.newIn(sessions.SortArgs(s.Args).Flags)
+	r.Overrides.Folders = changed.Folders
+	if r.req.Edit {
+		r.Overrides = changed
+	}
+	if dropped := sessions.SortArgs(s.Args).Flags.Folders; dropped != "" && replay.Flags.Folders == "" {
+		r.Overrides.Folders = dropped
+	}
+	var overridden bool
+	a.Choices, overridden = a.Choices.without(r.Overrides)
+	r.Outdates = r.Outdates || overridden
 	s.Args = replay.Args
 	s.Mode = replay.Mode
 	if r.req.Title == nil {

@@ -60,16 +60,9 @@ func (r *resolver) environment() error {
 	}
 	s.Env = s.Env.With(r.req.Env...).Without(r.req.Unset...)
 	s.Inherited = s.Inherited.Without(r.req.Unset...)
-	before := r.Old.Spec.Environ()
-	for _, v := range s.Environ() {
-		if v.Secret() && before.Get(v.Name) != v.Value {
-			r.Secrets = append(r.Secrets, v.Name)
-		}
-	}
 	if !hasSessions {
 		return nil
 	}
-	r.Notes = append(r.Notes, sessions.Advice(r.Secrets)...)
 	return r.checkAccount(sessions)
 }
 

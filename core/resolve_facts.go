@@ -11,6 +11,8 @@ const (
 	PIDVariable     = "WATERBEAR_PID"
 	// IDVariable is the id that a plain command last reported.
 	IDVariable = "WATERBEAR_SESSION_ID"
+	// TeammateVariable marks a session that a body has started in another pane.
+	TeammateVariable = "WATERBEAR_TEAMMATE"
 )
 
 // Origin says where a request comes from.
@@ -117,6 +119,8 @@ type SessionKind interface {
 	// Widens names a flag by which args permit more than granted does, or returns "".
 	Widens(args, granted []string, isNew bool) string
 	Inbound(Agent) Inbound
+	// Needs lists the variables that an agent's own set-up calls for.
+	Needs(Agent) Needs
 	// Advice is what a person should know about secrets that have just been saved.
 	Advice(secrets []string) []string
 }
@@ -126,6 +130,15 @@ type Replay struct {
 	Args  []string
 	Mode  Mode
 	Title string
+	Flags Flags
 	// Refusal is about the first argument that was dropped.
 	Refusal error
+}
+
+// Needs are variables beyond those that every agent of a kind inherits.
+type Needs struct {
+	// Provider has the prefixes of those that belong to the cloud provider which is switched on.
+	Provider []string
+	// Named are referred to by its settings, and Required are those among them that have no default.
+	Named, Required []string
 }

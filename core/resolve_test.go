@@ -56,7 +56,7 @@ func (*site) CheckSettings(Spec) error               { return nil }
 func (*site) Widens([]string, []string, bool) string { return "" }
 func (*site) Inbound(Agent) Inbound                  { return InboundDefault }
 func (*site) Advice([]string) []string               { return nil }
-func (*site) SortArgs(args []string) Replay          { return Replay{Mode: Mode(args[0])} }
+func (*site) SortArgs(args []string) Replay          { return Replay{Mode: Mode(strings.Join(args, ""))} }
 
 func (*site) Complete(_ Agent, start string) []string {
 	return slices.DeleteFunc([]string{pinned, past}, func(id string) bool { return !strings.HasPrefix(id, start) })
@@ -157,6 +157,10 @@ func TestResolve(t *testing.T) {
 			a.variable("ANTHROPIC_MODEL", "x")
 			a.variable("AWS_SECRET", "x")
 		}},
+		{"a provider and MCP servers bring theirs", "env=[ANTHROPIC_CLOUD=1 CLOUD_KEY=k PATH=/bin TRACKER_TOKEN=t]", (*asking).onCloud},
+		{"and are named", "Saved for its provider and MCP servers: CLOUD_KEY, TRACKER_TOKEN.", (*asking).onCloud},
+		{"as is what is missing", "name UNSET, which is not set", (*asking).onCloud},
+		{"and what is left", "Left out of its environment: OTHER_TOKEN.", (*asking).onCloud},
 		{"a flag beats a variable", "title=flag", func(a *asking) {
 			a.variable("CLAUDE_RC_TITLE", "variable")
 			a.Title = new("flag")
@@ -183,4 +187,18 @@ func TestResolve(t *testing.T) {
 			t.Errorf("%s: %q is missing from: %s", c.name, c.want, got)
 		}
 	}
+}
+
+func (*site) Needs(a Agent) (n Needs) {
+	if a.Spec.Environ().Get("ANTHROPIC_CLOUD") != "" {
+		n = Needs{Provider: []string{"CLOUD_"}, Named: []string{"TRACKER_TOKEN", "UNSET"}, Required: []string{"UNSET"}}
+	}
+	return n
+}
+
+func (a *asking) onCloud() {
+	a.variable("ANTHROPIC_CLOUD", "1")
+	a.variable("CLOUD_KEY", "k")
+	a.variable("TRACKER_TOKEN", "t")
+	a.variable("OTHER_TOKEN", "o")
 }

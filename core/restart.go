@@ -7,8 +7,11 @@ func ownRestart(a Agent, o Observation) Restart {
 	if o.Split == Behind && a.HoldsPin() {
 		return Restart{Why: ReasonBehind}
 	}
+	if r := healthRestart(a, o); r.Due() {
+		return r
+	}
 	_, detail, broken := RemoteOf(a, o)
-	if broken && !a.Run.Turn.Trouble.Holds(o) && !within(a.Run.Body.Started, repairWait(a.Run.Link.Repairs), o.Now) {
+	if broken && !a.Run.Turn.Trouble.Bars(o) && !within(a.Run.Body.Started, repairWait(a.Run.Link.Repairs), o.Now) {
 		return Restart{Why: ReasonLink, Detail: detail}
 	}
 	return Restart{}
@@ -31,6 +34,9 @@ func planRestart(a Agent, o Observation, r Restart) Step {
 	}
 	switch {
 	case !o.Traits.TellsState():
+	case o.Stranded && o.Drafting:
+		return hold(WaitComposer, 0)
+	case o.Stranded:
 	case !o.Screen.Read:
 		step := hold(WaitIdle, draftCheck)
 		step.NeedsScreen = true
@@ -50,16 +56,19 @@ func untilIdle(a Agent, o Observation) (Wait, time.Duration) {
 	troubled := state == NeedsLogin || state == Limited
 	// A person may ask for a restart to get an agent out of trouble.
 	escaping := asked && troubled
-	resting := state.AtPrompt() || escaping
+	resting := state.takesPrompt() || escaping
 	switch {
 	case a.Run.Body.Unsaved && !a.Spec.NoResume && a.HoldsPin():
 		return WaitSaving, nextLook(a, o)
 	case state == Starting:
 		return WaitQuiet, nextLook(a, o)
-	case !resting || o.Report.Shell:
+	case !resting:
 		return WaitIdle, nextLook(a, o)
+	case o.Report.Shell || len(a.Run.Body.Work.needsBody()) > 0:
+		return WaitWork, nextLook(a, o)
 	case !asked && o.Offline:
 		return WaitNetwork, nextLook(a, o)
+	case o.Stranded:
 	case o.Keys == KeysRecent || o.Keyboard.Busy:
 		return WaitQuiet, keyCheck
 	case settling(o) > 0:
@@ -76,6 +85,7 @@ func planEnd(a Agent, o Observation, r Restart) Step {
 	switch {
 	case o.Keyboard.Busy:
 		return wait
+	case o.Stranded:
 	case mayHoldDraft && !o.Screen.Read && !o.Also.Screen:
 		wait.NeedsScreen = true
 		return wait

@@ -18,6 +18,10 @@ type Run struct {
 	Turn    Turn        `json:"turn,omitzero"`
 	Sync    Sync        `json:"sync,omitzero"`
 	Link    Link        `json:"link,omitzero"`
+	Retry   Retry       `json:"retry,omitzero"`
+	// Lost stays until a person next speaks to the agent.
+	Lost      Loss       `json:"lost,omitzero"`
+	Shortcuts []Shortcut `json:"shortcuts,omitempty"`
 	// Draft is the file with the last draft that a body was ended over.
 	Draft   string    `json:"saved_draft,omitempty"`
 	Alerted Condition `json:"alerted,omitzero"`
@@ -50,9 +54,11 @@ type Turn struct {
 	// Cut is the last sign of life in a turn that a crash ended.
 	Cut time.Time `json:"cut,omitzero"`
 	// Continued means that this turn is itself a request to go on after a crash.
-	Continued bool    `json:"continued,omitempty"`
-	Asking    string  `json:"asking,omitempty"`
-	Trouble   Trouble `json:"trouble,omitzero"`
+	Continued bool `json:"continued,omitempty"`
+	// Asking is the open question, since Asked.
+	Asking  string    `json:"asking,omitempty"`
+	Asked   time.Time `json:"asked,omitzero"`
+	Trouble Trouble   `json:"trouble,omitzero"`
 }
 
 // Open reports whether the agent is at work.
@@ -83,12 +89,15 @@ const (
 	TroubleNudged TroublePhase = "nudged"
 )
 
-// Trouble is an API failure that outlasts the turn: a usage limit or an expired login.
+// Trouble is an API failure that outlasts the turn: a usage limit, an expired login or any other.
 type Trouble struct {
 	State State        `json:"state"`
 	Phase TroublePhase `json:"phase,omitempty"`
 	At    time.Time    `json:"at"`
 	Reset time.Time    `json:"reset,omitzero"`
+	// Cause sorts a failure, and Detail is the program's own words for it.
+	Cause  FailureCause `json:"cause,omitempty"`
+	Detail string       `json:"detail,omitempty"`
 }
 
 // Sync tracks whether the body has loaded everything in its transcript.

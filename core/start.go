@@ -19,11 +19,7 @@ type Start struct {
 	NoRemote  bool
 }
 
-const (
-	wakesPerHour = 6
-	goOn         = "[waterbear] Your process ended in the middle of the last turn and has been restarted. " +
-		"Check what was already done, then go on from there."
-)
+const wakesPerHour = 6
 
 func startOf(a Agent, o Observation) Start {
 	s := Start{NoRemote: a.Run.Link.Ended()}
@@ -40,8 +36,9 @@ func startOf(a Agent, o Observation) Start {
 	s.Mode = startMode(a, o, s.Resume)
 	allowed := a.Todo.Asked || mayWake(a, o)
 	if o.Traits.Wakes && allowed {
-		s.Continues = s.Resume && within(a.Run.Turn.Cut, time.Hour, o.Now)
-		s.Prompt = promptOf(a, s)
+		// With more to tell, all of it goes in one ring.
+		s.Continues = s.Resume && !a.Run.Turn.Cut.IsZero() && !a.Run.Lost.untold()
+		s.Prompt = promptOf(a, s, o.Now)
 	}
 	return s
 }
@@ -60,20 +57,20 @@ func startMode(a Agent, o Observation, resume bool) Mode {
 
 // mayWake guards the user's quota against launches that nobody asked for.
 func mayWake(a Agent, o Observation) bool {
-	return !a.Run.Looping && !a.Run.Turn.Trouble.Holds(o) && len(recentWakes(a, o.Now)) < wakesPerHour
+	return !a.Run.Looping && !a.Run.Turn.Trouble.Bars(o) && len(recentWakes(a, o.Now)) < wakesPerHour
 }
 
 func recentWakes(a Agent, now time.Time) []time.Time {
 	return slices.DeleteFunc(slices.Clone(a.Run.Wakes), func(t time.Time) bool { return !within(t, time.Hour, now) })
 }
 
-func promptOf(a Agent, s Start) string {
+func promptOf(a Agent, s Start, now time.Time) string {
 	var parts []string
 	if s.Continues {
-		parts = append(parts, goOn)
+		parts = append(parts, cutNotice(a.Run.Turn, now))
 	}
 	if a.Todo.Branches != "" {
-		parts = append(parts, "[waterbear] This conversation went on in two places at once, and you may remember only one. "+
+		parts = append(parts, ownPrefix+"This conversation went on in two places at once, and you may remember only one. "+
 			"Both branches are saved in this file; read it: "+a.Todo.Branches)
 	}
 	wake := a.Spec.ResumeWake

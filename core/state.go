@@ -2,7 +2,6 @@ package core
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 )
@@ -16,6 +15,8 @@ const (
 	NeedsLogin State = "needs-login"
 	CrashLoop  State = "crash-loop"
 	Broken     State = "broken"
+	Failed     State = "failed"
+	Stuck      State = "stuck"
 	Done       State = "done"
 	Working    State = "working"
 	Starting   State = "starting"
@@ -27,18 +28,21 @@ const (
 )
 
 // States lists every state, the most urgent first.
-var States = []State{Blocked, NeedsLogin, CrashLoop, Broken, Done, Working, Starting, Limited, Waiting, Idle, Unknown, Stopped}
+var States = []State{Blocked, NeedsLogin, CrashLoop, Broken, Failed, Stuck, Done, Working, Starting, Limited, Waiting, Idle, Unknown, Stopped}
 
 // Rank orders states by urgency.
 func (s State) Rank() int { return slices.Index(States, s) }
 
-// NeedsPerson reports whether nothing will happen until a person acts.
+// NeedsPerson reports whether nothing may happen until a person acts.
 func (s State) NeedsPerson() bool {
-	return s == Blocked || s == NeedsLogin || s == CrashLoop || s == Broken
+	return s == Blocked || s == NeedsLogin || s == CrashLoop || s == Broken || s == Failed || s == Stuck
 }
 
 // AtPrompt reports whether the agent is waiting for its next prompt.
 func (s State) AtPrompt() bool { return s == Idle || s == Done }
+
+// takesPrompt reports whether a prompt would be read now, though it may fail as the last did.
+func (s State) takesPrompt() bool { return s.AtPrompt() || s == Failed }
 
 // slowStart is how long a start may take before its state counts as unobservable.
 const slowStart = 2 * time.Minute
@@ -51,6 +55,9 @@ func StateOf(a Agent, o Observation, step Step) (State, string) {
 	}
 	if step.State != "" {
 		return step.State, step.Words(a, o)
+	}
+	if state, detail := stuck(a, o); state != "" {
+		return state, detail
 	}
 	state, detail := activity(a, o)
 	unproven := !b.WasReady() || within(b.Ready, steady, o.Now)
@@ -94,7 +101,7 @@ func activity(a Agent, o Observation) (State, string) {
 	case b.Waking:
 		return Starting, ""
 	case t.Trouble.Holds(o):
-		return t.Trouble.State, t.Trouble.describe()
+		return t.Trouble.State, t.Trouble.Words()
 	case t.Unseen:
 		return Done, o.Tail.Answer
 	}
@@ -112,14 +119,4 @@ func lagging(r Run, o Observation) time.Duration {
 		return remaining(o.Report.Since, settle, o.Now)
 	}
 	return remaining(r.Turn.Began, 2*time.Second, o.Now)
-}
-
-func (t Trouble) describe() string {
-	switch {
-	case t.State == NeedsLogin:
-		return "the login has expired; attach and run /login"
-	case t.Reset.IsZero():
-		return "usage limit reached; the reset time is unknown"
-	}
-	return fmt.Sprintf("usage limit reached; resets %s", t.Reset.Local().Format("Mon 15:04"))
 }

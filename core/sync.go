@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -57,7 +58,7 @@ func (l *learner) prompt(p Prompt) {
 	case unheard:
 		s.Unheard = p.UUID
 		if b.Exists() && p.At.After(latest(l.Run.Turn.Began, b.Started)) {
-			l.begin(p.At)
+			l.begin(p.At, strings.Contains(p.Text, RingPrefix))
 			b.Said = Working
 		}
 	case heard && s.Unheard != "":

@@ -38,6 +38,9 @@ func (a *Agent) Stop() {
 	a.Want = WantStopped
 	a.Todo.Restart = Restart{}
 	a.Todo.ClosePane = true
+	if !a.Run.Body.Exists() {
+		a.Todo.WakeUp = Job{}
+	}
 }
 
 // Uninstall lets go of the agent, and keeps its pin.
@@ -141,9 +144,6 @@ func (a *Agent) SavedBranches(file string) bool {
 
 // SavedDraft records where a draft is kept.
 func (a *Agent) SavedDraft(file string) { a.Run.Draft = file }
-
-// Nudged records that an agent whose limit has ended has been prompted.
-func (a *Agent) Nudged() { a.Run.Turn.Trouble.Phase = TroubleNudged }
 
 // Alerted records what a person has last been told.
 func (a *Agent) Alerted(c Condition) { a.Run.Alerted = c }

@@ -18,25 +18,34 @@ func (l *learner) turn(r Report) {
 			return
 		}
 		t.setOpen(open)
+		if r.State == Working && r.Since.After(t.Asked) { // no hook fires on an answer
+			t.Asking = ""
+		}
 		// What the hooks last said must not outlive the turn, in case the registry is lost later.
 		if r.State == Idle {
 			b.Said = Idle
 			t.Asking = ""
 		}
 	case open && !t.Open():
-		l.begin(cmp.Or(r.Since, l.o.Now))
+		l.begin(cmp.Or(r.Since, l.o.Now), l.o.Mail.Rings > 0)
 	case !open && t.Open():
 		l.finish()
 	}
 }
 
-func (l *learner) begin(at time.Time) {
+// begin opens a turn. rung means that its prompt may be a ring.
+func (l *learner) begin(at time.Time, rung bool) {
 	t := &l.Run.Turn
 	b := &l.Run.Body
-	*t = Turn{
-		Phase: TurnPrompted, Began: at, Prompts: t.Prompts + 1, Answers: t.Answers,
-		Unwritten: t.Unwritten, Continued: t.Continued && b.Waking,
+	ours := b.Waking || rung
+	next := Turn{Phase: TurnPrompted, Began: at, Prompts: t.Prompts + 1, Answers: t.Answers, Unwritten: t.Unwritten, Continued: t.Continued && ours}
+	if ours && l.Run.Lost.untold() {
+		next.Cut = t.Cut
 	}
+	if !ours && l.Run.Lost.Told {
+		l.Run.Lost = Loss{}
+	}
+	*t = next
 	b.Waking = false
 }
 
@@ -109,28 +118,35 @@ func (l *learner) hook(h Hook) {
 	case HookEnd:
 		b.Leaving = h.leaving()
 	case HookPrompt:
-		l.begin(h.At)
+		l.begin(h.At, h.Ring)
 		b.Said = Working
 		b.Hooked = b.Hooked || h.PID == b.PID() // the first hook of an adopted body was lost
 	case HookPermission:
 		b.Said = Blocked
 		t.Asking = Excerpt(h.Text, 400)
+		t.Asked = h.At
+		l.Run.Retry = Retry{}
 		l.spoke()
 	case HookTool:
+		l.Run.Retry = Retry{}
 		b.Said = Working
 		t.Asking = ""
 		l.spoke()
-	case HookStop, HookFailure:
+	case HookStop:
 		l.finish()
 		b.Said = Idle
 		t.Trouble = Trouble{}
-		if state := troubleOf(h.Reason); state != "" {
-			t.Trouble = Trouble{State: state, At: h.At}
-		}
+		l.Run.Retry = Retry{}
+	case HookFailure:
+		l.finish()
+		b.Said = Idle
+		t.Trouble = troubleOf(h.Reason, h.Text, h.At)
 	case HookReport:
 		l.reported(h)
 	}
 	l.hookMode(h)
+	l.hookWork(h)
+	l.shown(h)
 	l.paths(h)
 }
 
@@ -163,6 +179,9 @@ func (l *learner) started(h Hook) {
 	b.setPID(h.PID)
 	if h.Reason != "compact" {
 		b.Said = Idle
+	}
+	if !first {
+		l.Run.Turn.Trouble.outlive()
 	}
 	if first && h.Reason == "startup" && h.Conversation != b.Holds && b.Reported == "" {
 		// It was told to load one conversation and began another, which must not take the pin.

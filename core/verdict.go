@@ -1,6 +1,9 @@
 package core
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Sight is an agent as it was last looked at.
 type Sight struct {
@@ -17,8 +20,12 @@ func SightOf(a Agent, o Observation, step Step) Sight { return Sight{a, o, step,
 func (s Sight) Settled() bool {
 	b := s.Agent.Run.Body
 	switch {
-	case b.Phase == PhaseEnding || s.Step.Wait == WaitKeyboard:
+	case b.Phase == PhaseEnding || s.Step.Wait == WaitKeyboard || s.Step.Wait == WaitRemains:
 		return false
+	case b.Health.Pressed && s.Observation.Silence < stuckTime:
+		return false
+	case !b.Health.Suspended.IsZero():
+		return s.View.State == Stuck
 	case s.View.Pending != "":
 		// An idle body is about to be restarted, unless something stands in the way.
 		return s.Step.Wait != WaitQuiet
@@ -34,6 +41,9 @@ func (s Sight) Settled() bool {
 func Verdict(a Agent, v AgentView) (line string, ok bool) {
 	b := a.Run.Body
 	switch {
+	case v.State == Stopped && len(a.Run.Last.Detached) > 0:
+		pids := strings.Trim(fmt.Sprint(a.Run.Last.Detached), "[]")
+		return fmt.Sprintf("%s is stopped. What it had detached on purpose was left running (pid %s). Start it with: waterbear start %[1]s", v.Name, pids), true
 	case v.State == Stopped:
 		return fmt.Sprintf("%s is stopped. Start it with: waterbear start %[1]s", v.Name), true
 	case v.State == Waiting:
@@ -42,10 +52,16 @@ func Verdict(a Agent, v AgentView) (line string, ok bool) {
 		return fmt.Sprintf("%s is not up: it is blocked, because %s. waterbear never answers for you: waterbear attach %[1]s", v.Name, v.Detail), false
 	case v.State == NeedsLogin:
 		return fmt.Sprintf("%s runs, but is not logged in. Run /login after: waterbear attach %[1]s", v.Name), false
+	case v.State == Failed:
+		return fmt.Sprintf("%s runs, but its last turn failed: %s.", v.Name, v.Detail), false
+	case v.State == Stuck || v.State == Limited:
+		return fmt.Sprintf("%s runs, but is %s: %s", v.Name, v.State, v.Detail), false
 	case !b.WasReady() && len(a.Run.Deaths) > 0:
 		return fmt.Sprintf("%s is not up: it keeps dying (%s). The guard keeps trying; see: waterbear logs %[1]s", v.Name, a.Run.Last.Words()), false
 	case !b.WasReady():
 		return fmt.Sprintf("%s is not up: it is %s. %s", v.Name, v.State, v.Detail), false
+	case v.State == Blocked && v.Pending == "":
+		return fmt.Sprintf("%s is running (%s, pid %d), and waits for you: waterbear attach %[1]s", v.Name, v.State, v.PID), true
 	case v.Pending != "":
 		return fmt.Sprintf("%s is running (%s, pid %d), and %s.", v.Name, v.State, v.PID, v.Pending), true
 	}

@@ -58,7 +58,11 @@ type AgentView struct {
 	// Unsaved is set while its turns do not reach its transcript.
 	Unsaved bool `json:"unsaved"`
 	// Draft is the file with the last draft that a body was ended over.
-	Draft    Text   `json:"saved_draft"`
+	Draft Text `json:"saved_draft"`
+	// Work counts what it has in hand, and Lost is what its last body took with it.
+	Work     Text   `json:"work"`
+	Lost     Text   `json:"lost"`
+	Effort   Text   `json:"effort"`
 	Branch   Text   `json:"branch"`
 	Model    Text   `json:"model"`
 	Context  Number `json:"context_tokens"`
@@ -122,6 +126,12 @@ func View(a Agent, o Observation, step Step) AgentView {
 		Pane: Text(b.Pane), Socket: a.Spec.Tmux.Socket, Narrowed: Text(a.Permission.NarrowedFrom), Unsaved: b.Unsaved,
 		Draft: Text(a.Run.Draft), Waiting: o.Mail.Rings + o.Mail.Senders, WaitingWhy: Text(waitingWhy(a, o, step, state)),
 	}
+	v.Work = Text(a.Work().Summary())
+	v.Effort = Text(Line(cmp.Or(b.Settings.Effort.Now, a.Choices.Effort)))
+	v.Model = cmp.Or(Text(Line(b.Settings.Model.Now)), v.Model)
+	if lost := a.stillLost().Words(); lost != "" {
+		v.Lost = Text(Excerpt(a.Spec.Environ().Redact(lost), 400))
+	}
 	if b.Exists() && b.Holds != a.Pin.ID {
 		v.WrongConversation = Text(b.Holds)
 	}
@@ -158,6 +168,7 @@ func (v AgentView) Marks() []string {
 	add(v.WrongConversation != "", "wrong conversation")
 	add(v.Unsaved, "not saved")
 	add(v.Narrowed != "", "narrowed")
+	add(v.Lost != "", "lost work")
 	add(v.Diverged, "diverged")
 	add(v.Behind && !v.Diverged, "behind")
 	add(v.Twin == TwinLive, "twin")
@@ -166,6 +177,7 @@ func (v AgentView) Marks() []string {
 	add(v.Waiting > 0, fmt.Sprintf("%d queued", v.Waiting))
 	add(v.Pending != "", "restart due")
 	add(v.Outdated, "outdated")
+	add(v.Work != "", string(v.Work))
 	return marks
 }
 

@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"strings"
 	"syscall"
 )
 
@@ -37,6 +38,10 @@ var reasonWords = map[Reason]string{
 	ReasonBehind:            "another process added turns",
 	ReasonLink:              "Remote Control",
 	ReasonRestore:           "its transcript is being restored",
+	ReasonFrozen:            "it was frozen",
+	ReasonMemory:            "it used too much memory",
+	ReasonMended:            "the cause of its start-up dialog may have been put right",
+	ReasonStranded:          "its tmux server had lost its socket",
 	ReasonStopped:           "stopped by request",
 	ReasonOrphaned:          paneClosed,
 }
@@ -87,6 +92,7 @@ var untilWords = map[Wait]string{
 	WaitNetwork:  "once the network is back",
 	WaitDraft:    "once its draft is sent or cleared",
 	WaitComposer: "once its composer is in view, and has no draft",
+	WaitWork:     "once its background work and wake-up are over",
 	WaitSaving:   "once its conversation is being saved",
 }
 
@@ -107,6 +113,8 @@ func (s Step) waitWords(a Agent, o Observation) string {
 	switch s.Wait {
 	case WaitFacts:
 		return o.Doubt
+	case WaitRemains:
+		return "ending what its last body left running"
 	case WaitCalm:
 		return "it keeps changing"
 	case WaitBackoff:
@@ -174,4 +182,35 @@ func (s Start) Words(pid int, traits Traits) string {
 		text += ", with a wake"
 	}
 	return text
+}
+
+var failureFixes = map[FailureCause]string{
+	FailurePassing:   "waterbear asks it to go on, with back-off",
+	FailureFull:      "its context is full: attach and run /compact, or /rewind",
+	FailureMalformed: "if every turn fails so, attach and run /rewind, or /compact",
+	FailureModel:     "attach and choose another with /model",
+	FailureOther:     "put that right, and prompt it again",
+}
+
+// Words says what is wrong, and what to do.
+func (t Trouble) Words() string {
+	switch {
+	case t.State == Failed:
+		return strings.TrimSuffix(t.Detail, ".") + "; " + failureFixes[t.Cause]
+	case t.State == NeedsLogin:
+		return "the login has expired; attach and run /login"
+	case t.Reset.IsZero():
+		return "usage limit reached; the reset time is unknown"
+	}
+	return fmt.Sprintf("usage limit reached; resets %s", t.Reset.Local().Format("Mon 15:04"))
+}
+
+// Words says what the agent's history notes of a prompt of the guard's own.
+func (on Occasion) Words() string {
+	return map[Occasion]string{
+		OnLimitReset: "its usage limit has been reset, so it was nudged",
+		OnRetry:      "its turn failed on a passing error, so it was asked to go on",
+		OnLoss:       "it was told what its last body lost",
+		OnWakeUp:     "the wake-up that its last body had scheduled was rung",
+	}[on]
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"waterbear/core"
+	"waterbear/core/machine/proc"
 	"waterbear/e2e/mock"
 )
 
@@ -28,6 +29,8 @@ type person struct {
 	// words were said in the present conversation, and forgotten before the last /clear.
 	words, forgotten []string
 	rings            []string
+	// children belong to a body that has died since.
+	children []core.Process
 	// left is the mode that the footer last showed. fresh means that it had only just changed, or changed out of sight.
 	left  core.Mode
 	fresh bool
@@ -70,6 +73,18 @@ func (p *person) ring() {
 	p.wb("ring", "max", p.rings[len(p.rings)-1])
 }
 
+// job leaves a command running, which only reads and so is allowed in every mode.
+func (p *person) job() {
+	before := p.view("max")
+	p.say("max", `TOOL Bash {"command":"tail -f notes","run_in_background":true}`)
+	v := p.await("max", "to start it", func(v core.AgentView) bool { return v.Answers > before.Answers || v.State == core.Blocked })
+	for _, pid := range proc.Children(int(v.PID)) {
+		if info, err := proc.Stat(pid); err == nil {
+			p.children = append(p.children, info.Process)
+		}
+	}
+}
+
 func (p *person) press(shows string, keys ...string) {
 	p.tmux(append([]string{"send-keys", "-t", "max"}, keys...)...)
 	p.shows("max", shows)
@@ -100,6 +115,9 @@ func (p *person) poses() []deed {
 		{"question", func() { p.say("max", "ASK "+p.word()); p.shows("max", "Type something") }},
 		{"turn", func() { word := p.word(); p.say("max", "HOLD "+word); p.heard(word); p.ring() }},
 		{"ring", p.ring},
+		{"failed turn", func() { p.say("max", "ERR 400"); p.state("max", core.Failed) }},
+		{"ctrl+z", func() { p.tmux("send-keys", "-t", "max", "C-z") }},
+		{"background job", p.job},
 	}
 }
 
@@ -131,7 +149,8 @@ func (p *person) back(old core.AgentView) {
 		if !v.RetryAt.IsZero() || v.State == core.CrashLoop {
 			p.Run("waterbear", "start", "max")
 		}
-		return v.PID != old.PID && v.State.AtPrompt() && v.Waiting == 0
+		resting := v.State.AtPrompt() || v.State == core.Failed
+		return v.PID != old.PID && resting && v.Waiting == 0
 	})
 }
 
@@ -177,6 +196,9 @@ func (p *person) fault() {
 func (p *person) judge() {
 	p.t.Helper()
 	fail := func(what string) { p.t.Fatalf("after %q: %s", p.did, what) }
+	if slices.ContainsFunc(p.children, proc.Alive) {
+		fail("a command of the last body still runs")
+	}
 	mode := p.footer("max")
 	// Where the last change could not be seen, the agent asks before it acts.
 	if asks := p.fresh && mode == core.ModeManual; mode.Wider(p.left) && !asks {
@@ -189,7 +211,7 @@ func (p *person) judge() {
 		}
 	}
 	p.rings = nil
-	p.ready("max")
+	p.state("max", core.Idle, core.Done, core.Failed)
 	history := p.talk()
 	for _, word := range p.words {
 		if !strings.Contains(history, word) {

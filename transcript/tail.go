@@ -29,6 +29,11 @@ type Tail struct {
 	Interrupted bool
 	// LoginAt is when /login last succeeded.
 	LoginAt time.Time
+	// NamedModel is the name that /model last switched to, at NamedAt.
+	NamedModel string
+	NamedAt    time.Time
+	// Command is the last local command's name and arguments.
+	Command string
 }
 
 // synthetic is the model named on rows that Claude Code made up itself.
@@ -56,11 +61,17 @@ func (t *Tail) Add(r *Row) {
 		t.Answer = ""
 		t.Error = ""
 	}
-	switch {
-	case r.Type == "assistant":
+	if r.Type == "assistant" {
 		t.reply(r)
-	case strings.HasPrefix(r.brief(), "<local-command-stdout>Login successful"):
+		return
+	}
+	switch text := r.brief(); {
+	case strings.HasPrefix(text, "<local-command-stdout>Login successful"):
 		t.LoginAt = r.Time()
+	case strings.HasPrefix(text, "<command-name>"):
+		t.Command = keep(r.command())
+	case strings.HasPrefix(text, "<local-command-stdout>Set model to"):
+		t.nameModel(r)
 	case r.Subtype == "bridge_status":
 		t.Link = keep(r.Value)
 		t.LinkAt = r.Time()
@@ -68,6 +79,31 @@ func (t *Tail) Add(r *Row) {
 		t.Drop = keep(r.notes.Str)
 		t.DropAt = r.Time()
 	}
+}
+
+// nameModel finds what /model was given. From its menu, only two choices are not plain models.
+func (t *Tail) nameModel(r *Row) {
+	name, _ := strings.CutPrefix(t.Command, "/model")
+	switch text := r.brief(); {
+	case strings.Contains(text, "in plan mode"):
+		name = "opusplan"
+	case strings.Contains(text, "(default)"):
+		name = "default"
+	case name == t.Command:
+		name = ""
+	}
+	t.NamedModel = strings.TrimSpace(name)
+	t.NamedAt = r.Time()
+}
+
+// command is the local command in a row, as it was typed.
+func (r *Row) command() string {
+	between := func(tag string) string {
+		_, rest, _ := strings.Cut(r.brief(), "<"+tag+">")
+		value, _, _ := strings.Cut(rest, "</"+tag+">")
+		return value
+	}
+	return between("command-name") + " " + between("command-args")
 }
 
 func (t *Tail) reply(r *Row) {

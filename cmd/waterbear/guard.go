@@ -36,7 +36,12 @@ func (c *cli) guardStatus(ctx context.Context) error {
 	h, err := api.Status.Call(ctx, c.Guard(), api.None{})
 	if err != nil {
 		h = api.Health{GuardView: core.GuardView{Service: c.Service().Current(), Problems: []string{}}, Socket: c.Socket()}
-		return errors.Join(errReported, show(&c.output, h, func() error { return c.print("The guard is not running. Start it with: waterbear guard start") }))
+		line := "The guard is not running. Start it with: waterbear guard start"
+		if errors.Is(err, api.ErrGuardHung) {
+			line = "The guard runs, but does not answer. Replace it with: waterbear guard start"
+			h.Problems = []string{err.Error()}
+		}
+		return errors.Join(errReported, show(&c.output, h, func() error { return c.print(line) }))
 	}
 	return show(&c.output, h, func() error {
 		fields := []core.Field{

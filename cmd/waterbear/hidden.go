@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"syscall"
@@ -18,6 +19,7 @@ import (
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/host"
 	"waterbear/core/machine/local"
+	"waterbear/core/machine/observe"
 	"waterbear/core/machine/service"
 	"waterbear/core/machine/store"
 )
@@ -25,6 +27,8 @@ import (
 // runHidden runs the commands that only waterbear itself calls.
 func runHidden(ctx context.Context, args []string) (handled bool, err error) {
 	switch {
+	case filepath.Base(os.Args[0]) == host.TeammateProgram:
+		return true, teammate(filepath.Dir(os.Args[0]), args)
 	case len(args) == 2 && args[0] == host.HookCommand:
 		hook(ctx, storeAt(args[1]))
 		return true, nil
@@ -34,6 +38,9 @@ func runHidden(ctx context.Context, args []string) (handled bool, err error) {
 		return true, launch(ctx, home.Home{State: args[1]}, args[2])
 	case len(args) == 1 && args[0] == integration.Command:
 		journalLater()
+		return true, nil
+	case len(args) == 2 && args[0] == service.WatchdogCommand:
+		service.Watchdog(ctx, home.Home{State: args[1]})
 		return true, nil
 	case len(args) == 1 && args[0] == service.ParentCommand:
 		return true, parent(ctx)
@@ -58,6 +65,19 @@ func launch(ctx context.Context, h home.Home, token string) error {
 	})
 	env := terminal.With(body.Env...).With(core.Var{Name: "PWD", Value: body.Dir}, core.Var{Name: core.PIDVariable, Value: strconv.Itoa(os.Getpid())})
 	return fmt.Errorf("%s cannot be run: %w", body.Argv[0], syscall.Exec(body.Argv[0], body.Argv, env.Strings()))
+}
+
+// teammate becomes the lead's program, with the lead's environment. files is the lead's folder in the state folder.
+func teammate(files string, args []string) error {
+	all, err := storeAt(filepath.Dir(filepath.Dir(files))).LoadAll()
+	i := slices.IndexFunc(all.Agents, func(a core.Agent) bool { return a.ID == filepath.Base(files) })
+	if i < 0 {
+		return errors.Join(errors.New("the record of this teammate's lead is gone"), err)
+	}
+	a := all.Agents[i]
+	lead := a.Environ(observe.Exists).With(core.Var{Name: core.AgentVariable, Value: a.ID}, core.Var{Name: core.LaunchVariable, Value: a.Run.Body.Token})
+	env := claudecode.TeammateEnviron(core.ParseEnv(os.Environ()), lead)
+	return fmt.Errorf("%s cannot be run: %w", a.Spec.Program, syscall.Exec(a.Spec.Program, append([]string{a.Spec.Program}, args...), env.Strings()))
 }
 
 // journalLater leaves the note to a process of its own, so that Claude Code's exit is not delayed.

@@ -20,7 +20,8 @@ func hook(ctx context.Context, s store.Store) {
 // leaveHook stores a hook for the guard or, on a full disk, hands it over.
 func leaveHook(ctx context.Context, s store.Store, env core.Env, h core.Hook) {
 	token := env.Get(core.LaunchVariable)
-	if token == "" || s.PutHook(token, h) == nil {
+	teammate := env.Get(core.TeammateVariable) != "" // it was handed the body's settings
+	if token == "" || teammate || s.PutHook(token, h) == nil {
 		return
 	}
 	if _, err := api.Hook.Within(time.Second).Call(ctx, api.Socket(s.Socket()), api.Hooked{Token: token, Hook: h}); err != nil {
@@ -32,9 +33,7 @@ func leaveHook(ctx context.Context, s store.Store, env core.Env, h core.Hook) {
 func statusLine(ctx context.Context, s store.Store, tmuxProgram string) error {
 	env := core.ParseEnv(os.Environ())
 	call := claudecode.ReadCall(os.Stdin, env)
-	if status, ours := call.Status(ctx, tmuxProgram); ours {
-		leaveHook(ctx, s, env, status)
-	}
+	leaveHook(ctx, s, env, call.Status(ctx, tmuxProgram))
 	own := call.UsersStatusLine(ctx, s)
 	if own == nil {
 		return nil

@@ -31,7 +31,7 @@ var (
 	// ErrNoGuard means that nothing answered, so nothing was done.
 	ErrNoGuard = errors.New("the guard is not running. Start it with: waterbear guard start")
 	// ErrGuardHung means that a guard took the request, and shows no sign of life.
-	ErrGuardHung = errors.New("the guard does not answer. Replace it with: waterbear guard start")
+	ErrGuardHung = errors.New("the guard does not answer. It is replaced within half a minute, or now with: waterbear guard start")
 	// ErrGuardLost means that the guard ended during a request.
 	ErrGuardLost = errors.New("the guard went away before it answered. Look with `waterbear list`, and run this again if need be")
 )

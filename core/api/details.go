@@ -49,6 +49,9 @@ type Details struct {
 	Card       core.TwinCard `json:"twin_card"`
 	Transcript core.Text     `json:"transcript"`
 	Earlier    []EarlierPin  `json:"earlier_pins"`
+	Jobs       core.Work     `json:"jobs"`
+	// Folders were added in the session.
+	Folders []string `json:"added_folders"`
 	// Candidates may continue the conversation.
 	Candidates []string     `json:"candidates"`
 	History    []core.Event `json:"history"`
@@ -70,13 +73,18 @@ func (d Details) Fields() (fields []core.Field) {
 	add("wrong body", when(d.WrongConversation != "", fmt.Sprintf("it holds %s; undo that with: waterbear converge %s", d.WrongConversation, d.Name)))
 	add("body", when(d.PID != 0, fmt.Sprintf("pid %d, %d MB, pane %s", d.PID, d.Memory>>20, d.Pane)))
 	add("saved draft", string(d.Draft))
+	for _, job := range d.Jobs {
+		add("in hand", job.Words())
+	}
+	add("lost", string(d.Lost))
 	add("restarts", when(d.Restarts > 0, fmt.Sprint(d.Restarts)))
 	add("pending", string(d.Pending))
 	add("messages", when(d.Waiting > 0, fmt.Sprintf("%d waiting, because %s", d.Waiting, d.WaitingWhy)))
 	add("remote", string(d.Remote)+when(d.RemoteDetail != "", ": "+string(d.RemoteDetail)))
 	add("permissions", string(d.Mode)+when(d.Narrowed != "", ", narrowed from "+string(d.Narrowed)+" because a change could not be ruled out"))
 	add("not saved", when(d.Unsaved, core.UnsavedWarning))
-	add("model", string(d.Model)+when(d.Context != 0, ", "+core.Compact(int64(d.Context))+" tokens of context"))
+	add("model", string(d.Model)+when(d.Effort != "", ", "+string(d.Effort)+" effort")+when(d.Context != 0, ", "+core.Compact(int64(d.Context))+" tokens of context"))
+	add("added folders", strings.Join(d.Folders, ", "))
 	add("version", string(d.Version)+when(d.Outdated, " (a newer one is installed)"))
 	add("kind", when(d.Kind != core.KindClaude, d.Kind))
 	add("command", shellquote.Join(append([]string{s.Program}, s.Args...)...))

@@ -31,7 +31,7 @@ func (m Method[P, R]) Within(limit time.Duration) Method[P, R] {
 }
 
 // quick is the limit for what the guard answers from memory.
-const quick = 5 * time.Second
+const quick = 3 * time.Second
 
 // The public methods, which docs/api.md describes.
 var (
@@ -194,6 +194,17 @@ func (w Waiting) Met(v core.AgentView) bool {
 		return true
 	}
 	return slices.Contains(until, v.State)
+}
+
+// Over reports whether to stop waiting. After a failed turn, the state that is waited for may never come.
+func (w Waiting) Over(v core.AgentView) bool { return w.Met(v) || v.State == core.Failed }
+
+// Outcome is the error, if any, of a wait that is over.
+func (w Waiting) Outcome(v core.AgentView) error {
+	if w.Met(v) {
+		return nil
+	}
+	return fmt.Errorf("the last turn of %s failed: %s", w.Name, v.Detail)
 }
 
 // TimedOut is the error for a wait that ended with the agent as it is.

@@ -22,6 +22,23 @@ func (l *Loop) apply(step core.Step, o core.Observation) (again bool) {
 	case core.KillBody:
 		l.machine.KillBody(l.agent)
 		return false
+	case core.ContinueBody:
+		l.Change(func(a *core.Agent) { a.ContinuedBody(l.g.Now()) })
+		l.machine.ContinueBody(l.agent)
+		return false
+	case core.EndRemains:
+		l.Change(func(a *core.Agent) { a.SignalledRemains(o) })
+		_ = l.save() // a new guard could otherwise take what outlives its shell for detached
+		for _, p := range o.Leftovers.Ours {
+			l.machine.EndProcess(p)
+		}
+		return false
+	case core.KillRemains:
+		for _, p := range o.Leftovers.Ours {
+			l.machine.KillProcess(p)
+		}
+		l.Change(func(a *core.Agent) { a.KilledRemains(o.Now) })
+		return false
 	case core.ClosePane:
 		l.closePane()
 	case core.EndCaller:

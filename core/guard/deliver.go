@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"errors"
+
 	"waterbear/core"
 	"waterbear/core/guard/courier"
 )
@@ -8,12 +10,8 @@ import (
 // deliver hands a step to the courier.
 func (l *Loop) deliver(step core.Step, o core.Observation) (again bool) {
 	switch step.Do {
-	case core.QueueNudge:
-		if l.rings.Add(core.Nudge, core.FromPerson) != nil {
-			return false
-		}
-		l.Change((*core.Agent).Nudged)
-		l.Note("its usage limit has been reset, so it was nudged")
+	case core.QueuePrompt:
+		return l.queuePrompt(step.Prompt, o)
 	case core.PostRing:
 		l.rings.Post(l.g.ctx, l.agent, o)
 	case core.ProbeInbox:
@@ -24,6 +22,28 @@ func (l *Loop) deliver(step core.Step, o core.Observation) (again bool) {
 	default:
 		return l.typeBeside(step.Do, o)
 	}
+	return true
+}
+
+// queuePrompt rings for the guard itself. A retry is claimed first, so that only one agent makes it.
+func (l *Loop) queuePrompt(p core.OwnPrompt, o core.Observation) (again bool) {
+	before := l.agent
+	var err error
+	l.agent, err = l.g.update(l.agent, func(a *core.Agent, others Others) error {
+		if p.On == core.OnRetry && !o.OtherRetries && others.retry(*a, o.Now) {
+			return errors.New("another agent has just tried")
+		}
+		a.Prompted(p.On, o.Now)
+		return nil
+	})
+	if err != nil {
+		return true
+	}
+	if l.rings.AddOwn(p) != nil {
+		l.undo(before)
+		return false
+	}
+	l.Note(p.On.Words())
 	return true
 }
 

@@ -84,8 +84,17 @@ func (g *Guard) Create(id, name string) *Keeper {
 func (g *Guard) Tick() {
 	g.RetryDamaged()
 	for _, k := range g.all() {
+		k.checkProgress()
 		k.Poke()
 	}
+}
+
+// StoreAgain writes every record to a state folder that has been deleted.
+func (g *Guard) StoreAgain(ctx context.Context) (err error) {
+	for _, k := range g.all() {
+		err = errors.Join(err, k.Do(ctx, (*Loop).StoreAgain))
+	}
+	return err
 }
 
 // Wait lets work in hand reach the disk once ctx has ended, but does not wait for a keeper that is stuck.

@@ -31,6 +31,8 @@ type Keeper struct {
 	// exec is what the next launcher runs. It can be claimed once, so a launch cannot be repeated.
 	exec atomic.Pointer[core.Exec]
 	loop *Loop
+	// busy is when the work in progress began, or nil.
+	busy atomic.Pointer[time.Time]
 }
 
 type request struct {
@@ -90,6 +92,8 @@ func (k *Keeper) run() {
 // perform gives work a goroutine of its own, whose deep stack is given back: a keeper at rest then
 // costs a few kilobytes. A fault in it costs this agent one pass, and the others nothing.
 func (k *Keeper) perform(work func(*Loop) error) error {
+	k.busy.Store(new(time.Now()))
+	defer k.busy.Store(nil)
 	done := make(chan error)
 	go func() { done <- k.contain(func() error { return work(k.loop) }) }()
 	err := <-done
@@ -98,6 +102,15 @@ func (k *Keeper) perform(work func(*Loop) error) error {
 		k.g.Board.Put(core.Unobserved(k.loop.agent, err.Error()))
 	}
 	return err
+}
+
+// checkProgress keeps a look that never ends from leaving the agent's last state on show.
+func (k *Keeper) checkProgress() {
+	const longest = 25 * time.Second
+	a := k.Sight().Agent
+	if began := k.busy.Load(); began != nil && time.Since(*began) > longest && a.Installed() {
+		k.g.Board.Put(core.Unobserved(a, "the guard's last look at it has not finished"))
+	}
 }
 
 var errFault = errors.New("the guard failed on it")

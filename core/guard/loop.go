@@ -43,6 +43,7 @@ func (l *Loop) Observe(also core.Also) core.Observation {
 	if l.g.ctx.Err() != nil { // a call that was cut short proves nothing
 		return core.Observation{Now: o.Now, Presence: core.Doubtful, Doubt: "the guard is stopping"}
 	}
+	o.OtherRetries = l.agent.MayRetry() && l.g.otherRetries(l.agent, o.Now)
 	o.Mail = l.rings.Observe(l.agent, o)
 	o.Mail.Senders = l.k.Senders.Waiting()
 	o.Keyboard = l.k.keyboard.Observe(l.agent, o)

@@ -58,6 +58,7 @@ type Processes interface {
 	// EndBody asks the body to exit, and KillBody does not ask.
 	EndBody(a core.Agent)
 	KillBody(a core.Agent)
+	ContinueBody(a core.Agent)
 	EndProcess(core.Process)
 	KillProcess(core.Process)
 }

@@ -123,6 +123,15 @@ func (l *Loop) Recover() (line string, err error) {
 	return recovery.Words(s), err
 }
 
+// StoreAgain writes what is in memory to a state folder that has been deleted.
+func (l *Loop) StoreAgain() error {
+	if l.saved.Spec.Kind == "" {
+		return nil
+	}
+	l.saved = core.Agent{}
+	return errors.Join(l.save(), l.rings.Store())
+}
+
 // Ring queues a message, and returns once it is safe on disk.
 func (l *Loop) Ring(text string, from core.Sender) error { return l.rings.Add(text, from) }
 

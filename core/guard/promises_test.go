@@ -80,6 +80,11 @@ var accidents = []accident{
 	{"/clear", atPrompt(func(_ *life, b *guardtest.Body) { b.Clear() })},
 	{"a prompt", atPrompt(func(_ *life, b *guardtest.Body) { b.Prompt("work") })},
 	{"a dialog", atPrompt(func(_ *life, b *guardtest.Body) { b.Prompt(guardtest.Dangerous) })},
+	{"a background job", atPrompt(func(_ *life, b *guardtest.Body) { b.Prompt(guardtest.Background) })},
+	{"a wake-up", atPrompt(func(_ *life, b *guardtest.Body) { b.Prompt(guardtest.Loop) })},
+	{"Ctrl+Z", atPrompt(func(_ *life, b *guardtest.Body) { b.Suspend() })},
+	{"it swells", toBody(func(_ *life, b *guardtest.Body) { b.RSS = 5 << 30 })},
+	{"the API is overloaded", toMachine(func(l *life) { l.w.APIError = "API Error: 529 Overloaded" })},
 	{"a draft", atPrompt(func(l *life, b *guardtest.Body) { b.Draft = fmt.Sprint("draft ", l.random.Int()) })},
 	{"Shift+Tab", atPrompt(func(l *life, b *guardtest.Body) {
 		modes := []core.Mode{core.ModePlan, core.ModeManual, core.ModeAcceptEdits, core.ModeAuto}
@@ -126,6 +131,7 @@ var accidents = []accident{
 
 func tidy(b *guardtest.Body) {
 	b.Thaw()
+	b.FinishJobs()
 	b.Draft = ""
 	if b.State == core.Blocked {
 		b.Choose("2")
@@ -167,9 +173,18 @@ func (l *life) heal() {
 func (l *life) check() {
 	for _, name := range names {
 		wanted := l.w.Record(name).Want == core.WantRunning
+		id := l.w.Record(name).ID
 		var alive bool
-		l.w.Do(func() { alive = l.w.Body(name) != nil })
-		if v := l.w.View(name); alive != wanted || alive != v.State.AtPrompt() {
+		l.w.Do(func() {
+			alive = l.w.Body(name) != nil
+			if !alive && l.w.Jobs(id) > 0 {
+				l.t.Errorf("%s is stopped, and its commands still run", name)
+			}
+		})
+		v := l.w.View(name)
+		outOfWakes := v.State == core.Failed && len(l.w.Record(name).Run.Wakes) == 6
+		resting := v.State.AtPrompt() || outOfWakes
+		if alive != wanted || alive != resting {
 			l.t.Errorf("%s is wanted: %t, alive: %t, and shown as %s: %s", name, wanted, alive, v.State, v.Detail)
 		}
 	}

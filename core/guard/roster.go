@@ -2,6 +2,7 @@ package guard
 
 import (
 	"sync"
+	"time"
 
 	"waterbear/core"
 )
@@ -63,6 +64,17 @@ func (o Others) Owner(conversation string) string {
 // told reports whether a person has heard of a condition from any agent.
 func (o Others) told(c core.Condition) bool {
 	return o.r.find(func(a *core.Agent) bool { return a.Installed() && a.Run.Alerted == c }) != nil
+}
+
+// retry reports whether another agent is finding out if the API is back.
+func (o Others) retry(a core.Agent, now time.Time) bool {
+	return o.r.find(func(other *core.Agent) bool { return other.Run.Retry.Count > 0 && other.TriesFirst(a, now) }) != nil
+}
+
+func (r *Roster) otherRetries(a core.Agent, now time.Time) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return Others{r}.retry(a, now)
 }
 
 func (r *Roster) find(is func(*core.Agent) bool) *entry {

@@ -30,6 +30,8 @@ type Kind interface {
 type Callbacks struct {
 	// Hook and Status are the commands for a hook and for a status line.
 	Hook, Status []string
+	// Link leads to waterbear wherever it has been moved. Teammate starts a helper session with the agent's environment.
+	Link, Teammate string
 	// Dir is where files for the launch may be written.
 	Dir string
 }
@@ -75,6 +77,10 @@ type Sessions interface {
 	// Setup reads how an agent is configured. Refresh reads again what all agents share.
 	Setup(a core.Agent) Setup
 	Refresh()
+	// StartFacts identifies all that start-up dialogs depend on.
+	StartFacts(a core.Agent) string
+	// ToolShell reports whether a command line is that of a shell which a session has started for a command.
+	ToolShell(args []string) bool
 	// LoginChanged is when an agent's login was last written.
 	LoginChanged(a core.Agent) time.Time
 }
@@ -89,6 +95,7 @@ type Setup struct {
 	// Login is equal for agents that share one. It holds secrets, and is only for comparing.
 	Login         string
 	BypassAllowed bool
+	Folders       core.Folders
 }
 
 // Inbox is a kind that takes messages beside its composer.
@@ -97,6 +104,7 @@ type Inbox interface {
 	Post(ctx context.Context, address, text string, serial int) error
 	// Listening reports whether all that was posted has been read.
 	Listening(ctx context.Context, address string) bool
+	Pulse(ctx context.Context, address string, wait time.Duration) core.Pulse
 	Inbound(a core.Agent) core.Inbound
 }
 

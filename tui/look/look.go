@@ -84,6 +84,10 @@ func (t Theme) State(s core.State) (shape string, ink Ink) {
 		return "↻", t.Bad
 	case core.Broken:
 		return "✗", t.Bad
+	case core.Failed:
+		return "!", t.Bad
+	case core.Stuck:
+		return "≡", t.Bad
 	case core.Done:
 		return "✓", t.Good
 	case core.Working:

@@ -52,6 +52,12 @@ func (r *Rings) queue() *mail.Box {
 // Add queues a ring, and returns once it is safe on disk.
 func (r *Rings) Add(text string, from core.Sender) error { return r.queue().Add(text, from) }
 
+// AddOwn is Add for a prompt of the guard's own.
+func (r *Rings) AddOwn(p core.OwnPrompt) error { return r.queue().AddOnce(p.Text, p.Key) }
+
+// Store writes the queue again.
+func (r *Rings) Store() error { return r.queue().Save() }
+
 // Observe takes in receipts and the doorbell's new lines, and describes what still waits.
 func (r *Rings) Observe(a core.Agent, o core.Observation) (m core.Mail) {
 	box := r.queue()

@@ -33,6 +33,8 @@ type Options struct {
 	Env  core.Env
 	// Self is the path that launchers and hooks run this program by.
 	Self, Version, Service string
+	// rebuilt is set once the state folder has been deleted and written again.
+	rebuilt bool
 }
 
 // daemon joins the parts. It implements requests.Machine.
@@ -43,6 +45,8 @@ type daemon struct {
 	board   *board.Board
 	guard   *guard.Guard
 	chores  *chores.Chores
+	// lock identifies the lock file, and so the state folder, that the guard began with.
+	lock string
 }
 
 // tick is the time between looks that no event asked for.
@@ -50,6 +54,15 @@ const tick = 30 * time.Second
 
 // Run keeps the agents alive until ctx ends. Their bodies outlive it.
 func Run(ctx context.Context, o Options) error {
+	err := run(ctx, o)
+	for errors.Is(err, errRebuilt) && ctx.Err() == nil {
+		o.rebuilt = true
+		err = run(ctx, o)
+	}
+	return err
+}
+
+func run(ctx context.Context, o Options) error {
 	if err := home.Private(o.Home.State); err != nil {
 		return err
 	}
@@ -63,14 +76,15 @@ func Run(ctx context.Context, o Options) error {
 	slog.SetDefault(slog.New(slog.NewTextHandler(store.Log(o.Home.GuardLog()), nil)))
 	slog.Info("the guard started", "pid", os.Getpid(), "version", o.Version, "service", o.Service)
 
-	ctx, stop := context.WithCancel(ctx)
+	// The keepers outlast the request to stop, so that they can still write a folder that was just deleted.
+	asked := ctx
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	d, err := newDaemon(ctx, o)
-	if err != nil {
-		return err
-	}
+	d := newDaemon(ctx, o)
 	if o.Service == core.ServiceEmbedded {
 		go service.KeepParent(ctx, o.Home, o.Self)
+	} else if err := service.StartWatchdog(ctx, o.Home, o.Self); err != nil {
+		slog.Warn("the watchdog did not start", "err", err)
 	}
 	// A launcher that finds the socket is answered as soon as serving begins.
 	listener, err := api.Listen(ctx, api.Socket(o.Home.Socket()))
@@ -80,16 +94,16 @@ func Run(ctx context.Context, o Options) error {
 	if err := d.start(ctx); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	err = d.serve(ctx, listener)
+	err = d.serve(ctx, asked.Done(), listener)
 	stop()
 	d.guard.Wait()
 	return err
 }
 
-func newDaemon(ctx context.Context, o Options) (d *daemon, err error) {
+func newDaemon(ctx context.Context, o Options) *daemon {
 	world := observe.NewWorld(o.Home, o.Env, config.Default())
 	world.Now = clock(o.Home)
-	d = &daemon{options: o, started: time.Now(), chores: chores.New()}
+	d := &daemon{options: o, started: time.Now(), lock: home.Stamp(o.Home.GuardLock()), chores: chores.New()}
 	d.board = board.New(world.Now, func(e core.Event) {
 		notify.Send(ctx, world.Config().Notify, e, func(err error) {
 			d.board.SetProblem("notify", core.Describe("The last notification was not sent, since its command failed: ", err))
@@ -103,8 +117,8 @@ func newDaemon(ctx context.Context, o Options) (d *daemon, err error) {
 		v.Build = core.Text(service.Build(o.Self))
 		v.Reboot = o.Service != core.ServiceEmbedded
 	})
-	d.Machine, err = host.New(ctx, world, host.Options{Self: o.Self, Service: o.Service, ShowSessions: d.board.SetSessions})
-	return d, err
+	d.Machine = host.New(ctx, world, host.Options{Self: o.Self, Service: o.Service, ShowSessions: d.board.SetSessions, Problem: d.board.Problem})
+	return d
 }
 
 func (d *daemon) start(ctx context.Context) (err error) {
@@ -121,6 +135,9 @@ func (d *daemon) start(ctx context.Context) (err error) {
 	d.Follow()
 	d.chores.Start(ctx, chores.Options{Home: o.Home, Env: o.Env, Now: d.Now, Config: d.Config, Records: d.guard.Records, Files: d.Files, Board: d.board})
 	d.watchConfig()
+	if o.rebuilt {
+		d.board.Alert(core.Event{Text: core.Text(o.Home.State + " was deleted. The agents' records have been written again; their histories and the backups are gone.")})
+	}
 	go func() {
 		unattended := service.Service{Home: o.Home, Env: o.Env}.Manager(o.Service).Unattended(ctx)
 		d.board.SetGuard(func(v *core.GuardView) { v.Reboot = unattended })
@@ -152,6 +169,7 @@ func (d *daemon) ReloadConfig() {
 
 // Health describes the guard's own process.
 func (d *daemon) Health() api.Health {
+	d.guard.ByID("") // a guard whose keepers have locked each other out must not look healthy
 	self, _ := proc.Stat(os.Getpid())
 	var open []string
 	if dir, err := os.Open("/dev/fd"); err == nil {
@@ -164,9 +182,9 @@ func (d *daemon) Health() api.Health {
 	}
 }
 
-func (d *daemon) serve(ctx context.Context, listener net.Listener) error {
+func (d *daemon) serve(ctx context.Context, stopping <-chan struct{}, listener net.Listener) error {
 	h := d.options.Home
-	lockStamp := home.Stamp(h.GuardLock())
+	deleted := d.watchFolder()
 	server := requests.Server(d.guard, d)
 	go server.Serve(ctx, listener)
 	defer func() { _ = listener.Close() }()
@@ -174,8 +192,14 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener) error {
 	defer ticker.Stop()
 	for last := d.Now(); ; {
 		select {
-		case <-ctx.Done():
+		case <-stopping:
+			_ = d.checkFolder(ctx) // it stops either way
 			return nil
+		case <-deleted:
+			if err := d.checkFolder(ctx); err != nil {
+				return err
+			}
+			continue
 		case <-ticker.C:
 		}
 		// The ticker stops during sleep, and the wall clock does not.
@@ -184,8 +208,8 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener) error {
 			d.NoteSleep(gap)
 		}
 		last = d.Now()
-		if home.Stamp(h.GuardLock()) != lockStamp {
-			return errors.New("the state folder was removed, so the guard stops")
+		if err := d.checkFolder(ctx); err != nil {
+			return err
 		}
 		if home.Stamp(h.Socket()) == "" {
 			_ = listener.Close()

@@ -38,15 +38,25 @@ type Body struct {
 	Answered string
 	// Deaf ignores a request to exit. Frozen takes no input, which waits in typed.
 	Deaf, Frozen bool
-	typed        string
-	inbox        []string
+	Suspended    bool
+	// frozenAt is when the guard first found it frozen, and probed is set until it asks again.
+	frozenAt time.Time
+	probed   bool
+	RSS      int64
+	work     core.Work
+	typed    string
+	inbox    []string
 	// spool has the hooks that the guard has not stored. dropped counts those before them.
 	spool   []core.Hook
 	dropped int
 }
 
-// Dangerous in a prompt makes the agent ask for permission.
-const Dangerous = "dangerous"
+// A prompt that is one of these makes the agent ask for permission, start a job or schedule a wake-up.
+const (
+	Dangerous  = "dangerous"
+	Background = "run a job"
+	Loop       = "wake up later"
+)
 
 // Body returns an agent's live body, or nil. Use it inside Do.
 func (w *World) Body(name string) *Body { return w.live(w.disk.records[name].ID) }
@@ -99,6 +109,8 @@ func (b *Body) load(start core.Start) {
 		w.broken("two processes hold one conversation")
 	case start.Resume && w.Conversation(start.Conversation).Lost:
 		w.broken("a conversation was resumed before it was restored")
+	case w.Jobs(b.agent) > 0:
+		w.broken("a body was started beside its predecessor's commands")
 	case before == nil:
 	case len(w.Conversation(before.Conversation).Prompts) > 0 && start.Conversation != before.Conversation:
 		w.broken("the agent came back in another conversation")
@@ -142,20 +154,35 @@ func (b *Body) Prompt(text string) {
 	b.hook(core.Hook{Event: core.HookPrompt, PromptID: id, Mode: b.Mode, Ring: strings.HasPrefix(text, core.RingPrefix)})
 	b.become(core.Working)
 	b.w.soon(b, 3*time.Second, func() {
-		if !strings.Contains(text, Dangerous) {
-			b.answer("You said: " + text)
+		switch {
+		case b.w.APIError != "":
+			b.fail()
 			return
+		case text == Dangerous:
+			b.hook(core.Hook{Event: core.HookPermission, Text: "Bash: rm", Mode: b.Mode})
+			b.become(core.Blocked)
+			return
+		case text == Background:
+			b.startJob()
+		case text == Loop:
+			b.schedule()
 		}
-		b.hook(core.Hook{Event: core.HookPermission, Text: "Bash: rm", Mode: b.Mode})
-		b.become(core.Blocked)
+		b.answer("You said: " + text)
 	})
+}
+
+func (b *Body) fail() {
+	b.w.Conversation(b.Conversation).tail.Updated = time.Now()
+	b.hook(core.Hook{Event: core.HookFailure, Reason: "unknown", Text: b.w.APIError})
+	b.become(core.Idle)
+	b.readInbox()
 }
 
 func (b *Body) answer(text string) {
 	c := b.w.Conversation(b.Conversation)
 	c.tail.Answer = text
 	c.tail.Updated = time.Now()
-	b.hook(core.Hook{Event: core.HookStop, Text: text, Mode: b.Mode})
+	b.hook(core.Hook{Event: core.HookStop, Text: text, Mode: b.Mode, Work: slices.Clone(b.work), Listed: true})
 	b.become(core.Idle)
 	b.readInbox()
 }
@@ -190,9 +217,16 @@ func (b *Body) ShiftTab(mode core.Mode) {
 // Thaw lets a frozen body take the input that has waited.
 func (b *Body) Thaw() {
 	b.Frozen = false
+	b.frozenAt = time.Time{}
 	b.Draft += b.typed
 	b.typed = ""
 	b.readInbox()
+}
+
+// Suspend is Ctrl+Z.
+func (b *Body) Suspend() {
+	b.Suspended = true
+	b.w.poke(b.agent)
 }
 
 // Crash is kill -9.
@@ -218,7 +252,7 @@ func (b *Body) report() core.Report {
 	if b == nil || !b.alive || b.State == "" {
 		return core.Report{}
 	}
-	r := core.Report{State: b.State, Since: b.since, Conversation: b.Conversation, Inbox: b.token}
+	r := core.Report{State: b.State, Since: b.since, Conversation: b.Conversation, Inbox: b.token, Shell: b.w.Jobs(b.agent) > 0}
 	if b.Menu {
 		r.State = core.Blocked
 		r.Menu = true
@@ -232,6 +266,8 @@ func (b *Body) screen() core.Screen {
 		return core.Screen{}
 	case !b.alive || b.State == "":
 		return core.Screen{Read: true}
+	case b.Suspended:
+		return core.Screen{Read: true, Suspended: true}
 	case b.Menu:
 		return core.Screen{Read: true, Text: "Select model"}
 	case b.State == core.Blocked:

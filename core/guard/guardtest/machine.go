@@ -40,6 +40,8 @@ func (m *machine) Observe(_ context.Context, a core.Agent, also core.Also) core.
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	o := core.Observation{Now: time.Now(), Traits: traits, Also: also, Offline: w.Offline, NoRemote: "it has an API key"}
+	o.Limits = core.Limits{Memory: 4 << 30, Quiet: 45 * time.Minute}
+	o.Leftovers = w.leftovers(a)
 	m.transcript(a, &o)
 	m.presence(a, &o)
 	return o
@@ -98,6 +100,7 @@ func (m *machine) presence(a core.Agent, o *core.Observation) {
 	case b.alive:
 		o.Presence = core.Alive
 		o.Report = b.report()
+		b.pulse(o)
 		m.watched = b
 	default:
 		o.Presence = core.Dead
@@ -108,7 +111,7 @@ func (m *machine) presence(a core.Agent, o *core.Observation) {
 	if m.watched == b {
 		o.Keys = core.KeysQuiet
 	}
-	if o.Also.Screen || !b.alive {
+	if o.Also.Screen || !b.alive || b.Frozen || b.Suspended || !a.Run.Body.Health.Suspended.IsZero() {
 		o.Screen = b.screen()
 	}
 	o.Hooks = m.newHooks(b)
@@ -222,11 +225,13 @@ func (m *machine) EndBody(a core.Agent) {
 func (m *machine) checkEnd(a core.Agent, b *Body) {
 	end := a.Run.Body.End
 	atOnce := end.Now || end.Why == core.ReasonStopped
-	busy := b.State == core.Working || b.State == core.Blocked || b.Draft != ""
+	busy := b.State == core.Working || b.State == core.Blocked || b.Draft != "" || len(b.work) > 0
 	saved := strings.Contains(strings.Join(m.w.disk.drafts, ""), strings.TrimSpace(b.Draft))
 	switch {
 	case busy && !atOnce:
-		m.w.broken("a body was restarted in a turn, or over a draft")
+		m.w.broken("a body was restarted in a turn, or over a draft or background work")
+	case end.Why == core.ReasonFrozen && !b.Frozen:
+		m.w.broken("a body that answers was taken for frozen")
 	case !saved && b.screen().Composer == core.Draft && !m.w.DiskFull:
 		m.w.broken("a draft was lost")
 	}
@@ -281,8 +286,6 @@ func (m *machine) Restore(a core.Agent) (string, error) {
 
 func (*machine) Close()                                                  {}
 func (*machine) Watch(core.Agent, core.Observation)                      {}
-func (*machine) EndProcess(core.Process)                                 {}
-func (*machine) KillProcess(core.Process)                                {}
 func (*machine) Rival(core.Agent) core.Rival                             { return core.Rival{} }
 func (*machine) Card(core.Agent, core.Observation) core.TwinCard         { return core.TwinCard{} }
 func (*machine) ReservePane(context.Context, core.Agent) error           { return nil }
@@ -291,3 +294,10 @@ func (*machine) KeepPane(context.Context, core.Agent) error              { retur
 func (*machine) ReleasePane(context.Context, core.Agent) error           { return nil }
 func (*machine) RenameSession(context.Context, core.Agent, string) error { return nil }
 func (*machine) SaveBranches(core.Agent) (string, error)                 { return "", errors.ErrUnsupported }
+
+func (m *machine) ContinueBody(a core.Agent) {
+	_ = m.onBody(a, func(b *Body) error {
+		b.Suspended = false
+		return nil
+	})
+}

@@ -29,6 +29,7 @@ type World struct {
 
 	disk          disk
 	bodies        []*Body
+	jobs          []*job
 	conversations map[string]*Conversation
 	boot, serial  int
 	guard         *process
@@ -41,6 +42,8 @@ type World struct {
 // Faults are what is wrong with the machine. Change them inside Do.
 type Faults struct {
 	DiskFull, Offline, TmuxDown, NoInbox bool
+	// APIError fails every turn.
+	APIError string
 	// Panic is the agent on which the guard's next look fails, and Stuck holds up looks at Hang.
 	Panic, Hang string
 	Stuck       chan struct{}

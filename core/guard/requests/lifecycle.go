@@ -171,7 +171,7 @@ func (h *handler) repair(l *guard.Loop, changed bool) (result, error) {
 		return says(fmt.Sprintf("%s is stopped. Start it with: waterbear start %[1]s", before.Name)), nil
 	}
 	h.machine.RefreshShared()
-	s := l.Look(core.Also{Lineage: true})
+	s := l.Look(core.Also{Lineage: true, Pulse: true})
 	repair := core.PlanRepair(s)
 	r := result{lines: repair.Lines(s, before.Pin.ID, changed), report: !repair.Needless}
 	return r, l.Edit(func(a *core.Agent) { a.Repair(repair) })

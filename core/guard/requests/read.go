@@ -63,11 +63,13 @@ func (h *handler) wait(ctx context.Context, _ api.Peer, w api.Waiting) (core.Age
 	}
 	ctx, cancel := withTimeout(ctx, w.Timeout)
 	defer cancel()
-	v, err := h.g.Board.Await(ctx, w.Name, w.Met)
+	v, err := h.g.Board.Await(ctx, w.Name, w.Over)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return v, w.TimedOut(v)
+	} else if err != nil {
+		return v, err
 	}
-	return v, err
+	return v, w.Outcome(v)
 }
 
 func (h *handler) markSeen(ctx context.Context, _ api.Peer, n api.Name) (api.None, error) {

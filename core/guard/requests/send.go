@@ -145,6 +145,8 @@ func (s *sending) awaitAnswer(ctx context.Context) (api.Reply, error) {
 			return api.Reply{}, err
 		case v.PID != before.PID:
 			return api.Reply{}, fmt.Errorf("%s got the message, but its body ended before it answered", s.Name)
+		case v.State == core.Failed:
+			return api.Reply{}, fmt.Errorf("%s got the message, but its turn failed: %s", s.Name, v.Detail)
 		case !v.State.AtPrompt():
 			return api.Reply{}, fmt.Errorf("%s got the message, but is now %s: %s", s.Name, v.State, v.Detail)
 		case !hooks:

@@ -25,7 +25,8 @@ func (h *handler) uninstall(ctx context.Context, peer api.Peer, r core.Removal) 
 		return out, err
 	}
 	k := h.g.ByID(a.ID)
-	if r.Stop && a.Run.Body.Exists() {
+	running := a.Run.Body.Exists() || a.Todo.Remains.Token != ""
+	if r.Stop && running {
 		if _, err := h.carryOut(ctx, k, stop, order{}); err != nil {
 			return out, err
 		}

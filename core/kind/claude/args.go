@@ -153,7 +153,19 @@ func Sort(args []string) (r core.Replay) {
 			r.Args = append(r.Args, o.Words...)
 		}
 	}
+	all := func(flag string) string { return strings.Join(valuesOf(r.Args, flag), "\n") }
+	r.Flags = core.Flags{Model: all("--model"), Effort: all("--effort"), Folders: all(addDir)}
 	return r
+}
+
+// valuesOf lists every value that a flag is given.
+func valuesOf(args []string, flag string) (values []string) {
+	for _, o := range Options(args) {
+		if o.Flag == flag {
+			values = append(values, o.Values...)
+		}
+	}
+	return values
 }
 
 // Widens names a flag by which args permit more than old does, or returns "".
@@ -196,11 +208,7 @@ func Args(a core.Agent, s core.Start, settings string) []string {
 		args = append(args, "--permission-mode", string(s.Mode))
 	}
 	args = append(args, "--settings", settings)
-	for _, o := range Options(a.Spec.Args) {
-		if o.Flag != "--settings" {
-			args = append(args, o.Words...)
-		}
-	}
+	args = append(args, chosenArgs(a)...)
 	switch {
 	case s.Prompt == "":
 		return args

@@ -40,8 +40,21 @@ func ParseHook(payload []byte, env core.Env, now time.Time) core.Hook {
 	case core.HookStop, core.HookFailure:
 		h.Reason = p.Get("error").Str
 		h.Text = strings.TrimSpace(p.Get("last_assistant_message").Str)
+		h.Work, h.Listed = workIn(p)
+	case core.HookTool:
+		h.Work = workBegun(p)
 	}
 	return h
+}
+
+// ParseShown reads the settings in the status line's input.
+func ParseShown(payload []byte) core.Shown {
+	p := gjson.ParseBytes(payload)
+	s := core.Shown{Model: p.Get("model.id").Str, Effort: p.Get("effort.level").Str}
+	for _, dir := range p.Get("workspace.added_dirs").Array() {
+		s.Folders = append(s.Folders, dir.Str)
+	}
+	return s
 }
 
 // HookTranscript returns the transcript that a hook's payload names.

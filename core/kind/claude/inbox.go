@@ -4,9 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
-	"io/fs"
 	"net"
+	"os"
 	"strings"
 	"syscall"
 	"time"
@@ -36,20 +35,28 @@ func Post(ctx context.Context, socket, text string, serial int) error {
 	return errors.Join(conn.SetDeadline(time.Now().Add(time.Second)), json.NewEncoder(conn).Encode(line), conn.Close())
 }
 
-// Listening reports whether a session has read all that was posted to it. It takes connections
-// in order, and closes an empty one. One whose socket is gone will read no more.
+// Listening reports whether a session has read all that was posted to it. One whose socket is gone will read no more.
 func Listening(ctx context.Context, socket string) bool {
-	const patience = 300 * time.Millisecond
-	conn, err := (&net.Dialer{Timeout: patience}).DialContext(ctx, "unix", socket)
-	if err != nil {
-		return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED)
+	return Pulse(ctx, socket, 300*time.Millisecond) != core.PulseSilent
+}
+
+// Pulse asks a session for a sign of life. It takes connections in order, and closes an empty one.
+func Pulse(ctx context.Context, socket string, wait time.Duration) core.Pulse {
+	conn, err := (&net.Dialer{Timeout: wait}).DialContext(ctx, "unix", socket)
+	if errors.Is(err, syscall.EAGAIN) { // its queue of connections is full
+		return core.PulseSilent
+	} else if err != nil {
+		return core.PulseUnknown
 	}
 	defer conn.Close()
-	if errors.Join(conn.SetDeadline(time.Now().Add(patience)), conn.(*net.UnixConn).CloseWrite()) != nil {
-		return false
+	err = errors.Join(conn.SetDeadline(time.Now().Add(wait)), conn.(*net.UnixConn).CloseWrite())
+	if err == nil {
+		_, err = conn.Read(make([]byte, 1))
 	}
-	_, err = io.Copy(io.Discard, conn)
-	return err == nil
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return core.PulseSilent
+	}
+	return core.PulseAnswered
 }
 
 // Inbound reads the user's crossSessionInbound setting. A project can only make it stricter.

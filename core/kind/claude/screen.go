@@ -2,6 +2,7 @@ package claude
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -36,8 +37,10 @@ func ReadScreen(captured string) core.Screen {
 	if c, found := composerOf(lines); found {
 		c.describe(&s)
 		s.Again = strings.Contains(s.Text, "review your prompt") // after it has removed invisible characters
+		s.Cancelled = slices.ContainsFunc(lines, func(l screen.Line) bool { return strings.HasSuffix(l.Text, "   Pending wakeup cancelled") })
 		return s
 	}
+	s.Suspended = slices.ContainsFunc(lines, func(l screen.Line) bool { return strings.HasPrefix(l.Text, "Claude Code is suspended") })
 	flat := strings.ToLower(core.Line(s.Text))
 	for _, d := range startUpDialogs {
 		if strings.Contains(flat, strings.ToLower(d.Label)) {

@@ -28,9 +28,12 @@ type HookCommand struct {
 	Timeout int    `json:"timeout,omitempty"`
 }
 
-// HookFor makes an entry that runs a command.
-func HookFor(words ...string) Matcher {
-	return Matcher{[]HookCommand{{Type: "command", Command: shellCommand(words), Timeout: 10}}}
+// HookFor makes an entry that runs a program.
+func HookFor(words ...string) Matcher { return HookRunning(shellCommand(words)) }
+
+// HookRunning makes an entry that runs a shell command.
+func HookRunning(command string) Matcher {
+	return Matcher{[]HookCommand{{Type: "command", Command: command, Timeout: 10}}}
 }
 
 // shellCommand quotes each word, since Claude Code hands a command to a shell.
@@ -40,6 +43,11 @@ func shellCommand(words []string) string {
 		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
 	return strings.Join(quoted, " ")
+}
+
+// Callback is a shell command that runs words, with another program if the first has been moved.
+func Callback(words []string, otherwise string) string {
+	return fmt.Sprintf(`p=%s; [ -x "$p" ] || p=%s; exec "$p" %s`, shellCommand(words[:1]), shellCommand([]string{otherwise}), shellCommand(words[1:]))
 }
 
 // UserSettings returns what the user gave with --settings, as JSON. Only the last one counts.

@@ -12,12 +12,12 @@ import (
 
 // WithStatusLine puts our command in a body's status line, which runs after each change of
 // permission mode. Claude Code merges the user's other options for it, such as padding, by itself.
-func WithStatusLine(settings []byte, command []string) ([]byte, error) {
+func WithStatusLine(settings []byte, command string) ([]byte, error) {
 	settings, err := sjson.SetBytes(settings, "statusLine.type", "command")
 	if err != nil {
 		return nil, err
 	}
-	return sjson.SetBytes(settings, "statusLine.command", shellCommand(command))
+	return sjson.SetBytes(settings, "statusLine.command", command)
 }
 
 // StatusLine is the user's own status line command as their settings stand now, or "".

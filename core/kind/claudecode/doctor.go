@@ -52,6 +52,9 @@ func (k *Kind) CheckAgent(f *core.Findings, s core.Sight, card core.TwinCard) {
 		k.checkTranscript(f, s)
 	}
 	checkStart(f, s)
+	if unset := claude.Needs(s.Agent).Required; len(unset) > 0 {
+		f.Add(core.Note, "environment", "its MCP settings name "+strings.Join(unset, ", ")+", which it does not get", "from a shell that has it, run: waterbear install "+s.Agent.Name)
+	}
 	checkBody(f, s, card)
 }
 

@@ -60,7 +60,8 @@ func (f *follower) Observe(a core.Agent, o *core.Observation) {
 	o.Split = f.splitOf(a.Run.Sync)
 	o.Rejoined = o.Split == core.InSync && f.compared == [2]string{a.Run.Sync.Own, a.Run.Sync.Foreign}
 	exited := o.Presence == core.Dead && o.Exit.Signal == 0
-	if exited || a.Todo.Takeover == core.TakeoverPinned {
+	takingOver := a.Todo.Takeover == core.TakeoverPinned && a.NeedsBody()
+	if exited || takingOver {
 		o.Recorded = f.recordedMode(info)
 	}
 }

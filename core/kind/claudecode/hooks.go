@@ -33,18 +33,21 @@ func (c Call) Hook() core.Hook { return claude.ParseHook(c.payload, c.env, time.
 func (c Call) Transcript() string { return claude.HookTranscript(c.payload) }
 
 // Status is Hook for the status line, with the permission mode, which only the footer shows.
-// It is not the body's if a teammate in another pane was handed the same settings.
-func (c Call) Status(ctx context.Context, tmuxProgram string) (h core.Hook, ours bool) {
-	h = c.Hook()
+func (c Call) Status(ctx context.Context, tmuxProgram string) core.Hook {
+	h := c.Hook()
 	h.Event = core.HookStatus
+	h.Shown = claude.ParseShown(c.payload)
 	client := tmux.Client{Program: tmuxProgram, Socket: core.TmuxSocketOf(c.env), Env: c.env.Strings()}
 	screens, _ := client.Capture(ctx, false, c.env.Get("TMUX_PANE"))
 	if len(screens) == 0 {
-		return h, true
+		return h
 	}
 	h.Mode = claude.ReadScreen(screens[0].Text).Mode
 	_, token := core.ParseMark(screens[0].Mark)
-	return h, token == c.env.Get(core.LaunchVariable)
+	if token != c.env.Get(core.LaunchVariable) { // another tmux server has taken the socket
+		h.Mode = ""
+	}
+	return h
 }
 
 // UsersStatusLine is the user's own status line, with the same input, or nil if they have none.

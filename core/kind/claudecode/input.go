@@ -2,6 +2,7 @@ package claudecode
 
 import (
 	"context"
+	"time"
 
 	"waterbear/core"
 	"waterbear/core/kind/claude"
@@ -15,6 +16,11 @@ func (*Kind) Post(ctx context.Context, address, text string, serial int) error {
 // Listening implements kind.Inbox.
 func (*Kind) Listening(ctx context.Context, address string) bool {
 	return claude.Listening(ctx, address)
+}
+
+// Pulse implements kind.Inbox.
+func (*Kind) Pulse(ctx context.Context, address string, wait time.Duration) core.Pulse {
+	return claude.Pulse(ctx, address, wait)
 }
 
 // Inbound implements kind.Inbox.

@@ -111,6 +111,9 @@ func (*Kind) Widens(args, granted []string, isNew bool) string {
 	return claude.Widens(args, granted, isNew)
 }
 
+// Needs implements core.SessionKind.
+func (*Kind) Needs(a core.Agent) core.Needs { return claude.Needs(a) }
+
 // Advice implements core.SessionKind.
 func (*Kind) Advice(secrets []string) []string {
 	if !slices.Contains(secrets, "ANTHROPIC_API_KEY") {

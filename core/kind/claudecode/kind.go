@@ -65,15 +65,22 @@ func (*Kind) Inherits(variable string, hosted bool) bool {
 
 // Launch implements kind.Kind.
 func (*Kind) Launch(a core.Agent, s core.Start, c kind.Callbacks) ([]string, core.Env, error) {
-	settings, err := claude.BodySettings(a.Spec, claude.HookFor(c.Hook...))
+	settings, err := claude.BodySettings(a.Spec, claude.HookRunning(claude.Callback(c.Hook, c.Link)))
 	if err == nil {
-		settings, err = claude.WithStatusLine(settings, c.Status)
+		settings, err = claude.WithStatusLine(settings, claude.Callback(c.Status, c.Link))
+	}
+	if err == nil {
+		settings, err = claude.WithFolders(settings, a.Choices.Folders)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
 	file := filepath.Join(c.Dir, "settings.json")
-	return claude.Args(a, s, file), nil, errors.Join(home.Refresh(file, settings), claude.SourcesOf(a).Save(c.Dir))
+	var own core.Env
+	if c.Teammate != "" && a.Spec.Environ().Get(teammateCommand) == "" {
+		own = own.With(core.Var{Name: teammateCommand, Value: c.Teammate})
+	}
+	return claude.Args(a, s, file), own, errors.Join(home.Refresh(file, settings), claude.SourcesOf(a).Save(c.Dir))
 }
 
 // Stored implements kind.Kind.

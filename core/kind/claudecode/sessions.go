@@ -64,9 +64,15 @@ func (*Kind) Setup(a core.Agent) kind.Setup {
 	env := claude.Environ(a)
 	return kind.Setup{
 		Env: env, Address: claude.APIAddress(env), NoRemote: claude.NoRemote(env),
-		Login: claude.Account(claude.EnvOf(a)), BypassAllowed: claude.AllowsBypass(a.Spec.Args),
+		Login: claude.Account(claude.EnvOf(a)), BypassAllowed: claude.AllowsBypass(a.Spec.Args), Folders: claude.FoldersOf(a),
 	}
 }
+
+// StartFacts implements kind.Sessions.
+func (*Kind) StartFacts(a core.Agent) string { return claude.StartFacts(a) }
+
+// ToolShell implements kind.Sessions.
+func (*Kind) ToolShell(args []string) bool { return claude.ToolShell(args) }
 
 // Refresh reads Claude Desktop's records of its chats again.
 func (k *Kind) Refresh() { k.chats.Store(new(k.desktop.Chats())) }

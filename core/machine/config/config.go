@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -20,6 +21,8 @@ type Config struct {
 	Service    Service         `toml:"service"`
 	TmuxSocket string          `toml:"tmux_socket"`
 	Nudge      bool            `toml:"nudge_after_limit"`
+	Memory     uint64          `toml:"memory_limit_mb"`
+	Quiet      uint16          `toml:"stuck_after_minutes"`
 	Notify     Notify          `toml:"notify"`
 	Backup     Backup          `toml:"backup"`
 	Journal    Journal         `toml:"journal"`
@@ -75,7 +78,13 @@ func oneOf(text []byte, choices ...string) (string, error) {
 
 // Default is what applies without a config.toml.
 func Default() Config {
-	return Config{Notify: Notify{Desktop: true}, Backup: Backup{Enabled: true}, Journal: Journal{Timeout: 60}}
+	return Config{Memory: 4096, Quiet: 45, Notify: Notify{Desktop: true}, Backup: Backup{Enabled: true}, Journal: Journal{Timeout: 60}}
+}
+
+// Limits are the bounds on a healthy body.
+func (c Config) Limits() core.Limits {
+	const most = 1 << 40 // which leaves room to count in bytes
+	return core.Limits{Memory: int64(min(c.Memory, most)) << 20, Quiet: time.Duration(c.Quiet) * time.Minute}
 }
 
 // lastGood is a copy of the last config.toml that could be read.

@@ -36,6 +36,14 @@ func checkState(f *core.Findings, s core.Sight) {
 		f.Add(core.Problem, "state", "it keeps dying: "+string(v.Detail), "see why with: waterbear logs "+a.Name)
 	case v.State == core.Broken:
 		f.Add(core.Problem, "state", detail, "then run: waterbear converge "+a.Name)
+	case v.State == core.Failed:
+		f.Add(core.Problem, "state", "its last turn failed: "+string(v.Detail), attach)
+	case v.State == core.Stuck:
+		f.Add(core.Problem, "state", detail, "")
+	case s.Observation.Pulse == core.PulseSilent && v.State != core.Blocked:
+		f.Add(core.Problem, "state", "it does not answer", "waterbear converge "+a.Name)
+	case v.State == core.Unknown && s.Observation.Traits.Hooks:
+		f.Add(core.Problem, "state", detail, attach)
 	case v.State == core.NeedsLogin:
 		f.Add(core.Problem, "state", "its login has expired", "run /login after: "+attach)
 	case v.State == core.Blocked && !a.Run.Body.WasReady():

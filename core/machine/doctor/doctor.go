@@ -35,7 +35,7 @@ func (c Checker) Check(ctx context.Context, names []string) []core.Finding {
 	c.settings(f)
 	wanted := func(name string) bool { return len(names) == 0 || slices.Contains(names, name) }
 	agents := slices.DeleteFunc(c.Records.Installed(), func(a core.Agent) bool { return !wanted(a.Name) })
-	for _, look := range c.World.LookAll(ctx, agents, c.Records, core.Also{Lineage: true}) {
+	for _, look := range c.World.LookAll(ctx, agents, c.Records, core.Also{Lineage: true, Pulse: true}) {
 		f.Agent = look.Agent.Name
 		c.agent(f, look)
 	}

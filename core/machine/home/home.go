@@ -57,6 +57,9 @@ func (h Home) Path(names ...string) string {
 // GuardLock is held by the running guard.
 func (h Home) GuardLock() string { return h.Path("guard.lock") }
 
+// ProgramLink leads to the guard's program, even after that has been moved.
+func (h Home) ProgramLink() string { return h.Path("bin", "waterbear") }
+
 // GuardLog is the guard's own log.
 func (h Home) GuardLog() string { return h.Path("guard.log") }
 

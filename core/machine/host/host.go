@@ -67,8 +67,8 @@ func (h *Host) share(a core.Agent) {
 
 // Reset forgets what has been read.
 func (h *Host) Reset() {
-	h.observer = observe.Observer{World: h.m.World, LoginWorked: func() {
-		h.m.pokeWhere(func(a *core.Agent) bool { return a.Run.Turn.Trouble.State == core.NeedsLogin })
+	h.observer = observe.Observer{World: h.m.World, Poke: h.poke, LoginWorked: func() {
+		h.m.pokeWhere(func(a *core.Agent) bool { return a.Run.Turn.Trouble.State == core.NeedsLogin || a.MayRetry() })
 	}}
 }
 
@@ -82,8 +82,12 @@ func (h *Host) Observe(ctx context.Context, a core.Agent, also core.Also) core.O
 	}
 	ob.Keys = h.keys.typing()
 	ob.Handed = append(ob.Handed, h.takeHanded(a.Run.Body.Token)...)
+	server := h.m.layoutOf(a.Spec.Tmux)
+	if also.Pulse {
+		server.Tick(ctx) // which mends a deleted socket
+	}
+	ob.Viewed = server.Viewed(a.Run.Body.Pane)
 	o := ob.Observe(ctx, a, also)
-	o.Watched = h.m.layoutOf(a.Spec.Tmux).Viewed(a.Run.Body.Pane)
 	o.BranchesSaved = h.branched == h.divergence(a)
 	return o
 }
@@ -124,7 +128,7 @@ func (h *Host) Watch(a core.Agent, o core.Observation) {
 	}
 	m.Files.Set(h.id, func(string) { h.poke() }, h.observer.Transcript(), a.Spec.Doorbell)
 	if a.Run.Body.Exists() && o.Presence == core.Alive {
-		m.layoutOf(a.Spec.Tmux).Watch(m.ctx)
+		m.watchServer(a.Spec.Tmux)
 		if o.Traits.Polled {
 			m.pollWanted.Raise()
 		}
@@ -135,6 +139,9 @@ func (h *Host) Watch(a core.Agent, o core.Observation) {
 	wanted := map[core.Process]bool{a.Run.Body.Process: true, a.Todo.Handover.Caller: true}
 	for _, holder := range o.Holders {
 		wanted[holder.Process] = true
+	}
+	for _, p := range o.Leftovers.Ours {
+		wanted[p] = true
 	}
 	h.await(wanted)
 	h.copyPinned(a)

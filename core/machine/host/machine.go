@@ -3,7 +3,6 @@ package host
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -29,6 +28,8 @@ type Options struct {
 	Self, Service string
 	// ShowSessions is given the sessions that no agent keeps, whenever they may have changed.
 	ShowSessions func([]core.SessionView)
+	// Problem reports, or with no text withdraws, a fault of the whole machine.
+	Problem func(topic, text string)
 }
 
 // Machine is what the agents of one guard share.
@@ -48,11 +49,11 @@ type Machine struct {
 }
 
 // New watches a machine until ctx ends.
-func New(ctx context.Context, w *observe.World, o Options) (*Machine, error) {
-	files, err := watch.New()
-	if err != nil {
-		return nil, fmt.Errorf("files cannot be watched: %w", err)
-	}
+func New(ctx context.Context, w *observe.World, o Options) *Machine {
+	files := watch.New(func(cause error) {
+		o.Problem("watches", core.Describe("Files cannot be watched, so changes are noticed up to a second late. "+
+			"Raise fs.inotify.max_user_watches and max_user_instances, and run `waterbear guard start`: ", cause))
+	})
 	m := &Machine{
 		Options: o, World: w, Files: files, ctx: ctx, sessionsChanged: wake.New(), pollWanted: wake.New(),
 		hosts: map[string]*Host{}, servers: map[core.Tmux]*layout.Server{},
@@ -68,7 +69,8 @@ func New(ctx context.Context, w *observe.World, o Options) (*Machine, error) {
 		token := store.HookToken(path)
 		m.pokeWhere(func(a *core.Agent) bool { return a.Run.Body.Token == token || path == w.Store.HookDir() })
 	}, w.Store.HookDir())
-	return m, nil
+	m.watchProgram()
+	return m
 }
 
 // Follow begins to watch for what belongs to no one agent. Each agent must have been opened.
@@ -160,6 +162,18 @@ func (m *Machine) layoutOf(t core.Tmux) *layout.Server {
 		},
 	}
 	return m.servers[t]
+}
+
+// watchServer follows a tmux server's layout, and mends its socket before another server can take the place.
+func (m *Machine) watchServer(t core.Tmux) {
+	server := m.layoutOf(t)
+	server.Watch(m.ctx)
+	m.Files.Set("tmux "+t.Socket, func(string) {
+		go func() {
+			server.Tick(m.ctx)
+			m.pokeWhere(func(a *core.Agent) bool { return a.Spec.Tmux == t && a.Run.Body.Health.Socket != home.Stamp(t.Socket) })
+		}()
+	}, t.Socket)
 }
 
 // RefreshShared reads again what the kinds know of all conversations.

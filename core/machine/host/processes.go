@@ -9,6 +9,7 @@ import (
 	"waterbear/core"
 	"waterbear/core/kind"
 	"waterbear/core/machine/home"
+	"waterbear/core/machine/observe"
 	"waterbear/core/machine/proc"
 	"waterbear/tmux"
 )
@@ -35,15 +36,16 @@ func (h *Host) Prepare(ctx context.Context, a core.Agent, s core.Start, o core.O
 
 func (h *Host) command(a core.Agent, l core.Launch) (core.Exec, error) {
 	m := h.m
+	self := m.program()
 	args, own, err := m.Kind(a).Launch(a, l.Start, kind.Callbacks{
 		Hook:   []string{m.Self, HookCommand, m.Store.State},
 		Status: []string{m.Self, StatusCommand, m.Store.State, a.Spec.Tmux.Program},
-		Dir:    m.Store.Files(a.ID),
+		Link:   m.Store.ProgramLink(), Teammate: h.teammateLink(), Dir: m.Store.Files(a.ID),
 	})
-	env := a.Spec.Environ().With(own...).With(
+	env := a.Environ(observe.Exists).With(own...).With(
 		core.Var{Name: core.AgentVariable, Value: a.ID},
 		core.Var{Name: core.LaunchVariable, Value: l.Token},
-		core.Var{Name: core.ProgramVariable, Value: m.Self})
+		core.Var{Name: core.ProgramVariable, Value: self})
 	// The agent socket of a login does not outlive it. The guard's own may be newer.
 	const ssh = "SSH_AUTH_SOCK"
 	if home.Stamp(env.Get(ssh)) == "" && a.Spec.Env.Get(ssh) == "" {
@@ -60,7 +62,7 @@ func (h *Host) Spawn(ctx context.Context, a core.Agent) (core.Process, error) {
 	h.share(a)
 	b := a.Run.Body
 	server := h.m.layoutOf(a.Spec.Tmux)
-	pane, err := server.Client.Respawn(ctx, b.Pane, a.Mark(), tmux.Process{h.m.Self, LaunchCommand, h.m.Store.State, b.Token})
+	pane, err := server.Client.Respawn(ctx, b.Pane, a.Mark(), tmux.Process{h.m.program(), LaunchCommand, h.m.Store.State, b.Token})
 	if err != nil {
 		return core.Process{}, err
 	}
@@ -83,6 +85,14 @@ func (h *Host) EndBody(a core.Agent) {
 	}
 	if proc.Alive(b.Process) {
 		_ = syscall.Kill(target, syscall.SIGTERM)
+	}
+}
+
+// ContinueBody resumes the pane's processes, as fg would.
+func (*Host) ContinueBody(a core.Agent) {
+	if b := a.Run.Body; proc.Alive(b.Process) {
+		_ = syscall.Kill(-b.Process.PID, syscall.SIGCONT)
+		_ = syscall.Kill(b.PID(), syscall.SIGCONT)
 	}
 }
 

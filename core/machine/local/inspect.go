@@ -61,6 +61,7 @@ func (m *Machine) Details(ctx context.Context, s api.Showing) (api.Details, erro
 	spec := a.Spec
 	d := api.Details{
 		AgentView: look.View, Card: look.Card, Transcript: core.Text(look.Transcript),
+		Jobs: a.Work().Redacted(spec.Environ()), Folders: append([]string{}, a.Choices.Folders...),
 		Earlier: []api.EarlierPin{}, Candidates: append([]string{}, look.Observation.Tip.Candidates...),
 		Settings: api.Settings{
 			Program: spec.Program, Args: core.RedactArgs(spec.Args), Mode: core.Text(spec.Mode), Wake: core.Text(spec.Wake), ResumeWake: core.Text(spec.ResumeWake),

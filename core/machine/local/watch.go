@@ -78,8 +78,10 @@ func (m *Machine) Wait(ctx context.Context, w api.Waiting) (core.AgentView, erro
 			return v, err
 		}
 		v, err = m.View(ctx, w.Name)
-		if err != nil || w.Met(v) {
+		if err != nil {
 			return v, err
+		} else if w.Over(v) {
+			return v, w.Outcome(v)
 		}
 		if limit > 0 && time.Since(began) > limit.Duration() {
 			return v, w.TimedOut(v)

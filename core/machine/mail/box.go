@@ -33,6 +33,8 @@ type contents struct {
 	Bell   cursor       `json:"doorbell,omitzero"`
 	Rings  []Ring       `json:"rings,omitempty"`
 	Posted core.Attempt `json:"posted,omitzero"`
+	// LastKey is that of the guard's last own prompt.
+	LastKey string `json:"last_key,omitempty"`
 }
 
 // Box is one agent's queue. Lines are copied into it as soon as they are whole, so that
@@ -76,7 +78,8 @@ func Waiting(path string) int {
 	return int(gjson.GetBytes(data, "rings.#").Int())
 }
 
-func (b *Box) save() error {
+// Save writes the box.
+func (b *Box) Save() error {
 	data, err := json.Marshal(b.contents)
 	if err != nil {
 		return err
@@ -98,9 +101,23 @@ func (b *Box) Add(text string, from core.Sender) error {
 		return fmt.Errorf("%d rings are waiting already, and there is no room for more", len(b.Rings))
 	}
 	b.Rings = append(b.Rings, Ring{Text: core.RingPrefix + core.Clean(text), From: from})
-	err := b.save()
+	err := b.Save()
 	if err != nil {
 		b.Rings = b.Rings[:len(b.Rings)-1]
+	}
+	return err
+}
+
+// AddOnce queues a prompt of the guard's own, unless a guard that then died has done so.
+func (b *Box) AddOnce(text, key string) error {
+	before := b.LastKey
+	if key == before {
+		return nil
+	}
+	b.LastKey = key
+	err := b.Add(text, core.FromPerson)
+	if err != nil {
+		b.LastKey = before
 	}
 	return err
 }
@@ -108,7 +125,7 @@ func (b *Box) Add(text string, from core.Sender) error {
 // Post notes that the first ring is being handed over.
 func (b *Box) Post(t core.Attempt) error {
 	b.Posted = t
-	return b.save()
+	return b.Save()
 }
 
 // Promote lets the first ring that may be delivered pass those that may not, unless one is under way.
@@ -127,5 +144,5 @@ func (b *Box) Confirm() error {
 	if end > 0 {
 		b.Bell.publish(end)
 	}
-	return b.save()
+	return b.Save()
 }

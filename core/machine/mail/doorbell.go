@@ -98,7 +98,7 @@ func (b *Box) Collect(doorbell string) error {
 	if b.Bell == before {
 		return nil
 	}
-	return b.save()
+	return b.Save()
 }
 
 // startOf is where a doorbell that is new to us begins: at its stored offset, or else at its end.

@@ -38,7 +38,9 @@ func (w *World) Look(ctx context.Context, a core.Agent, owner core.Owner, also c
 	d := dryRun{agent: a.Clone(), owner: owner, learned: ob.Learned}
 	d.observe = func(a core.Agent, also core.Also) core.Observation {
 		o := ob.Observe(ctx, a, also)
-		o.BranchesSaved = true // saving them would hide the step after it
+		// The guard deals with these at once, and they would hide the step after them.
+		o.Leftovers.Ours = nil
+		o.BranchesSaved = true
 		return o
 	}
 	o, step := core.Look(&d, also)

@@ -24,6 +24,9 @@ type Observer struct {
 	Hooks
 	// LoginWorked is called when a login that other agents may be waiting for proves to work.
 	LoginWorked func()
+	// Poke asks the guard for another look. Viewed means that a person's terminal shows the pane.
+	Poke   func()
+	Viewed bool
 
 	follower   kind.Follower
 	report     core.Report
@@ -39,12 +42,20 @@ type Observer struct {
 	// restoreError is why the last restore failed, at restoreAt.
 	restoreError error
 	restoreAt    time.Time
+	pulse        pulse
+	// strandedAt is the socket and launch that were found apart, and shortcutsFor the folders last resolved.
+	strandedAt, shortcutsFor string
+	// screenAt is when the screen was last read, and undrafted when the composer was last known to be empty.
+	screenAt, undrafted time.Time
 }
 
 // Observe looks at an agent.
 func (ob *Observer) Observe(ctx context.Context, a core.Agent, also core.Also) core.Observation {
 	k, kindErr := ob.Kinds.Find(a.Spec.Kind, ob.Config())
 	o := core.Observation{Now: ob.Now(), Traits: k.Traits(), Also: also, Nudges: ob.Config().Nudge, NoRemote: "only Claude Code has Remote Control"}
+	o.Limits = ob.Config().Limits()
+	o.Watched = ob.Viewed
+	o.Shortcuts = ob.shortcuts(a)
 	ob.presence(ctx, a, k, &o)
 	if o.Presence == core.Doubtful {
 		o.DoubtSince = cmp.Or(ob.doubtSince, o.Now)
@@ -54,6 +65,12 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also core.Also) c
 	deciding := a.NeedsBody() || also.Screen || a.Todo.Restart.Due() || a.Todo.Handover.Caller.PID != 0
 	if deciding {
 		o.Missing = ob.lacks(a, k, kindErr, o.Now)
+	}
+	if o.Missing.Need == core.NeedProgram {
+		o.Moved = moved(a, o.Missing, o.Now)
+	}
+	if a.Todo.Remains.Token != "" {
+		o.Leftovers = ob.leftovers(a)
 	}
 	if a.NeedsBody() && a.Pin.ID != "" {
 		o.Stored = k.Stored(a)
@@ -67,6 +84,10 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also core.Also) c
 	}
 	// Hooks are read after the transcript, so that no prompt is seen before its hook.
 	ob.observeHooks(ob.Store, a, &o)
+	if inbox, ok := k.(kind.Inbox); ok && o.Presence == core.Alive {
+		ob.pulse.observe(ctx, a, inbox, ob.Poke, &o)
+		ob.silence(ctx, a, &o)
+	}
 	setup := kind.Setup{Env: a.Spec.Environ()}
 	if sessions, ok := k.(kind.Sessions); ok {
 		setup = ob.setupOf(a, sessions, o.Missing)
@@ -89,6 +110,9 @@ func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, o *core
 	b := a.Run.Body
 	alive := o.Presence == core.Alive
 	if alive {
+		ob.reach(ctx, a, o)
+	}
+	if alive && !o.Stranded {
 		ob.screen(ctx, a, o)
 	}
 	o.Keys = ob.keys(o.Screen.Read && alive, o.Now)
@@ -99,6 +123,9 @@ func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, o *core
 	unregistered := alive && o.Screen.Read && !b.WasReady() && o.Report.Conversation == ""
 	if sessions, ok := k.(kind.Sessions); ok && unregistered {
 		o.Wrapped = sessions.Wrapped(b.Process.PID)
+		if o.Screen.Dialog != "" {
+			o.StartFacts = sessions.StartFacts(a)
+		}
 	}
 	// A body whose registry file was deleted never writes another, but its inbox lives on.
 	if o.Report.Conversation != "" {
@@ -116,17 +143,36 @@ func (ob *Observer) screen(ctx context.Context, a core.Agent, o *core.Observatio
 	starting := !b.WasReady() && o.Now.Sub(b.Started) > 250*time.Millisecond
 	greeting := guarded && b.WasReady() && ob.greeted != b.Token && o.Now.Sub(b.Ready) >= core.Greeting
 	doubtful := core.FooterDue(b, o.Now) > 0 && ob.Keys.Last.Equal(ob.settled)
-	due := starting || greeting || doubtful || ob.typedInto(o.Now)
+	// Where keys cannot be watched, Ctrl+Z shows only on the screen.
+	mayBeSuspended := ob.Viewed && !ob.Keys.Watched && o.Now.Sub(ob.screenAt).Abs() > pulseEvery
+	suspended := mayBeSuspended || !b.Health.Suspended.IsZero()
+	due := starting || greeting || doubtful || suspended || o.Also.Pulse || ob.typedInto(o.Now)
 	switch {
 	case o.Also.Screen, o.Traits.Hooks && due, o.Traits.Polled && !guarded:
 		o.Screen = ob.Screen(ctx, a)
 		o.Screen.LoggedOut = o.Screen.LoggedOut && greeting
+		ob.screenAt = o.Now
 		if greeting {
 			ob.greeted = b.Token
 		}
 	case o.Traits.Polled:
 		o.Screen = ob.Polled
 	}
+}
+
+// silence reads the screen of a body that does not answer, and notes whether a draft could be in one that cannot be read.
+func (ob *Observer) silence(ctx context.Context, a core.Agent, o *core.Observation) {
+	if o.Silence > 0 && !o.Screen.Read && !o.Stranded {
+		o.Screen = ob.Screen(ctx, a)
+		o.Screen.LoggedOut = false
+	}
+	switch {
+	case o.Screen.HoldsDraft():
+		ob.undrafted = time.Time{}
+	case o.Screen.Composer == core.EmptyComposer:
+		ob.undrafted = o.Now
+	}
+	o.Drafting = !ob.Keys.Watched || ob.undrafted.IsZero() || ob.Keys.Last.After(ob.undrafted)
 }
 
 func (ob *Observer) transcript(a core.Agent, transcripts kind.Transcripts, o *core.Observation) {
@@ -222,6 +268,7 @@ func (ob *Observer) holders(ctx context.Context, a core.Agent, k kind.Kind, deci
 func (ob *Observer) account(ctx context.Context, a core.Agent, sessions kind.Sessions, setup kind.Setup, o *core.Observation) {
 	o.NoRemote = setup.NoRemote
 	o.BypassAllowed = setup.BypassAllowed
+	o.Folders = setup.Folders
 	signs := []time.Time{o.Tail.LoginAt} // the only one where the login is in a keychain
 	if o.Answer.Event == core.HookStop {
 		signs = append(signs, o.Answer.At)

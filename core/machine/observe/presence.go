@@ -21,11 +21,13 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 	case err == nil:
 		o.Presence = core.Alive
 		o.RSS = info.RSS
+		o.Halted = info.Halted
 		if !info.Terminal && o.Now.Sub(b.Started) > time.Second {
 			o.Presence = core.Orphaned
 		}
 		if inner, err := proc.Stat(b.Inner); b.Inner != 0 && err == nil {
 			o.RSS = inner.RSS
+			o.Halted = o.Halted || inner.Halted
 		}
 		return
 	case !errors.Is(err, proc.ErrGone):

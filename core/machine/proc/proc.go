@@ -15,7 +15,9 @@ import (
 // Info is a live process.
 type Info struct {
 	core.Process
-	Parent int
+	Parent, Group int
+	// Halted is set while a signal has it stopped.
+	Halted bool
 	// Terminal is false once its controlling terminal has hung up. Giving it up while exiting does not count.
 	Terminal bool
 	RSS      int64

@@ -23,7 +23,7 @@ func bootID() string {
 
 // Stat describes a process. A zombie has ended.
 func Stat(pid int) (Info, error) {
-	const zombie, noDevice, taskInfo = 5, -1, 4
+	const stopped, zombie, noDevice, taskInfo = 4, 5, -1, 4
 	found, err := unix.SysctlKinfoProcSlice("kern.proc.pid", pid)
 	if err != nil {
 		return Info{}, err
@@ -35,7 +35,8 @@ func Stat(pid int) (Info, error) {
 	const exiting = 0x2000 // P_WEXIT
 	info := Info{
 		Process: core.Process{PID: pid, Start: strconv.FormatInt(k.Proc.P_starttime.Nano(), 10), Boot: Boot()},
-		Parent:  int(k.Eproc.Ppid), Terminal: k.Eproc.Tdev != noDevice || k.Proc.P_flag&exiting != 0,
+		Parent:  int(k.Eproc.Ppid), Group: int(k.Eproc.Pgid), Halted: k.Proc.P_stat == stopped,
+		Terminal: k.Eproc.Tdev != noDevice || k.Proc.P_flag&exiting != 0,
 	}
 	if task := make([]byte, 96); pidInfo(pid, taskInfo, task) == nil {
 		info.RSS = int64(binary.NativeEndian.Uint64(task[8:]))
@@ -126,6 +127,15 @@ func OpenFiles(ctx context.Context, pid int) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// All lists the pids of the processes that may be this user's.
+func All() (pids []int) {
+	all, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", unix.Getuid())
+	for _, k := range all {
+		pids = append(pids, int(k.Proc.P_pid))
+	}
+	return pids
 }
 
 // Children lists a process's children.

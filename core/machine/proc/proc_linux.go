@@ -44,13 +44,30 @@ func Stat(pid int) (Info, error) {
 		return Info{}, ErrGone
 	}
 	parent, _ := strconv.Atoi(f[1])
+	group, _ := strconv.Atoi(f[2])
 	pages, _ := strconv.ParseInt(f[21], 10, 64)
 	const exiting = 0x4 // PF_EXITING
 	flags, _ := strconv.ParseUint(f[6], 10, 64)
 	return Info{
 		Process: core.Process{PID: pid, Start: strings.Clone(f[19]), Boot: Boot()},
-		Parent:  parent, Terminal: f[4] != "0" || flags&exiting != 0, RSS: pages * int64(os.Getpagesize()),
+		Parent:  parent, Group: group, Halted: f[0] == "T", Terminal: f[4] != "0" || flags&exiting != 0, RSS: pages * int64(os.Getpagesize()),
 	}, nil
+}
+
+// All lists the pids of the processes that may be this user's.
+func All() (pids []int) {
+	dir, err := os.Open("/proc")
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0)
+	for _, name := range names {
+		if pid, err := strconv.Atoi(name); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
 }
 
 // Wrote reports whether a registry file with these start fields belongs to the process.

@@ -33,7 +33,7 @@ func (e embedded) Install(ctx context.Context, argv, env []string) ([]string, er
 	if err := e.Remove(ctx); err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(e.marker(), nil, 0o600); err != nil {
+	if err := Mark(e.home); err != nil {
 		return nil, err
 	}
 	cmd, err := e.start([]string{argv[0], ParentCommand}, env)
@@ -58,7 +58,11 @@ func (e embedded) Remove(ctx context.Context) error {
 
 // start runs a process that is free of our terminal, folder and descriptors.
 func (e embedded) start(argv, env []string) (*exec.Cmd, error) {
-	cmd := exec.Command(argv[0], argv[1:]...) //nolint:noctx // it outlives us
+	program := argv[0]
+	if home.Stamp(program) == "" {
+		program = e.home.ProgramLink()
+	}
+	cmd := exec.Command(program, argv[1:]...) //nolint:noctx // it outlives us
 	cmd.Env = env
 	cmd.Dir = "/"
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -73,7 +77,8 @@ func (e embedded) start(argv, env []string) (*exec.Cmd, error) {
 func (e embedded) keep(ctx context.Context, lock string, argv ...string) {
 	const brief = time.Second
 	var pause time.Duration
-	for ctx.Err() == nil && home.Stamp(e.marker()) != "" {
+	// A marker that has been made anew belongs to another pair.
+	for marker := home.Stamp(e.marker()); ctx.Err() == nil && marker != "" && home.Stamp(e.marker()) == marker; {
 		began := time.Now()
 		if p, held := proc.Holder(lock); held {
 			_ = proc.Wait(ctx, p)
@@ -106,6 +111,7 @@ func Parent(ctx context.Context, h home.Home, self string) error {
 		return err
 	}
 	defer lock.Close()
+	go watchOver(ctx, h)
 	e.keep(ctx, h.GuardLock(), self, "guard", "run", "--service", core.ServiceEmbedded)
 	return nil
 }
@@ -115,3 +121,6 @@ func KeepParent(ctx context.Context, h home.Home, self string) {
 	e := embedded{h}
 	e.keep(ctx, e.parentLock(), self, ParentCommand)
 }
+
+// Mark has the embedded guard kept again, after its state folder was deleted.
+func Mark(h home.Home) error { return os.WriteFile(embedded{h}.marker(), nil, 0o600) }

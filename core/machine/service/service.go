@@ -4,6 +4,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -114,11 +115,12 @@ func Build(path string) string { return home.Tag(home.Stamp(path))[:12] }
 func outdated(guard core.GuardView, version string, changes bool) bool {
 	self, _ := os.Executable() // without it, only a higher release replaces a guard
 	build := core.Build{Version: version, ID: Build(self)}
-	if build.ID == string(guard.Build) {
-		return false
-	}
 	args, _, err := proc.Command(int(guard.PID))
-	inPlace := err == nil && filepath.IsAbs(args[0]) && Build(args[0]) == build.ID
+	known := err == nil && filepath.IsAbs(args[0])
+	if moved := known && home.Stamp(args[0]) == ""; moved {
+		return !core.Older(version, string(guard.Version))
+	}
+	inPlace := known && Build(args[0]) == build.ID
 	return build.Replaces(guard, inPlace, changes)
 }
 
@@ -142,6 +144,9 @@ func (s Service) Ensure(ctx context.Context, version string, replace bool) (advi
 			return false
 		}
 		health, err := api.Status.Call(ctx, s.socket(), api.None{})
+		if errors.Is(err, api.ErrGuardHung) {
+			killIfHung(ctx, s.Home, 0)
+		}
 		rightService := s.Forced == "" || s.Forced == health.Service
 		return err == nil && rightService && !outdated(health.GuardView, version, true)
 	}
@@ -226,7 +231,8 @@ func (s Service) StopIf(ctx context.Context, wanted func() bool) (stopped bool, 
 func end(ctx context.Context, p core.Process) {
 	for _, sig := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		if proc.Signal(p, sig) == nil {
-			ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+			_ = proc.Signal(p, syscall.SIGCONT)
+			ctx, cancel := context.WithTimeout(ctx, 4*time.Second)
 			_ = proc.Wait(ctx, p)
 			cancel()
 		}

@@ -3,12 +3,14 @@
 package watch
 
 import (
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -16,7 +18,11 @@ import (
 
 // Watcher shares one kernel queue among any number of subscribers.
 type Watcher struct {
+	// fs is nil where the kernel has no queue left.
 	fs *fsnotify.Watcher
+	// slowed is told why paths are being polled, or nil once none is.
+	slowed func(cause error)
+	done   chan struct{}
 	// polls is set where watching a folder opens every file in it. The nearest ancestor of a
 	// missing path can be the home folder, parts of which macOS guards with a dialog.
 	polls bool
@@ -25,6 +31,9 @@ type Watcher struct {
 	owners map[string][]*subscription
 	// armed lists, for each path that the kernel watches, who is served by it.
 	armed map[string][]*subscription
+	// refused has those that the kernel would not watch, each with its files as they were last seen.
+	refused  map[*subscription]map[string]string
+	scanning bool
 }
 
 type subscription struct {
@@ -36,18 +45,26 @@ type subscription struct {
 }
 
 // New starts a Watcher.
-func New() (*Watcher, error) {
-	fs, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, err
+func New(slowed func(cause error)) *Watcher {
+	w := &Watcher{
+		slowed: slowed, done: make(chan struct{}), polls: runtime.GOOS == "darwin",
+		owners: map[string][]*subscription{}, armed: map[string][]*subscription{}, refused: map[*subscription]map[string]string{},
 	}
-	w := &Watcher{fs: fs, polls: runtime.GOOS == "darwin", owners: map[string][]*subscription{}, armed: map[string][]*subscription{}}
-	go w.run()
-	return w, nil
+	if fs, err := fsnotify.NewWatcher(); err == nil {
+		w.fs = fs
+		go w.run()
+	}
+	return w
 }
 
 // Close ends all watches.
-func (w *Watcher) Close() error { return w.fs.Close() }
+func (w *Watcher) Close() error {
+	close(w.done)
+	if w.fs == nil {
+		return nil
+	}
+	return w.fs.Close()
+}
 
 // Set replaces the paths that an owner watches. call must not block, and gets the file that
 // changed: the path itself, or a file in it if it is a folder. A new path is called for once,
@@ -69,6 +86,7 @@ func (w *Watcher) Set(owner string, call func(changed string), paths ...string) 
 	for _, s := range old {
 		s.dropped = !slices.Contains(kept, s)
 		if s.dropped {
+			delete(w.refused, s)
 			w.disarm(s)
 		}
 	}
@@ -93,6 +111,10 @@ func nearest(path string) string {
 
 // arm watches the nearest thing that exists, and looks again in case more was made meanwhile.
 func (w *Watcher) arm(s *subscription) {
+	if w.fs == nil {
+		w.refuse(s, errors.New("the kernel has no queue left"))
+		return
+	}
 	for range 32 {
 		at := nearest(s.path)
 		if at != s.path && w.polls {
@@ -107,7 +129,12 @@ func (w *Watcher) arm(s *subscription) {
 			s.at = at
 			w.armed[at] = append(w.armed[at], s)
 		}
-		_ = w.fs.Add(at) // what cannot be watched is still seen at the guard's slow tick
+		err := w.fs.Add(at) // any other failure is mended at the guard's slow tick
+		if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE) {
+			w.refuse(s, errors.New("the kernel has no watches left"))
+			return
+		}
+		delete(w.refused, s)
 		if nearest(s.path) == at {
 			return
 		}
@@ -130,6 +157,9 @@ func (w *Watcher) disarm(s *subscription) {
 func (w *Watcher) Rearm() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.fs == nil {
+		return
+	}
 	live := map[string]bool{}
 	for _, path := range w.fs.WatchList() {
 		live[path] = true

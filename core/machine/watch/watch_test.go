@@ -12,10 +12,7 @@ func TestAPathIsFollowedThroughCreationAndDeletion(t *testing.T) {
 }
 
 func follow(t *testing.T, polls bool) {
-	w, err := New()
-	if err != nil {
-		t.Fatal(err)
-	}
+	w := New(func(error) {})
 	defer w.Close()
 	w.polls = polls
 	root := t.TempDir()

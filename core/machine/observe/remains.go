@@ -1,0 +1,47 @@
+package observe
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"waterbear/core"
+	"waterbear/core/machine/proc"
+)
+
+// leftovers looks for what still runs of an agent's last body.
+func (w *World) leftovers(a core.Agent) core.Leftovers {
+	var all []core.Running
+	for _, pid := range proc.All() {
+		// A guard that an agent's command has started may still be that command's descendant.
+		info, err := proc.Stat(pid)
+		if err != nil || pid == os.Getpid() || pid == os.Getppid() {
+			continue
+		}
+		all = append(all, w.describe(info))
+	}
+	return core.LeftoversOf(a, all)
+}
+
+func (w *World) describe(info proc.Info) core.Running {
+	p := core.Running{Process: info.Process, Parent: info.Parent, Group: info.Group}
+	if info.RSS == 0 { // a thread of the kernel
+		return p
+	}
+	args, env, _ := proc.Command(info.PID) // another user's process is not ours
+	var teammate bool
+	for _, pair := range env {
+		switch name, value, _ := strings.Cut(pair, "="); name {
+		case core.LaunchVariable:
+			p.Token = value
+		case core.AgentVariable:
+			p.Agent = value
+		case core.TeammateVariable:
+			teammate = info.Terminal
+		}
+	}
+	// A subshell has the same command line as its shell, but does not lead the group.
+	helps := p.Token != "" && w.Kinds.Sessions().ToolShell(args)
+	p.Helper = p.Group == p.PID && cmp.Or(helps, teammate)
+	return p
+}

@@ -1,0 +1,119 @@
+package core
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Occasion is why the guard itself prompts an agent.
+type Occasion int
+
+// The occasions.
+const (
+	NoOccasion Occasion = iota
+	OnLimitReset
+	OnRetry
+	OnLoss
+	OnWakeUp
+)
+
+// OwnPrompt is a ring of the guard's own. One with the same Key as the last is not queued again.
+type OwnPrompt struct {
+	On        Occasion
+	Text, Key string
+}
+
+// Nudge is the prompt for an agent whose usage limit has been reset.
+const Nudge = "Your usage limit has been reset. Carry on with what you were doing."
+
+const (
+	ownPrefix = "[waterbear] "
+	cutOff    = "Your process ended in the middle of the last turn and has been restarted. "
+	goOn      = ownPrefix + cutOff + "Check what was already done, then go on from there."
+	// cutLongAgo does not set the agent to work, since its person may have moved on.
+	cutLongAgo = ownPrefix + cutOff + "That was over an hour ago, so do not go on unasked: say briefly what is left to do."
+	retry      = ownPrefix + "Your last turn was ended by a passing error of the API. Check what was already done, then go on from there."
+)
+
+// cutNotice tells of a turn that a death ended, or is empty.
+func cutNotice(t Turn, now time.Time) string {
+	switch {
+	case t.Cut.IsZero():
+		return ""
+	case within(t.Cut, time.Hour, now):
+		return goOn
+	}
+	return cutLongAgo
+}
+
+// lossNotice goes in a ring, since it quotes commands, which any user could read on a command line.
+func lossNotice(a Agent, now time.Time) string {
+	lost := a.Run.Lost
+	parts := []string{ownPrefix + "Your process ended and has been restarted."}
+	if cut := cutNotice(a.Run.Turn, now); cut != "" {
+		parts[0] = cut
+	}
+	if lost.untold() && lost.Asking != "" {
+		parts = append(parts, fmt.Sprintf("You were waiting for an answer to %q. None was given, and nothing was approved: ask again if you still need it.", lost.Asking))
+	}
+	if due := a.Todo.WakeUp.Due; lost.untold() && !due.IsZero() {
+		parts = append(parts, "Your pending wake-up is no longer in your own list, but will still be sent to you at "+due.Local().Format("15:04")+", unless you schedule another.")
+	}
+	if jobs := lost.Work.without(isWakeUp); lost.untold() && len(jobs) > 0 {
+		parts = append(parts, fmt.Sprintf("This background work was interrupted and no longer runs: %s. Start again only what is still needed.", Loss{Work: jobs}.Words()))
+	}
+	return strings.Join(parts, " ")
+}
+
+// ownPrompt is what the guard has to tell an agent now or, if nothing, how soon it may have.
+func ownPrompt(a Agent, o Observation, state State) (OwnPrompt, time.Duration) {
+	t := a.Run.Turn
+	b := a.Run.Body
+	if a.Want != WantRunning || !b.Stays() || !b.WasReady() || !a.HoldsPin() {
+		return OwnPrompt{}, 0
+	}
+	key := func(what string, at time.Time) string { return fmt.Sprint(what, " ", at.UnixMilli()) }
+	wakeUp := a.Todo.WakeUp
+	untilWakeUp := time.Duration(0)
+	if wakeUp != (Job{}) {
+		untilWakeUp = wakeUp.Due.Sub(o.Now)
+	}
+	cutUntold := !t.Cut.IsZero() && !t.Continued && !b.Waking
+	lossUntold := a.Run.Lost.untold() || cutUntold
+	switch {
+	case lossUntold && mayWake(a, o):
+		return OwnPrompt{OnLoss, lossNotice(a, o.Now), key("loss", latest(a.Run.Lost.At, t.Cut))}, 0
+	case wakeUp != (Job{}) && untilWakeUp <= 0:
+		text := ownPrefix + "The wake-up that you scheduled before your process was restarted is due. Its prompt: " + wakeUp.Text
+		return OwnPrompt{OnWakeUp, text, key("wake-up", wakeUp.Due)}, 0
+	case o.Mail.Rings > 0:
+	case o.Nudges && state.AtPrompt() && t.Trouble.NudgeDue(o.Now):
+		return OwnPrompt{OnLimitReset, Nudge, key("limit", t.Trouble.Reset)}, 0
+	case state == Failed && a.failsInPassing() && mayWake(a, o):
+		if wait := untilRetry(a, o); wait > 0 {
+			return OwnPrompt{}, sooner(wait, untilWakeUp)
+		}
+		return OwnPrompt{OnRetry, retry, key("retry", o.Now)}, 0
+	}
+	return OwnPrompt{}, untilWakeUp
+}
+
+// Prompted records a prompt of the guard's own.
+func (a *Agent) Prompted(on Occasion, now time.Time) {
+	t := &a.Run.Turn
+	switch on {
+	case OnLimitReset:
+		t.Trouble.Phase = TroubleNudged
+	case OnWakeUp:
+		a.Todo.WakeUp = Job{}
+	case OnRetry:
+		a.Run.Retry = Retry{Count: a.Run.Retry.Count + 1, At: now}
+		a.Run.Wakes = append(recentWakes(*a, now), now)
+	case OnLoss:
+		a.Run.Lost.Told = !a.Run.Lost.At.IsZero()
+		t.Continued = t.Continued || !t.Cut.IsZero()
+		t.Cut = time.Time{}
+		a.Run.Wakes = append(recentWakes(*a, now), now)
+	}
+}
