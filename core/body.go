@@ -53,10 +53,12 @@ type Body struct {
 	// Unsaved is set while its turns do not reach the transcript.
 	Unsaved bool `json:"unsaved,omitempty"`
 	// Work is what it had in hand at WorkAt, less what is known to have ended.
-	Work     Work      `json:"work,omitempty"`
-	WorkAt   time.Time `json:"work_at,omitzero"`
-	Settings Settings  `json:"settings,omitzero"`
-	Health   Health    `json:"health,omitzero"`
+	Work   Work      `json:"work,omitempty"`
+	WorkAt time.Time `json:"work_at,omitzero"`
+	// Cancelled is when its screen last began to say that a wake-up was.
+	Cancelled time.Time `json:"cancelled,omitzero"`
+	Settings  Settings  `json:"settings,omitzero"`
+	Health    Health    `json:"health,omitzero"`
 }
 
 // Leaving is why a process says that it is exiting.

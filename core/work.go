@@ -111,8 +111,12 @@ func (l *learner) hookWork(h Hook) {
 	}
 }
 
-// wakeUpDelay is how long after its time an idle body's wake-up may still fire.
-const wakeUpDelay = 2 * time.Minute
+const (
+	// wakeUpDelay is how long after its time an idle body's wake-up may still fire.
+	wakeUpDelay = 2 * time.Minute
+	// noticeTime is how long the screen says that one was cancelled.
+	noticeTime = 10 * time.Second
+)
 
 // endedWork drops what has ended without a hook: a job that a person stopped, or a wake-up after Esc.
 func (l *learner) endedWork() {
@@ -121,10 +125,14 @@ func (l *learner) endedWork() {
 	if r.State == Idle && !r.Shell && r.Since.After(b.WorkAt) {
 		b.Work = b.Work.without(func(j Job) bool { return j.Kind == JobCommand || j.Kind == JobSubagent })
 	}
+	cancelled := l.o.Screen.Cancelled && !within(b.Cancelled, noticeTime, l.o.Now)
+	if cancelled {
+		b.Cancelled = l.o.Now
+	}
 	b.Work = b.Work.without(func(j Job) bool {
 		fired := l.Run.Turn.Began.After(j.Due.Add(-time.Second))
 		missed := r.State == Idle && l.o.Silence == 0 && latest(j.Due, r.Since).Add(wakeUpDelay).Before(l.o.Now)
-		gone := fired || missed || l.o.Screen.Cancelled
+		gone := fired || missed || cancelled
 		return isWakeUp(j) && gone
 	})
 }

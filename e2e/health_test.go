@@ -148,3 +148,15 @@ func TestKillsOfTmuxBackOff(t *testing.T) {
 	v = m.await("max", "to back off", func(v core.AgentView) bool { return v.Crashes == 3 })
 	equal(m, "it waits", v.RetryAt.IsZero(), false)
 }
+
+func TestAttachingToADeadPaneDoesNotCrashTmux(t *testing.T) {
+	m := withClaude(t)
+	m.check(m.Trust(m.Proj, m.Path("other")))
+	v := m.install("max", "PLUM", "--dir", "~/other")
+	server := m.tmux("display-message", "-p", "#{pid}")
+	m.check(os.Rename(m.Path("other"), m.Path("moved")))
+	m.kill(v.PID)
+	m.state("max", core.Broken)
+	m.Run("tmux", "-C", "attach-session", "-t", "max")
+	equal(m, "tmux server", m.tmux("display-message", "-p", "#{pid}"), server)
+}

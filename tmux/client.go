@@ -112,7 +112,7 @@ func (c Client) Attach(pane, inside string) *exec.Cmd {
 	if inside == c.Socket {
 		last = command{"switch-client", "-t", pane}
 	}
-	argv := c.argv(command{"select-window", "-t", pane}, command{"select-pane", "-t", pane}, last)
+	argv := c.argv(defuse(pane), command{"select-window", "-t", pane}, command{"select-pane", "-t", pane}, last)
 	cmd := exec.Command(argv[0], argv[1:]...) //nolint:noctx // it lasts until the person detaches
 	cmd.Env = c.Env
 	return cmd

@@ -50,7 +50,9 @@ func (c Client) Follow(ctx context.Context, pane string, show func(screen string
 	}
 	// The target is the session, since attaching to a pane would move the user's focus.
 	// Without -E, attaching would unset the session's SSH_AUTH_SOCK.
-	cmd := c.process(ctx, c.argv(command{"-C", "attach-session", "-E", "-f", "ignore-size", "-t", p.SessionID}))
+	// A dead pane is not attached to: see Defuse.
+	attach := "attach-session -E -f ignore-size -t '" + p.SessionID + "'"
+	cmd := c.process(ctx, c.argv(command{"-C", "if-shell", "-F", "-t", p.SessionID + ":", "#{?pane_dead,0,1}", attach}))
 	in, err := cmd.StdinPipe()
 	if err != nil {
 		return err

@@ -95,6 +95,14 @@ func (l *Loop) launch(start core.Start, o core.Observation) {
 	l.record(l.agent.Event(l.g.Now(), core.EventStarted, launch.Words(process.PID, o.Traits)))
 }
 
+// defuse goes before a death is shown, since a dashboard then lets go of the pane.
+func (l *Loop) defuse() {
+	if l.deadPane != "" && !l.agent.Run.Body.Exists() {
+		_ = l.machine.DefusePane(l.g.ctx, l.agent, l.deadPane) // a tmux that does not answer is in the next observation
+	}
+	l.deadPane = ""
+}
+
 func (l *Loop) closePane() {
 	if err := l.machine.ClosePane(l.g.ctx, l.agent); err != nil {
 		slog.Warn("a pane was not closed", "agent", l.agent.Name, "err", err)

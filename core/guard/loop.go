@@ -25,6 +25,8 @@ type Loop struct {
 	agent, saved core.Agent
 	view         core.AgentView
 	retired      bool
+	// deadPane is that of a body which has died in this pass.
+	deadPane string
 }
 
 func newLoop(k *Keeper, a core.Agent) *Loop {
@@ -68,6 +70,7 @@ func (l *Loop) Learn(o core.Observation) {
 		l.g.TurnEnded()
 	}
 	if before.Run.Body.Exists() && !l.agent.Run.Body.Exists() {
+		l.deadPane = o.Vacant
 		l.keepDraft(l.k.keyboard.BodyEnded(l.agent))
 	}
 }
@@ -105,6 +108,7 @@ func (l *Loop) Converge() core.Sight {
 
 // settle shows and stores the outcome of a pass, and arranges to be poked for the next.
 func (l *Loop) settle(o core.Observation, step core.Step) core.Sight {
+	l.defuse()
 	s := l.publish(core.SightOf(l.agent.Clone(), o, step))
 	if !s.Starting() {
 		l.g.gate.leave(l.k)

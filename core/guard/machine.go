@@ -71,6 +71,8 @@ type Panes interface {
 	// KeepPane makes the body's pane outlive it, and ReleasePane lets it close.
 	KeepPane(ctx context.Context, a core.Agent) error
 	ReleasePane(ctx context.Context, a core.Agent) error
+	// DefusePane makes a dead pane safe to leave open.
+	DefusePane(ctx context.Context, a core.Agent, pane string) error
 	ClosePane(ctx context.Context, a core.Agent) error
 	RenameSession(ctx context.Context, a core.Agent, name string) error
 }

@@ -151,7 +151,7 @@ func quote(text string) []byte {
 
 func (s *session) hook(event, fields string) {
 	for _, command := range gjson.Get(s.settings, "hooks."+event+".#.hooks.0.command").Array() {
-		cmd := exec.Command("/bin/sh", "-c", "exec "+command.Str) //nolint:noctx // a hook is brief
+		cmd := exec.Command("/bin/sh", "-c", command.Str) //nolint:noctx // a hook is brief
 		cmd.Env = append(os.Environ(), "CLAUDE_PID="+strconv.Itoa(os.Getpid()), "GORACE=atexit_sleep_ms=0 log_path="+os.TempDir()+"/race")
 		cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":%q,"hook_event_name":%q,%s}`, s.id, event, fields))
 		_ = cmd.Run()

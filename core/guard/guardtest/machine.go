@@ -290,6 +290,7 @@ func (*machine) Rival(core.Agent) core.Rival                             { retur
 func (*machine) Card(core.Agent, core.Observation) core.TwinCard         { return core.TwinCard{} }
 func (*machine) ReservePane(context.Context, core.Agent) error           { return nil }
 func (*machine) FreePane(context.Context, core.Agent) error              { return nil }
+func (*machine) DefusePane(context.Context, core.Agent, string) error    { return nil }
 func (*machine) KeepPane(context.Context, core.Agent) error              { return nil }
 func (*machine) ReleasePane(context.Context, core.Agent) error           { return nil }
 func (*machine) RenameSession(context.Context, core.Agent, string) error { return nil }

@@ -31,6 +31,11 @@ func (h *Host) ReleasePane(ctx context.Context, a core.Agent) error {
 	return h.m.Tmux(a.Spec.Tmux).Release(ctx, a.Run.Body.Pane)
 }
 
+// DefusePane makes a dead pane safe to leave open.
+func (h *Host) DefusePane(ctx context.Context, a core.Agent, pane string) error {
+	return h.m.Tmux(a.Spec.Tmux).Defuse(ctx, pane)
+}
+
 // ClosePane closes the agent's pane, if it has one.
 func (h *Host) ClosePane(ctx context.Context, a core.Agent) error {
 	return h.m.layoutOf(a.Spec.Tmux).Close(ctx, a.ID)

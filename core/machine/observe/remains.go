@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"cmp"
 	"os"
 	"strings"
 
@@ -41,7 +40,7 @@ func (w *World) describe(info proc.Info) core.Running {
 		}
 	}
 	// A subshell has the same command line as its shell, but does not lead the group.
-	helps := p.Token != "" && w.Kinds.Sessions().ToolShell(args)
-	p.Helper = p.Group == p.PID && cmp.Or(helps, teammate)
+	shell := p.Token != "" && p.Group == p.PID && w.Kinds.Sessions().ToolShell(args)
+	p.Helper = shell || teammate
 	return p
 }
