@@ -29,6 +29,7 @@ require (
 	golang.org/x/text v0.45.0
 	howett.net/plist v1.0.1
 	pgregory.net/rapid v1.3.0
+	rsc.io/qr v0.2.0
 )
 
 require (

@@ -71,8 +71,8 @@ type Network struct {
 // Check is the time between probes.
 func (n Network) Check() time.Duration { return secondsOr(n.CheckSeconds, 30) }
 
-// Outage is how long a gap must last to break Remote Control. A negative setting means never.
-func (n Network) Outage() time.Duration { return secondsOr(n.OutageSeconds, 600) }
+// Outage is how long a gap must last to be worth a restart. Unless it is positive, none is.
+func (n Network) Outage() time.Duration { return secondsOr(n.OutageSeconds, 0) }
 
 func secondsOr(seconds, otherwise int) time.Duration {
 	if seconds == 0 {
@@ -109,8 +109,11 @@ type Todo struct {
 	// ClosePane lasts from a stop until the agent's pane is gone.
 	ClosePane bool `json:"close_pane,omitempty"`
 	// Branches is a file of diverged turns that the next body is pointed at.
-	Branches string  `json:"branches,omitempty"`
-	Remains  Remains `json:"remains,omitzero"`
+	Branches string `json:"branches,omitempty"`
+	// Retitle means that the app does not have the title. Reclaim has the next body take back a link that was ended.
+	Retitle bool    `json:"retitle,omitempty"`
+	Reclaim bool    `json:"reclaim,omitempty"`
+	Remains Remains `json:"remains,omitzero"`
 	// WakeUp is one that a dead body had scheduled, which the guard rings in its place.
 	WakeUp Job `json:"wake_up,omitzero"`
 }
@@ -139,6 +142,7 @@ const (
 	ReasonBehind            Reason = "behind"
 	ReasonLink              Reason = "link"
 	ReasonRestore           Reason = "restore"
+	ReasonLogin             Reason = "login"
 	ReasonFrozen            Reason = "frozen"
 	ReasonMemory            Reason = "memory"
 	ReasonMended            Reason = "mended"

@@ -1,5 +1,7 @@
 package core
 
+import "time"
+
 // Condition is a state that a person should hear about once. The zero value is none.
 type Condition struct {
 	State State `json:"state"`
@@ -8,9 +10,9 @@ type Condition struct {
 }
 
 // ConditionOf names what a person should know of an agent in a state.
-// A menu that they opened, or a prompt in a pane that they are looking at, is no news to them.
+// A menu that they have just opened, or a prompt in a pane that they are looking at, is no news to them.
 func ConditionOf(state State, o Observation) Condition {
-	inSight := o.Report.Menu || o.Watched
+	inSight := o.Watched || untilUnattended(o) > 0
 	switch {
 	case state == Blocked && inSight:
 		return Condition{}
@@ -20,6 +22,15 @@ func ConditionOf(state State, o Observation) Condition {
 		return Condition{State: state}
 	}
 	return Condition{}
+}
+
+// untilUnattended is how long until a menu counts as holding the body up. Claude Code opens some by itself.
+func untilUnattended(o Observation) time.Duration {
+	const unasked, forgotten = 5 * time.Second, 2 * time.Minute
+	if !o.Report.Menu {
+		return 0
+	}
+	return max(remaining(o.Report.Since, unasked, o.Now), remaining(o.Typed, forgotten, o.Now))
 }
 
 // NextCondition returns the agent's condition, and whether it differs from the one on record.

@@ -57,8 +57,18 @@ type Body struct {
 	WorkAt time.Time `json:"work_at,omitzero"`
 	// Cancelled is when its screen last began to say that a wake-up was.
 	Cancelled time.Time `json:"cancelled,omitzero"`
-	Settings  Settings  `json:"settings,omitzero"`
-	Health    Health    `json:"health,omitzero"`
+	// Link is the one that its registry last named, and Unlinked when that was first empty after the last drop.
+	Link     string    `json:"link,omitempty"`
+	Unlinked time.Time `json:"unlinked,omitzero"`
+	// Retitled is when /rename was last tried.
+	Retitled time.Time `json:"retitled,omitzero"`
+	// Expiry is its warning that the login will expire, first seen at ExpiryAt.
+	Expiry   string    `json:"login_expiry,omitempty"`
+	ExpiryAt time.Time `json:"login_expiry_at,omitzero"`
+	// Dialog is a question on its screen that its registry does not tell of.
+	Dialog   string   `json:"dialog,omitempty"`
+	Settings Settings `json:"settings,omitzero"`
+	Health   Health   `json:"health,omitzero"`
 }
 
 // Leaving is why a process says that it is exiting.

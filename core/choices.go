@@ -17,6 +17,7 @@ type Shown struct {
 	Model   string   `json:"model"`
 	Effort  string   `json:"effort,omitempty"`
 	Folders []string `json:"folders,omitempty"`
+	Quota   Quota    `json:"quota,omitzero"`
 }
 
 // Setting follows one setting of a body. Only a change is a choice: the first value may be a

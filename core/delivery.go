@@ -108,6 +108,8 @@ func planMail(a Agent, o Observation, step Step) Step {
 	case own.On != NoOccasion:
 		step.Do = QueuePrompt
 		step.Prompt = own
+	case o.Mail.Rings == 0 && retitleDue(a, o, state):
+		step.Do = TypeTitle
 	}
 	return step
 }

@@ -15,6 +15,7 @@ const (
 	// FailureFull and FailureMalformed are faults of the conversation, which fail every later turn too.
 	FailureFull      FailureCause = "full"
 	FailureMalformed FailureCause = "malformed"
+	FailureAccount   FailureCause = "account"
 	FailureModel     FailureCause = "model"
 )
 
@@ -24,6 +25,8 @@ func failureOf(code, text string) FailureCause {
 	switch {
 	case code == "server_error" || code == "overloaded":
 		return FailurePassing
+	case code == "oauth_org_not_allowed" || code == "account_on_hold" || code == "billing_error":
+		return FailureAccount
 	case code == "model_not_found":
 		return FailureModel
 	case containsAny(text, "too long", "too large", "context limit", "context window", "error: 413"):

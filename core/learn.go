@@ -185,4 +185,5 @@ func (l *learner) life() {
 	l.saving()
 	l.health()
 	l.endedWork()
+	l.screenNews()
 }

@@ -82,10 +82,15 @@ type Observation struct {
 	// Missing names a folder or program that a launch needs and cannot find.
 	Missing Missing
 	Offline bool
-	// Gap is the end of the last long outage or sleep.
-	Gap time.Time
-	// Login is the last sign that this agent's login works.
-	Login time.Time
+	// Woke is the end of the last sleep, and Back of the last sleep or outage. Gap is that of one
+	// which was long enough for a restart that the user has asked for.
+	Woke, Back, Gap time.Time
+	// Login is the last proof that this agent's login works, and LoginWritten when its file last changed.
+	Login, LoginWritten time.Time
+	// Quota is the newest that any agent on the account has seen.
+	Quota Quota
+	// NoFeature means that the account was found to lack Remote Control.
+	NoFeature bool
 	// NoRemote says why Remote Control cannot work at all.
 	NoRemote string
 	// Installed is the version of the agent's program on disk.
@@ -99,8 +104,12 @@ type Observation struct {
 	Queued bool
 	// OtherRetries means that another agent is finding out whether the API is back.
 	OtherRetries bool
-	Mail         Mail
-	Keyboard     Keyboard
+	// OtherNudged is when another agent on the account last went on after a limit.
+	OtherNudged time.Time
+	// Typed is when a person last pressed a key in it.
+	Typed    time.Time
+	Mail     Mail
+	Keyboard Keyboard
 }
 
 // Also asks for facts that are too costly to gather every time.
@@ -221,8 +230,12 @@ type Screen struct {
 	// Again means that the composer asks for its text to be submitted once more.
 	Again bool
 	// Dialog names a start-up dialog.
-	Dialog    string
-	LoggedOut bool
+	Dialog string
+	// LoggedOut and LoggedIn are what a body says just after it has started. Expiry is its warning about the login.
+	LoggedOut, LoggedIn bool
+	Expiry              string
+	// Asks is set for any dialog with numbered choices.
+	Asks bool
 	// Suspended means after Ctrl+Z. Cancelled means that Esc has just cancelled a wake-up.
 	Suspended, Cancelled bool
 	// State and Conversation are for kinds that have no better source.
@@ -265,6 +278,9 @@ type Tail struct {
 	Interrupted bool
 	// LoginAt is when /login last succeeded.
 	LoginAt time.Time
+	// Wait is Claude Code's last word on going on after a limit, at WaitAt: armed, cancelled or over.
+	Wait   string
+	WaitAt time.Time
 	// NamedModel is the name that /model last switched to, at NamedAt.
 	NamedModel string
 	NamedAt    time.Time

@@ -64,6 +64,7 @@ func TestTheModeThatABodyComesBackIn(t *testing.T) {
 		"Shift+Tab after install asked for wider": {[]modeStep{func(a *Agent, _ *Observation) { a.Permission.Next = ModeBypass }, status(ModeManual), powerCut}, ModeManual, false},
 	} {
 		a, live := up()
+		a.Run.Link = Link{}
 		a.Permission.Mode = ModeAuto
 		a.Run.Body.Footer.First = ModeAuto
 		live.Screen = Screen{}

@@ -25,6 +25,7 @@ const (
 	QueuePrompt
 	PostRing
 	TypeRing
+	TypeTitle
 	// ProbeInbox asks whether the inbox is being read. SettleRing takes a ring as delivered without a row.
 	ProbeInbox
 	SettleRing
@@ -58,6 +59,7 @@ const (
 	WaitComposer
 	WaitSaving
 	WaitWork
+	WaitLimit
 	WaitRemains
 )
 
@@ -227,6 +229,7 @@ func nextLook(a Agent, o Observation) time.Duration {
 		return min(max(o.Now.Sub(b.Started)/2, plainStart), time.Minute)
 	}
 	again := sooner(lagging(a.Run, o), FooterDue(b, o.Now), remaining(b.Ready, Greeting, o.Now), remaining(t.Unwritten, saveTime, o.Now))
+	again = sooner(again, nextLinkLook(a, o), untilUnattended(o))
 	if b.Waking {
 		again = sooner(again, remaining(b.Ready, wakeDelay, o.Now))
 	}

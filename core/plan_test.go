@@ -21,19 +21,6 @@ func down() (Agent, Observation) {
 	return a, Observation{Now: epoch, Traits: native, Stored: Resumable}
 }
 
-// up is an agent whose body has been idle for an hour.
-func up() (Agent, Observation) {
-	a, o := down()
-	a.Run.Body = Body{
-		Phase: PhaseRunning, Token: "token", Started: ago(time.Hour), Ready: ago(time.Hour), Digest: a.Spec.Digest(), Dir: "/proj",
-		Process: Process{PID: 7}, Holds: "pin", Reported: "pin", Hooked: true, Said: Idle,
-	}
-	o.Presence = Alive
-	o.Report = Report{State: Idle, Since: ago(time.Hour), Conversation: "pin", Dir: "/proj"}
-	o.Screen = Screen{Read: true, Composer: EmptyComposer}
-	return a, o
-}
-
 func holder(entrypoint string, state State) []Session {
 	return []Session{{Process: Process{PID: 9}, Entrypoint: entrypoint, Report: Report{State: state, Since: ago(time.Minute)}}}
 }
@@ -47,6 +34,10 @@ func TestPlan(t *testing.T) {
 	}
 	dropped := func(a *Agent, cause DropCause) {
 		a.Run.Link = Link{Up: ago(30 * time.Minute), Drop: Drop{At: ago(time.Minute), Cause: cause}}
+	}
+	loggedOut := func(a *Agent) {
+		dropped(a, DropLogin)
+		a.Run.Turn.Trouble = Trouble{State: NeedsLogin, At: ago(time.Minute)}
 	}
 	for _, c := range []struct {
 		name   string
@@ -90,14 +81,32 @@ func TestPlan(t *testing.T) {
 		{"behind is mended", up, func(_ *Agent, o *Observation) { o.Split = Behind }, EndBody, Idle},
 		{"diverged is left to a person", up, func(_ *Agent, o *Observation) { o.Split = Diverged }, SaveBranches, Idle},
 		{"a dropped link", up, func(a *Agent, _ *Observation) { dropped(a, DropFailed) }, EndBody, Idle},
-		{"a link that needs a login", up, func(a *Agent, _ *Observation) { dropped(a, DropLogin) }, Hold, Idle},
+		{"a link that needs a login", up, func(a *Agent, _ *Observation) { loggedOut(a) }, Hold, NeedsLogin},
+		{"credentials that failing rewrote", up, func(a *Agent, o *Observation) {
+			loggedOut(a)
+			o.LoginWritten = a.Run.Turn.Trouble.At
+		}, Hold, NeedsLogin},
+		{"credentials that may be new", up, func(a *Agent, o *Observation) {
+			loggedOut(a)
+			o.LoginWritten = epoch
+		}, EndBody, NeedsLogin},
+		{"a link that never came up", up, func(a *Agent, _ *Observation) { a.Run.Link = Link{} }, EndBody, Idle},
+		{"and never will", up, func(a *Agent, _ *Observation) { a.Run.Link = Link{Repairs: 4} }, Hold, Idle},
+		{"a dark wake", up, func(a *Agent, o *Observation) {
+			dropped(a, DropFailed)
+			o.Woke = ago(30 * time.Second)
+		}, Hold, Idle},
+		{"a long outage", up, func(_ *Agent, o *Observation) { o.Back = ago(time.Minute) }, Hold, Idle},
+		{"one that the user wants a restart for", up, func(_ *Agent, o *Observation) { o.Gap = ago(time.Minute) }, EndBody, Idle},
+		{"a dialog that the registry does not tell of", up, func(a *Agent, _ *Observation) { a.Run.Body.Dialog = "Resume?" }, Hold, Blocked},
 		{"a link that a person ended", up, func(a *Agent, _ *Observation) { dropped(a, DropEnded) }, Hold, Idle},
 		{"a link that keeps dropping", up, func(a *Agent, _ *Observation) {
 			dropped(a, DropFailed)
 			a.Run.Link.Repairs = 7
 			a.Run.Body.Started = ago(40 * time.Minute)
 		}, Hold, Idle},
-		{"a link that cannot work", up, func(_ *Agent, o *Observation) {
+		{"a link that cannot work", up, func(a *Agent, o *Observation) {
+			a.Run.Link = Link{}
 			o.NoRemote = "key"
 			o.Gap = epoch
 		}, Hold, Idle},
@@ -258,4 +267,18 @@ func TestCleanLeavesNothingThatDrivesATerminal(t *testing.T) {
 	if got := Clean("a\x1b]0;title\x07b\x1b[2Jc\u009b\r\x00\u202e日本\xff\n"); got != "abc日本\uFFFD\n" {
 		t.Errorf("got %q", got)
 	}
+}
+
+// up is an agent whose body has been idle for an hour.
+func up() (Agent, Observation) {
+	a, o := down()
+	a.Run.Body = Body{
+		Phase: PhaseRunning, Token: "token", Started: ago(time.Hour), Ready: ago(time.Hour), Digest: a.Spec.Digest(), Dir: "/proj",
+		Process: Process{PID: 7}, Holds: "pin", Reported: "pin", Hooked: true, Said: Idle,
+	}
+	o.Presence = Alive
+	o.Report = Report{State: Idle, Since: ago(time.Hour), Conversation: "pin", Dir: "/proj"}
+	o.Screen = Screen{Read: true, Composer: EmptyComposer}
+	a.Run.Link = Link{URL: "https://claude.ai/code/session_1", Up: a.Run.Body.Started.Add(time.Second)}
+	return a, o
 }

@@ -79,6 +79,7 @@ func ownPrompt(a Agent, o Observation, state State) (OwnPrompt, time.Duration) {
 	if wakeUp != (Job{}) {
 		untilWakeUp = wakeUp.Due.Sub(o.Now)
 	}
+	resting := state.AtPrompt() || state == Limited
 	cutUntold := !t.Cut.IsZero() && !t.Continued && !b.Waking
 	lossUntold := a.Run.Lost.untold() || cutUntold
 	switch {
@@ -87,9 +88,14 @@ func ownPrompt(a Agent, o Observation, state State) (OwnPrompt, time.Duration) {
 	case wakeUp != (Job{}) && untilWakeUp <= 0:
 		text := ownPrefix + "The wake-up that you scheduled before your process was restarted is due. Its prompt: " + wakeUp.Text
 		return OwnPrompt{OnWakeUp, text, key("wake-up", wakeUp.Due)}, 0
+	case t.Trouble.awaitsNudge(o) && resting && !t.Began.IsZero():
+		if wait := untilNudge(t.Trouble, o); wait > 0 {
+			return OwnPrompt{}, sooner(wait, untilWakeUp)
+		}
+		if len(recentWakes(a, o.Now)) < wakesPerHour || t.Trouble.Reset.After(t.Trouble.At) {
+			return OwnPrompt{OnLimitReset, Nudge, key("limit", t.Trouble.At)}, 0
+		}
 	case o.Mail.Rings > 0:
-	case o.Nudges && state.AtPrompt() && t.Trouble.NudgeDue(o.Now):
-		return OwnPrompt{OnLimitReset, Nudge, key("limit", t.Trouble.Reset)}, 0
 	case state == Failed && a.failsInPassing() && mayWake(a, o):
 		if wait := untilRetry(a, o); wait > 0 {
 			return OwnPrompt{}, sooner(wait, untilWakeUp)
@@ -105,6 +111,8 @@ func (a *Agent) Prompted(on Occasion, now time.Time) {
 	switch on {
 	case OnLimitReset:
 		t.Trouble.Phase = TroubleNudged
+		a.Run.Nudged = now
+		a.Run.Wakes = append(recentWakes(*a, now), now)
 	case OnWakeUp:
 		a.Todo.WakeUp = Job{}
 	case OnRetry:

@@ -24,8 +24,17 @@ func Drift(a Agent, o Observation) Restart {
 	case o.Split == Behind:
 		return Restart{Why: ReasonBehind}
 	}
-	if _, detail, broken := RemoteOf(a, o); broken {
-		return Restart{Why: ReasonLink, Detail: detail}
+	status, _, _ := RemoteOf(a, o)
+	unconnected := status == RemoteUnsure && b.WasReady() && a.Run.Link.Up.Before(b.Started) && !connecting(a, o)
+	// A login in a keychain changes no file, so only a new body can find out.
+	loggedOut := status == Disconnected && !a.Run.Link.Ended() && !o.Offline && a.Run.Turn.Trouble.State == NeedsLogin
+	switch r := linkRepair(a, o); {
+	case r.Due():
+		return r
+	case loggedOut:
+		return Restart{Why: ReasonLogin}
+	case unconnected:
+		return Restart{Why: ReasonLink, Detail: "it did not connect after the last start"}
 	}
 	return Restart{}
 }
@@ -46,7 +55,7 @@ func PlanRepair(s Sight) Repair {
 	_, ok := Verdict(a, s.View)
 	untouched := !r.Drift.Due() && !a.Todo.Restart.Due() && a.Run.Body.Exists()
 	unobserved := s.View.State == Unknown && s.Observation.Traits.Hooks
-	answers := !r.Silent && !unobserved && s.View.State != CrashLoop && s.View.State != Blocked
+	answers := !r.Silent && !unobserved && !a.Run.Link.Ended() && s.View.State != CrashLoop && s.View.State != Blocked
 	r.Needless = untouched && ok && s.Settled() && answers
 	return r
 }

@@ -58,6 +58,7 @@ func (a *Agent) Install(r Resolution) {
 	if movedMeanwhile := a.Spec.Dir != old.Spec.Dir; movedMeanwhile && next.Spec.Dir == old.Spec.Dir {
 		next.Spec.Dir = a.Spec.Dir
 	}
+	a.Todo.Retitle = a.Todo.Retitle || r.retitles()
 	a.Spec = next.Spec
 	if next.Pin.ID != old.Pin.ID {
 		a.MovePin(next.Pin.ID, next.Pin.Why, next.Pin.Since)
@@ -75,6 +76,14 @@ func (a *Agent) Install(r Resolution) {
 	if a.Want == WantRunning {
 		a.Ask()
 	}
+}
+
+// retitles reports whether a remote session may exist under another title.
+func (r Resolution) retitles() bool {
+	takesOver := r.Agent.Pin.ID != r.Old.Pin.ID && r.Agent.Pin.ID != ""
+	renamed := !r.IsNew() && r.Old.Spec.Title != r.Agent.Spec.Title
+	wanted := takesOver || renamed
+	return r.Traits.Remote && wanted
 }
 
 func takeIfChanged[T comparable](field *T, old, next T) {
@@ -146,7 +155,11 @@ func (r Resolution) Closing(s Sight, card TwinCard, guard GuardView) (lines []st
 	}
 	say(guard.Service == ServiceEmbedded, "The guard runs without a service manager, so it does NOT survive a reboot. After one, run: waterbear guard start")
 	reach := "Reach it with: waterbear attach " + a.Name
-	if v.Remote != Unavailable {
+	switch {
+	case v.Remote == Unavailable || a.Run.Link.Ended():
+	case a.Todo.Retitle:
+		reach += fmt.Sprintf("; or in the Claude app, under Code. The title %q has not reached the app yet; it is sent once the agent is connected and idle", a.Spec.Title)
+	default:
 		reach += fmt.Sprintf("; or in the Claude app, under Code, as %q", a.Spec.Title)
 	}
 	say(true, reach)

@@ -10,9 +10,13 @@ func ownRestart(a Agent, o Observation) Restart {
 	if r := healthRestart(a, o); r.Due() {
 		return r
 	}
-	_, detail, broken := RemoteOf(a, o)
-	if broken && !a.Run.Turn.Trouble.Bars(o) && !within(a.Run.Body.Started, repairWait(a.Run.Link.Repairs), o.Now) {
-		return Restart{Why: ReasonLink, Detail: detail}
+	// An agent that has never connected, and never says why, may be unable to for a reason that we do not know.
+	k := a.Run.Link
+	hopeless := k.Up.IsZero() && k.Drop.At.IsZero() && k.Repairs >= 4
+	r := linkRepair(a, o)
+	givenUp := hopeless && r.Why == ReasonLink
+	if r.Due() && !givenUp && untilRepair(a, o, r.Why) == 0 {
+		return r
 	}
 	return Restart{}
 }
@@ -53,10 +57,7 @@ func planRestart(a Agent, o Observation, r Restart) Step {
 func untilIdle(a Agent, o Observation) (Wait, time.Duration) {
 	asked := a.Todo.Restart.Due()
 	state, _ := activity(a, o)
-	troubled := state == NeedsLogin || state == Limited
-	// A person may ask for a restart to get an agent out of trouble.
-	escaping := asked && troubled
-	resting := state.takesPrompt() || escaping
+	resting := state.takesPrompt() || state == NeedsLogin || state == Limited
 	switch {
 	case a.Run.Body.Unsaved && !a.Spec.NoResume && a.HoldsPin():
 		return WaitSaving, nextLook(a, o)
@@ -64,6 +65,8 @@ func untilIdle(a Agent, o Observation) (Wait, time.Duration) {
 		return WaitQuiet, nextLook(a, o)
 	case !resting:
 		return WaitIdle, nextLook(a, o)
+	case state == Limited && a.Run.Turn.Trouble.Phase == TroubleArmed:
+		return WaitLimit, nextLook(a, o)
 	case o.Report.Shell || len(a.Run.Body.Work.needsBody()) > 0:
 		return WaitWork, nextLook(a, o)
 	case !asked && o.Offline:

@@ -20,7 +20,11 @@ type Run struct {
 	Link    Link        `json:"link,omitzero"`
 	Retry   Retry       `json:"retry,omitzero"`
 	// Lost stays until a person next speaks to the agent.
-	Lost      Loss       `json:"lost,omitzero"`
+	Lost  Loss     `json:"lost,omitzero"`
+	Quota Quota    `json:"quota,omitzero"`
+	Told  []Notice `json:"told,omitempty"`
+	// Nudged is when it was last asked to go on after a limit.
+	Nudged    time.Time  `json:"nudged,omitzero"`
 	Shortcuts []Shortcut `json:"shortcuts,omitempty"`
 	// Draft is the file with the last draft that a body was ended over.
 	Draft   string    `json:"saved_draft,omitempty"`
@@ -82,11 +86,14 @@ func (t *Turn) setOpen(open bool) {
 // TroublePhase says what has come of a trouble.
 type TroublePhase string
 
-// A login is over once one is known to work again. A limit that has ended is nudged once.
+// A login is over once one is known to work again. A limit that has ended is nudged once,
+// unless Claude Code has armed its own continuation, or a person has declined that.
 const (
-	TroubleStands TroublePhase = ""
-	TroubleOver   TroublePhase = "over"
-	TroubleNudged TroublePhase = "nudged"
+	TroubleStands   TroublePhase = ""
+	TroubleOver     TroublePhase = "over"
+	TroubleNudged   TroublePhase = "nudged"
+	TroubleArmed    TroublePhase = "armed"
+	TroubleDeclined TroublePhase = "declined"
 )
 
 // Trouble is an API failure that outlasts the turn: a usage limit, an expired login or any other.
@@ -120,7 +127,9 @@ type DropCause string
 const (
 	DropFailed DropCause = ""
 	DropLogin  DropCause = "login"
+	// DropEnded was done elsewhere, and a resume would undo it. DropClosed was done in the session, and would last.
 	DropEnded  DropCause = "ended"
+	DropClosed DropCause = "closed"
 )
 
 // Drop is the end of a link.
@@ -137,7 +146,9 @@ type Link struct {
 	Up      time.Time `json:"up,omitzero"`
 	Drop    Drop      `json:"drop,omitzero"`
 	Repairs int       `json:"repairs,omitempty"`
+	// Alerted is set once a person has heard that repairs do not help.
+	Alerted bool `json:"alerted,omitempty"`
 }
 
 // Ended reports whether a person closed the link.
-func (k Link) Ended() bool { return k.Drop.Cause == DropEnded }
+func (k Link) Ended() bool { return k.Drop.Cause == DropEnded || k.Drop.Cause == DropClosed }

@@ -16,13 +16,33 @@ type Start struct {
 	Prompt       string
 	// Continues marks a prompt that asks the agent to go on with a turn that was cut off.
 	Continues bool
-	NoRemote  bool
+	Remote    RemoteStart
+}
+
+// RemoteStart says what a launch does about Remote Control.
+type RemoteStart int
+
+// A resume reconnects unless it is forbidden to, or the link was closed in the session.
+const (
+	RemoteOn RemoteStart = iota
+	RemoteLeftOff
+	RemoteForbidden
+)
+
+func remoteStart(a Agent) RemoteStart {
+	switch {
+	case a.Todo.Reclaim || !a.Run.Link.Ended():
+		return RemoteOn
+	case a.Run.Link.Drop.Cause == DropClosed:
+		return RemoteLeftOff
+	}
+	return RemoteForbidden
 }
 
 const wakesPerHour = 6
 
 func startOf(a Agent, o Observation) Start {
-	s := Start{NoRemote: a.Run.Link.Ended()}
+	s := Start{Remote: remoteStart(a)}
 	takenOnTrust := o.Stored == Unchecked && a.Pin.Spoken
 	stored := o.Stored == Resumable || takenOnTrust
 	wanted := !a.Spec.NoResume || a.Todo.Takeover != NoTakeover
@@ -76,7 +96,9 @@ func promptOf(a Agent, s Start, now time.Time) string {
 	wake := a.Spec.ResumeWake
 	// A conversation that a person cleared is not a new agent, even when it cannot be resumed.
 	isNew := a.Spec.NoResume || a.Pin.ID == "" || a.Pin.Why == PinNew
-	if !s.Resume && isNew {
+	unprompted := !a.Pin.Spoken && a.Run.Turn.Prompts == 0 && a.Todo.Takeover == NoTakeover
+	first := !s.Resume || unprompted
+	if first && isNew {
 		wake = a.Spec.Wake
 	}
 	if wake != "" {

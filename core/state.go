@@ -90,6 +90,8 @@ func activity(a Agent, o Observation) (State, string) {
 	switch {
 	case state == "":
 		return Unknown, "it runs, but does not say what it is doing"
+	case b.Dialog != "":
+		return Blocked, b.Dialog
 	case state == Blocked && o.Report.Menu:
 		return Blocked, o.Report.Detail
 	case state == Blocked:

@@ -13,12 +13,8 @@ func (a *Agent) Ask() {
 	a.Run.forgive()
 	a.Todo.ClosePane = false
 	a.Todo.Asked = !a.Run.Body.Exists() || a.Todo.Restart.Due()
-	if !a.Todo.Asked {
-		return
-	}
-	a.Run.Link.Repairs = 0
-	if a.Run.Link.Ended() {
-		a.Run.Link.Drop.Cause = DropFailed
+	if a.Todo.Asked {
+		a.Run.Link.Repairs = 0
 	}
 }
 
@@ -91,6 +87,11 @@ func (a *Agent) Launching(l Launch, o Observation) {
 	a.Todo.Restart = Restart{}
 	a.Todo.Handover = Handover{}
 	a.Todo.Asked = false
+	a.Todo.Retitle = a.Todo.Retitle && l.Resume
+	a.Todo.Reclaim = false
+	if l.Remote == RemoteOn {
+		a.Run.Link.Drop.Cause = DropFailed
+	}
 	if a.Todo.Takeover == TakeoverPinned {
 		a.Todo.Takeover = TakeoverLaunched
 	}
@@ -112,7 +113,8 @@ func (a *Agent) FailedToLaunch(cause error, now time.Time) Event {
 
 // SignalledBody records that the body is being asked to exit.
 func (a *Agent) SignalledBody(why Restart, now time.Time) {
-	if why.Why == ReasonLink && !a.Todo.Restart.Due() {
+	repair := why.Why == ReasonLink || why.Why == ReasonLogin
+	if repair && !a.Todo.Restart.Due() {
 		a.Run.Link.Repairs++
 	}
 	a.Run.Body.Phase = PhaseEnding

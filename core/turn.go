@@ -147,6 +147,7 @@ func (l *learner) hook(h Hook) {
 	l.hookMode(h)
 	l.hookWork(h)
 	l.shown(h)
+	l.quota(h)
 	l.paths(h)
 }
 

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -31,6 +32,8 @@ func (s Sight) Settled() bool {
 		return s.Step.Wait != WaitQuiet
 	case len(s.Agent.Run.Deaths) > 1:
 		return true
+	case b.WasReady() && connecting(s.Agent, s.Observation):
+		return false
 	case s.View.State == Unknown:
 		return b.Exists()
 	}
@@ -60,6 +63,9 @@ func Verdict(a Agent, v AgentView) (line string, ok bool) {
 		return fmt.Sprintf("%s is not up: it keeps dying (%s). The guard keeps trying; see: waterbear logs %[1]s", v.Name, a.Run.Last.Words()), false
 	case !b.WasReady():
 		return fmt.Sprintf("%s is not up: it is %s. %s", v.Name, v.State, v.Detail), false
+	case v.Pending == "" && v.Remote != Connected && v.Remote != Unavailable:
+		why := cmp.Or(v.RemoteDetail, "it has not connected")
+		return fmt.Sprintf("%s is running (%s, pid %d), but cannot be reached from a phone: %s", v.Name, v.State, v.PID, why), a.Run.Link.Ended()
 	case v.State == Blocked && v.Pending == "":
 		return fmt.Sprintf("%s is running (%s, pid %d), and waits for you: waterbear attach %[1]s", v.Name, v.State, v.PID), true
 	case v.Pending != "":

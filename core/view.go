@@ -60,8 +60,13 @@ type AgentView struct {
 	// Draft is the file with the last draft that a body was ended over.
 	Draft Text `json:"saved_draft"`
 	// Work counts what it has in hand, and Lost is what its last body took with it.
-	Work     Text   `json:"work"`
-	Lost     Text   `json:"lost"`
+	Work Text `json:"work"`
+	Lost Text `json:"lost"`
+	// Account is the folder of its login, and Quota that login's.
+	Account Text  `json:"account"`
+	Quota   Quota `json:"quota"`
+	// Expiry is Claude Code's warning that the login is about to expire.
+	Expiry   Text   `json:"login_expiry"`
 	Effort   Text   `json:"effort"`
 	Branch   Text   `json:"branch"`
 	Model    Text   `json:"model"`
@@ -126,6 +131,9 @@ func View(a Agent, o Observation, step Step) AgentView {
 		Pane: Text(b.Pane), Socket: a.Spec.Tmux.Socket, Narrowed: Text(a.Permission.NarrowedFrom), Unsaved: b.Unsaved,
 		Draft: Text(a.Run.Draft), Waiting: o.Mail.Rings + o.Mail.Senders, WaitingWhy: Text(waitingWhy(a, o, step, state)),
 	}
+	v.Account = Text(a.Run.Account)
+	v.Quota = a.Run.Quota.Newer(o.Quota).Current(o.Now)
+	v.Expiry = Text(b.Expiry)
 	v.Work = Text(a.Work().Summary())
 	v.Effort = Text(Line(cmp.Or(b.Settings.Effort.Now, a.Choices.Effort)))
 	v.Model = cmp.Or(Text(Line(b.Settings.Model.Now)), v.Model)
@@ -168,6 +176,7 @@ func (v AgentView) Marks() []string {
 	add(v.WrongConversation != "", "wrong conversation")
 	add(v.Unsaved, "not saved")
 	add(v.Narrowed != "", "narrowed")
+	add(v.Expiry != "", "login expires")
 	add(v.Lost != "", "lost work")
 	add(v.Diverged, "diverged")
 	add(v.Behind && !v.Diverged, "behind")

@@ -57,7 +57,7 @@ func TestOnlyWhatAnOrderlyExitEndsIsEnded(t *testing.T) {
 func TestOnlyAChangeIsAChoice(t *testing.T) {
 	show := func(model, effort string, mode Mode, folders ...string) func(*Observation) {
 		return func(o *Observation) {
-			o.Hooks = []Hook{{Event: HookStatus, At: epoch, Mode: mode, Shown: Shown{model, effort, folders}}}
+			o.Hooks = []Hook{{Event: HookStatus, At: epoch, Mode: mode, Shown: Shown{Model: model, Effort: effort, Folders: folders}}}
 		}
 	}
 	first := show("opus-5", "medium", ModeManual, "/configured")

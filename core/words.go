@@ -38,6 +38,7 @@ var reasonWords = map[Reason]string{
 	ReasonBehind:            "another process added turns",
 	ReasonLink:              "Remote Control",
 	ReasonRestore:           "its transcript is being restored",
+	ReasonLogin:             "there may be a new login",
 	ReasonFrozen:            "it was frozen",
 	ReasonMemory:            "it used too much memory",
 	ReasonMended:            "the cause of its start-up dialog may have been put right",
@@ -92,6 +93,7 @@ var untilWords = map[Wait]string{
 	WaitNetwork:  "once the network is back",
 	WaitDraft:    "once its draft is sent or cleared",
 	WaitComposer: "once its composer is in view, and has no draft",
+	WaitLimit:    "once it has gone on after its usage limit",
 	WaitWork:     "once its background work and wake-up are over",
 	WaitSaving:   "once its conversation is being saved",
 }
@@ -188,6 +190,7 @@ var failureFixes = map[FailureCause]string{
 	FailurePassing:   "waterbear asks it to go on, with back-off",
 	FailureFull:      "its context is full: attach and run /compact, or /rewind",
 	FailureMalformed: "if every turn fails so, attach and run /rewind, or /compact",
+	FailureAccount:   "the account needs a person",
 	FailureModel:     "attach and choose another with /model",
 	FailureOther:     "put that right, and prompt it again",
 }
@@ -201,8 +204,10 @@ func (t Trouble) Words() string {
 		return "the login has expired; attach and run /login"
 	case t.Reset.IsZero():
 		return "usage limit reached; the reset time is unknown"
+	case t.Phase == TroubleArmed:
+		return "usage limit reached; Claude Code goes on by itself after " + t.Reset.Local().Format("Mon 15:04")
 	}
-	return fmt.Sprintf("usage limit reached; resets %s", t.Reset.Local().Format("Mon 15:04"))
+	return "usage limit reached; resets " + t.Reset.Local().Format("Mon 15:04")
 }
 
 // Words says what the agent's history notes of a prompt of the guard's own.

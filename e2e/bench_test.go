@@ -11,6 +11,7 @@ import (
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/machine/proc"
+	"waterbear/e2e/mock"
 )
 
 // released is built as `make build` builds it.
@@ -229,4 +230,41 @@ func BenchmarkFolder(t *testing.B) {
 			b.commands(5, b.start(), "integration install", "integration status", "skill")
 		})
 	}
+}
+
+func BenchmarkPhone(t *testing.B) {
+	b := newBench(t, realClaude)
+	b.check(b.Subscribe())
+	const runs = 7
+	// The message is sent once the old body is gone, and waits on the server for the next.
+	reaches := func(title string, pid core.Number, relaunch func()) time.Duration {
+		old := must(proc.Stat(int(pid))).Process
+		return b.reaches(func() {
+			b.kill(pid)
+			_ = proc.Wait(t.Context(), old)
+			b.Cloud.Edit(title, func(s *mock.Session) { s.Epoch++ }) // which closes the dead body's stream
+			b.Cloud.Say(title, "are you back")
+			relaunch()
+		})
+	}
+	id := string(b.install("bare", "PLUM").SessionID)
+	bare := b.remote("bare", core.Connected).PID
+	b.wb("install", "other", "--kind", "command", "--", "sleep", "1000")
+	b.wb("uninstall", "bare")
+	b.install("max", "PLUM")
+	var took, floor []time.Duration
+	for i := range runs {
+		b.wb("start", "max") // which forgives the last kill
+		v := b.remote("max", core.Connected)
+		took = append(took, reaches("max", v.PID, func() {}))
+		b.reborn(v)
+		floor = append(floor, reaches("bare", bare, func() {
+			session := []string{"new-session", "-dP", "-F", "#{pane_pid}", "-s", fmt.Sprint("bare", i), "-c", b.Proj, "env"}
+			bare = decode[core.Number](b.tmux(slices.Concat(session, b.Env.Strings(), []string{"claude", "--remote-control=bare", "--resume", id})...))
+		}))
+		b.until("its turn to end", func() bool { return strings.Count(b.read(b.transcript(id)), `"text":"Reply to: are you back"`) > i })
+	}
+	slices.Sort(took)
+	slices.Sort(floor)
+	b.report("SIGKILL to a phone message at the model", took[runs/2], floor[runs/2])
 }

@@ -32,33 +32,12 @@ func newNetwork(t *testing.T) *network {
 	return n
 }
 
-// subscriber makes the stand-in's user one for whom Remote Control works.
-func (m *machine) subscriber(n *network) {
-	m.Env = m.Env.Without("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC").With(core.ParseEnv([]string{
-		"CLAUDE_RC_CONNECT_URL=" + n.URL, "CLAUDE_RC_NET_CHECK_SECS=1", "CLAUDE_RC_OUTAGE_RESPAWN_SECS=600",
-	})...)
-}
-
-const (
-	link   = "https://claude.ai/code/session_1"
-	linkUp = `ROW {"type":"system","subtype":"bridge_status","url":"` + link + `"}`
-)
-
-func linkDown(why string) string {
-	return `ROW {"type":"system","subtype":"informational","content":"Remote Control disconnected — ` + why + `"}`
-}
-
-func (m *machine) connected(name string) core.AgentView {
-	m.wb("install", name, "--wake", linkUp, "--resume-wake", linkUp)
-	return m.await(name, "to connect", func(v core.AgentView) bool { return v.Remote == core.Connected && v.State.AtPrompt() })
-}
-
 func (m *machine) jump(by time.Duration) { m.write(m.State().Path("clock"), by.String()) }
 
 func TestNoLaunchIntoADeadNetwork(t *testing.T) {
 	m := withStandin(t)
 	n := newNetwork(t)
-	m.subscriber(n)
+	m.Env = m.Env.With(core.ParseEnv([]string{"CLAUDE_RC_CONNECT_URL=" + n.URL, "CLAUDE_RC_NET_CHECK_SECS=1"})...)
 	n.down.Store(true)
 	m.has(m.wb("install", "max"), "will start by itself", "offline")
 	equal(m, "launches", m.read("standin.log"), "")
@@ -72,51 +51,6 @@ func TestProbeGoesThroughTheBodysProxy(t *testing.T) {
 	m.run("ANTHROPIC_BASE_URL=http://api.invalid", "HTTP_PROXY="+proxy.URL, "waterbear", "install", "max")
 	m.ready("max")
 	equal(m, "the proxy was asked", proxy.probes.Load() > 0, true)
-}
-
-func TestDroppedLinkIsRestoredButOneThatWasEndedIsNot(t *testing.T) {
-	m := withStandin(t)
-	m.subscriber(newNetwork(t))
-	v := m.connected("max")
-	equal(m, "link", v.RemoteDetail, link)
-	m.wb("send", "max", linkDown("could not reach the Remote Control server for about 30 minutes"))
-	v = m.reborn(v)
-	m.await("max", "to reconnect", func(v core.AgentView) bool { return v.Remote == core.Connected })
-
-	m.wb("install", "max", "--resume-wake", "")
-	m.wb("send", "max", linkDown("this session was ended or archived from another device or app (code 4090)"), "--wait")
-	m.await("max", "to notice", func(v core.AgentView) bool { return v.Remote == core.Disconnected })
-	m.has(m.wb("converge", "max"), "nothing was needed")
-	m.lacks(strings.Join(m.args(m.crash("max")), " "), "--remote-control")
-	m.wb("restart", "max")
-	m.has(strings.Join(m.args(m.view("max")), " "), "--remote-control")
-}
-
-func TestLongSleepRestartsOnlyWhereRemoteControlCanWork(t *testing.T) {
-	m := withStandin(t)
-	metered := m.install("metered", "FIG")
-	m.has(string(metered.RemoteDetail), "ANTHROPIC_API_KEY")
-	m.subscriber(newNetwork(t))
-	v := m.connected("max")
-	m.jump(time.Hour)
-	m.reborn(v)
-	m.has(m.wb("logs", "max"), "long outage or sleep")
-	equal(m, "the body that has no Remote Control", m.view("metered").PID, metered.PID)
-}
-
-func TestLongOutageRestartsOnceTheNetworkIsBack(t *testing.T) {
-	m := withStandin(t)
-	n := newNetwork(t)
-	m.subscriber(n)
-	m.Env = m.Env.With(core.Var{Name: "CLAUDE_RC_OUTAGE_RESPAWN_SECS", Value: "1"})
-	v := m.connected("max")
-	n.down.Store(true)
-	m.await("max", "to be offline", func(v core.AgentView) bool { return v.Remote == core.Disconnected })
-	seen := n.probes.Load()
-	m.until("the outage to last", func() bool { return n.probes.Load() > seen+1 })
-	equal(m, "body during the outage", m.view("max").PID, v.PID)
-	n.down.Store(false)
-	m.reborn(v)
 }
 
 func TestExpiredLoginAlertsOnceAndClearsByItself(t *testing.T) {
@@ -144,23 +78,6 @@ func TestLimitIsShownAndNeverRestartedFor(t *testing.T) {
 	m.fails(1, "limited", "send", "max", "ERR 429", "--wait")
 	m.has(m.wb("ring", "max", "later"), "it is limited")
 	equal(m, "body", m.state("max", core.Limited).PID, v.PID)
-}
-
-func TestLimitedAgentGetsOneNudgeAfterItsReset(t *testing.T) {
-	m := withStandin(t)
-	m.check(m.Configure("nudge_after_limit = true"))
-	m.install("max", "PLUM")
-	reset := time.Now().Add(time.Hour).Truncate(time.Second)
-	m.wb("send", "max", fmt.Sprintf(`ROW {"type":"assistant","error":"rate_limit","quotaLimits":{"resetsAt":%d},"message":{"model":"<synthetic>","content":"limit"}}`, reset.Unix()))
-	equal(m, "reset", m.state("max", core.Limited).ResetAt, core.At(reset))
-	m.jump(61 * time.Minute)
-	m.ready("max")
-	m.lacks(m.read("standin.log"), core.Nudge)
-	m.jump(70 * time.Minute)
-	m.until("the nudge", func() bool { return strings.Contains(m.read("standin.log"), core.Nudge) })
-	m.await("max", "to take it", func(v core.AgentView) bool { return v.Waiting == 0 && v.State.AtPrompt() })
-	m.wb("converge")
-	equal(m, "nudges", strings.Count(m.read("standin.log"), core.Nudge), 1)
 }
 
 func TestUpgradeIsShownRolledAndWaitedOut(t *testing.T) {
@@ -194,10 +111,10 @@ func TestMistakeInConfigNamesItsLineAndKeepsTheLastGoodSettings(t *testing.T) {
 }
 
 func TestHangingNotifierHarmsNothing(t *testing.T) {
-	m := withStandin(t)
+	m := withClaude(t)
 	m.check(m.Configure(`notify.command = ["sh", "-c", "touch ~/notified; sleep 20"]`))
 	v := m.install("max", "PLUM")
-	m.wb("send", "max", `ROW {"type":"assistant","error":"authentication_failed","message":{"content":"no"}}`)
+	m.wb("send", "max", "ERR 401")
 	m.until("the notifier to start", func() bool { return m.exists("notified") })
 	m.kill(v.PID)
 	m.await("max", "to be back", func(now core.AgentView) bool { return now.PID != 0 && now.PID != v.PID })

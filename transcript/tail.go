@@ -29,6 +29,9 @@ type Tail struct {
 	Interrupted bool
 	// LoginAt is when /login last succeeded.
 	LoginAt time.Time
+	// Wait is Claude Code's last word on going on after a limit, at WaitAt: armed, cancelled or over.
+	Wait   string
+	WaitAt time.Time
 	// NamedModel is the name that /model last switched to, at NamedAt.
 	NamedModel string
 	NamedAt    time.Time
@@ -75,10 +78,30 @@ func (t *Tail) Add(r *Row) {
 	case r.Subtype == "bridge_status":
 		t.Link = keep(r.Value)
 		t.LinkAt = r.Time()
-	case r.Subtype == "informational" && strings.HasPrefix(r.notes.Str, "Remote Control disconnected"):
+	case r.Subtype == "informational" && strings.HasPrefix(r.notes.Str, "Remote Control disconnected"),
+		r.Subtype == "local_command" && strings.HasPrefix(r.notes.Str, ClosedLink):
 		t.Drop = keep(r.notes.Str)
 		t.DropAt = r.Time()
+	case r.Subtype == "informational" && waitOf(r.notes.Str) != "":
+		t.Wait = waitOf(r.notes.Str)
+		t.WaitAt = r.Time()
 	}
+}
+
+// ClosedLink opens the row for "Disconnect this session".
+const ClosedLink = "<local-command-stdout>Remote Control disconnected"
+
+func waitOf(notice string) string {
+	switch {
+	case strings.HasPrefix(notice, "Usage limit reached") && strings.Contains(notice, "automatically"):
+		return "armed"
+	case strings.HasPrefix(notice, "Automatic continue cancelled") && strings.Contains(notice, "to wait again"),
+		strings.HasPrefix(notice, "Automatic continue was turned off"):
+		return "cancelled"
+	case strings.HasPrefix(notice, "Automatic continue"):
+		return "over"
+	}
+	return ""
 }
 
 // nameModel finds what /model was given. From its menu, only two choices are not plain models.

@@ -70,6 +70,7 @@ func bindings() []binding {
 		{[]string{"r"}, "Restart it", "restart", noAgent, onAgent((*model).restart)},
 		{[]string{"s"}, "Stop it, or start it", "stop/start", noAgent, onAgent((*model).toggle)},
 		{[]string{"e"}, "Edit its settings", "edit", noAgent, onAgent((*model).edit)},
+		{[]string{"P"}, "Show its link as a QR code, for the phone", "", noAgent, onAgent((*model).showLink)},
 		{[]string{"R"}, "Rename it", "", noAgent, onAgent((*model).rename)},
 		{[]string{"x"}, "Uninstall it", "", noAgent, onAgent((*model).uninstall)},
 		{[]string{"/"}, "Filter the list", "filter", nil, do(func(m *model) { m.zoomed = false; m.list.startFilter() })},

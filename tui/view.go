@@ -30,7 +30,7 @@ const (
 )
 
 func (m *model) layout() layout {
-	l := layout{top: append([]string{m.header()}, m.banners()...), bottom: m.status.view(m.width, m.height/3)}
+	l := layout{top: slices.Concat([]string{m.header()}, m.quotaLines(), m.banners()), bottom: m.status.view(m.width, m.height/3)}
 	body := rect{0, len(l.top), m.width, max(m.height-len(l.top)-len(l.bottom)-1, 0)}
 	l.list = body
 	l.detail = body
@@ -67,6 +67,11 @@ func (m *model) View() tea.View {
 func (m *model) lines() []string {
 	if !m.loaded || m.width == 0 {
 		return nil
+	}
+	if code, ok := m.overlay.(*linkCode); ok {
+		if lines := code.screen(m.width, m.height); lines != nil {
+			return lines
+		}
 	}
 	l := m.layout()
 	var body []string

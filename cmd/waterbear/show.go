@@ -7,10 +7,12 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/tui/look"
 )
 
 func (c *cli) showCommand() *cobra.Command {
-	return c.named(c.reports(command("show NAME", "Show one agent in full", "waterbear show max", 1, 1, func(cmd *cobra.Command, args []string) error {
+	var code bool
+	cmd := command("show NAME", "Show one agent in full", "waterbear show max\nwaterbear show max --qr", 1, 1, func(cmd *cobra.Command, args []string) error {
 		d, err := c.Details(cmd.Context(), api.Showing{Name: args[0]})
 		if err != nil {
 			return err
@@ -19,6 +21,9 @@ func (c *cli) showCommand() *cobra.Command {
 			return err
 		}
 		return show(&c.output, d, func() error {
+			if code {
+				return c.printLink(d.AgentView)
+			}
 			state := c.Label(d.State) + " for " + core.Span(time.Since(d.Since.Time))
 			if d.Detail != "" {
 				state += ": " + string(d.Detail)
@@ -32,5 +37,15 @@ func (c *cli) showCommand() *cobra.Command {
 			}
 			return c.print(append([]string{c.Bold(d.Name) + "  " + state}, c.Fields(append(fields, d.Lineage()...), c.width)...)...)
 		})
-	})), 1)
+	})
+	cmd.Flags().BoolVar(&code, "qr", false, "draw its link as a QR code, for the phone")
+	return c.named(c.reports(cmd), 1)
+}
+
+func (c *cli) printLink(v core.AgentView) error {
+	lines, err := look.QR(v)
+	if err != nil {
+		return err
+	}
+	return c.print(append(lines, string(v.RemoteDetail))...)
 }

@@ -81,6 +81,10 @@ func (d Details) Fields() (fields []core.Field) {
 	add("pending", string(d.Pending))
 	add("messages", when(d.Waiting > 0, fmt.Sprintf("%d waiting, because %s", d.Waiting, d.WaitingWhy)))
 	add("remote", string(d.Remote)+when(d.RemoteDetail != "", ": "+string(d.RemoteDetail)))
+	add("login", string(d.Expiry))
+	for _, w := range d.Quota.Windows() {
+		add(w.Name+" quota", fmt.Sprintf("%d%% used as of %s; resets %s", w.Used, core.Stamp(d.Quota.At.Time), core.Stamp(w.Resets.Time)))
+	}
 	add("permissions", string(d.Mode)+when(d.Narrowed != "", ", narrowed from "+string(d.Narrowed)+" because a change could not be ruled out"))
 	add("not saved", when(d.Unsaved, core.UnsavedWarning))
 	add("model", string(d.Model)+when(d.Effort != "", ", "+string(d.Effort)+" effort")+when(d.Context != 0, ", "+core.Compact(int64(d.Context))+" tokens of context"))

@@ -25,12 +25,14 @@ func (l *Loop) deliver(step core.Step, o core.Observation) (again bool) {
 	return true
 }
 
-// queuePrompt rings for the guard itself. A retry is claimed first, so that only one agent makes it.
+// queuePrompt rings for the guard itself. A try of the API is claimed first, so that agents take turns.
 func (l *Loop) queuePrompt(p core.OwnPrompt, o core.Observation) (again bool) {
 	before := l.agent
 	var err error
 	l.agent, err = l.g.update(l.agent, func(a *core.Agent, others Others) error {
-		if p.On == core.OnRetry && !o.OtherRetries && others.retry(*a, o.Now) {
+		latest := o
+		others.turns(*a, &latest)
+		if latest.OtherRetries != o.OtherRetries || !latest.OtherNudged.Equal(o.OtherNudged) {
 			return errors.New("another agent has just tried")
 		}
 		a.Prompted(p.On, o.Now)
@@ -72,6 +74,17 @@ func (l *Loop) jobFor(do core.Action, o core.Observation) courier.Job {
 	switch do {
 	case core.TypeRing:
 		return l.rings.Type(l.agent, o)
+	case core.TypeTitle:
+		title := l.agent.Spec.Title
+		l.Change(func(a *core.Agent) { a.TriedTitle(o.Now) })
+		return func(t *courier.Typist) func() {
+			err := t.Say("/rename "+title, true)
+			return func() {
+				if err == nil {
+					l.Change(func(a *core.Agent) { a.SentTitle(title) })
+				}
+			}
+		}
 	case core.SaveDrafts:
 		return func(t *courier.Typist) func() {
 			saved := t.SaveDrafts()

@@ -45,7 +45,7 @@ func (l *Loop) Observe(also core.Also) core.Observation {
 	if l.g.ctx.Err() != nil { // a call that was cut short proves nothing
 		return core.Observation{Now: o.Now, Presence: core.Doubtful, Doubt: "the guard is stopping"}
 	}
-	o.OtherRetries = l.agent.MayRetry() && l.g.otherRetries(l.agent, o.Now)
+	l.g.turns(l.agent, &o)
 	o.Mail = l.rings.Observe(l.agent, o)
 	o.Mail.Senders = l.k.Senders.Waiting()
 	o.Keyboard = l.k.keyboard.Observe(l.agent, o)
@@ -114,6 +114,7 @@ func (l *Loop) settle(o core.Observation, step core.Step) core.Sight {
 		l.g.gate.leave(l.k)
 	}
 	l.alert(s)
+	l.notices(o)
 	_ = l.save() // the record is kept in memory, and tried again at the next pass
 	l.machine.Watch(l.agent, o)
 	l.timer.Stop()
@@ -154,6 +155,21 @@ func (l *Loop) alert(s core.Sight) {
 	})
 	if condition.State != "" && !told {
 		l.g.Board.Alert(core.Event{Agent: core.Text(l.agent.Name), State: s.View.State, Text: s.View.Detail})
+	}
+}
+
+// notices tells a person of an account, unless another of its agents has.
+func (l *Loop) notices(o core.Observation) {
+	for _, n := range core.Notices(l.agent, o) {
+		var told bool
+		l.agent, _ = l.g.update(l.agent, func(a *core.Agent, others Others) error {
+			told = others.r.find(func(other *core.Agent) bool { return other.HasTold(n, o.Now) }) != nil
+			a.Told(n)
+			return nil
+		})
+		if !told {
+			l.record(l.agent.Event(o.Now, core.EventAlert, n.Text))
+		}
 	}
 }
 

@@ -71,10 +71,28 @@ func (o Others) retry(a core.Agent, now time.Time) bool {
 	return o.r.find(func(other *core.Agent) bool { return other.Run.Retry.Count > 0 && other.TriesFirst(a, now) }) != nil
 }
 
-func (r *Roster) otherRetries(a core.Agent, now time.Time) bool {
+// nudged is when another agent on an account last went on after a limit.
+func (o Others) nudged(a core.Agent) (last time.Time) {
+	for _, e := range o.r.entries {
+		if at := e.agent.NudgedBefore(a); at.After(last) {
+			last = at
+		}
+	}
+	return last
+}
+
+// turns adds to an observation whose turn it is to try the API.
+func (r *Roster) turns(a core.Agent, o *core.Observation) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Others{r}.retry(a, now)
+	Others{r}.turns(a, o)
+}
+
+func (o Others) turns(a core.Agent, into *core.Observation) {
+	into.OtherRetries = a.MayRetry() && o.retry(a, into.Now)
+	if a.Run.Turn.Trouble.State == core.Limited {
+		into.OtherNudged = o.nudged(a)
+	}
 }
 
 func (r *Roster) find(is func(*core.Agent) bool) *entry {

@@ -81,8 +81,10 @@ type Sessions interface {
 	StartFacts(a core.Agent) string
 	// ToolShell reports whether a command line is that of a shell which a session has started for a command.
 	ToolShell(args []string) bool
-	// LoginChanged is when an agent's login was last written.
-	LoginChanged(a core.Agent) time.Time
+	// LoginFile is where an agent's login is kept, if in a file. It is never opened.
+	LoginFile(a core.Agent) string
+	// LacksRemote reports whether the agent's account is known not to have Remote Control.
+	LacksRemote(a core.Agent) bool
 }
 
 // Setup is what follows from an agent's environment and settings files.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -40,7 +41,12 @@ var cast = []agent{
 
 func main() {
 	picture := flag.String("picture", "", "write the dashboard to this SVG `file`, and do not open it")
+	phoneTo := flag.String("phone", "", "be the phone for the demo at this `address`")
 	flag.Parse()
+	if *phoneTo != "" {
+		phone(*phoneTo)
+		return
+	}
 	if err := run(*picture); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
@@ -62,12 +68,16 @@ func run(picture string) error {
 		return err
 	}
 	defer r.Close()
-	if err := stage(ctx, r); err != nil {
+	if err := errors.Join(r.Subscribe(), stage(ctx, r)); err != nil {
 		return err
 	}
 	if picture != "" {
 		return photograph(r, picture)
 	}
+	relay := httptest.NewServer(relayTo(r.Cloud))
+	defer relay.Close()
+	self, _ := os.Executable() // without it, only the phone is missing
+	r.Run("waterbear", "install", "phone", "--kind", "command", "--", self, "-phone", relay.URL)
 	dashboard := r.Command("TERM="+os.Getenv("TERM"), "COLORTERM="+os.Getenv("COLORTERM"), "waterbear")
 	dashboard.Stdin = os.Stdin
 	dashboard.Stdout = os.Stdout
@@ -94,7 +104,9 @@ func stage(ctx context.Context, r *rig.Rig) error {
 			[]string{"waterbear", "install", a.name, "--dir", dir, "--wake", a.wake, "--", "--permission-mode", "manual"})
 	}
 	for _, words := range append(commands, []string{"waterbear", "wait", "deploy", "--until", "blocked", "--timeout", "1m"}) {
-		if result := r.Run(words...); result.Status != 0 || ctx.Err() != nil {
+		result := r.Run(words...)
+		failed := result.Status != 0 && !strings.Contains(result.Out, "limited") // one is meant to be
+		if failed || ctx.Err() != nil {
 			return errors.Join(ctx.Err(), fmt.Errorf("%s: %s", strings.Join(words, " "), result))
 		}
 	}

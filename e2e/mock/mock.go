@@ -48,6 +48,8 @@ type API struct {
 	// Script may take over a prompt, for a demonstration that should read naturally.
 	Script func(prompt string) (Reply, bool)
 
+	cloud *Cloud
+
 	mu       sync.Mutex
 	requests []Request
 	released chan struct{}
@@ -86,6 +88,8 @@ func (a *API) serve(w http.ResponseWriter, r *http.Request) {
 	body := gjson.ParseBytes(raw)
 	path := r.URL.Path
 	switch {
+	case r.Method == http.MethodConnect && a.cloud != nil:
+		a.cloud.tunnel(w, r)
 	case r.Method == http.MethodConnect: // it is also the proxy, so that nothing leaves the machine
 		w.WriteHeader(http.StatusForbidden)
 	case r.Method == http.MethodHead:

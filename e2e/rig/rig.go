@@ -35,7 +35,10 @@ type Rig struct {
 	Root, Home, Proj string
 	Env              core.Env
 	API              *mock.API
-	trusted          []string
+	// Cloud is nil until Subscribe.
+	Cloud   *mock.Cloud
+	trusted []string
+	account string
 }
 
 // New makes a rig.
@@ -96,7 +99,23 @@ func (r *Rig) Trust(folders ...string) error {
 	}
 	list, err := json.Marshal(projects)
 	return errors.Join(err, r.Write(".claude.json",
-		fmt.Sprintf(`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":%s}`, Key[len(Key)-20:], list)))
+		fmt.Sprintf(`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":%s%s}`, Key[len(Key)-20:], list, r.account)))
+}
+
+// Subscribe gives the user a made-up claude.ai login in place of the key. No Claude Code may be running.
+func (r *Rig) Subscribe() error {
+	r.Cloud = r.API.Login()
+	r.Env = r.Env.Without("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC").With(core.ParseEnv([]string{
+		"NODE_EXTRA_CA_CERTS=" + r.Path("mock.pem"), "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1",
+	})...)
+	r.account = fmt.Sprintf(`,"oauthAccount":{"accountUuid":%q,"organizationUuid":%q,"emailAddress":%q}`, mock.AccountID, mock.OrganizationID, mock.Email)
+	return errors.Join(r.Write("mock.pem", mock.CertificatePEM()), r.Trust(), r.LogIn(time.Now().AddDate(1, 0, 0)))
+}
+
+// LogIn is a login in another terminal, which lasts until a time.
+func (r *Rig) LogIn(expires time.Time) error {
+	r.Cloud.Set(func(f *mock.Faults) { f.DeadLogin = false })
+	return r.Write(".claude/.credentials.json", mock.Credentials(expires))
 }
 
 // State is the rig's waterbear home.

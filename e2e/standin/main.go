@@ -2,7 +2,7 @@
 // more agents or more faults than the real one allows, and for Remote Control, which needs an account.
 // TestContract holds it and the real one to the same facts.
 //
-// The prompt "ROW {…}" appends a row to the transcript, "HOLD" stays busy until the next prompt,
+// The prompt "HOLD" stays busy until the next prompt,
 // and "/clear" starts a new conversation. Every launch and prompt is logged to ~/standin.log.
 package main
 
@@ -187,17 +187,8 @@ func (s *session) turn(prompt string) {
 	if strings.Contains(prompt, "HOLD") {
 		return
 	}
-	event := "Stop"
 	answer := quote("Reply to: " + strings.TrimSpace(prompt))
-	if _, row, ok := strings.Cut(strings.TrimSpace(prompt), "ROW {"); ok {
-		s.row(strings.TrimSuffix(row, "}"))
-		if strings.Contains(row, `"error"`) {
-			event = "StopFailure"
-			about = about + `,"error":` + gjson.Get("{"+row, "error").Raw
-		}
-	} else {
-		s.row(fmt.Sprintf(`"type":"assistant","message":{"id":%q,"model":"standin","content":[{"type":"text","text":%s}],"usage":{"input_tokens":100,"output_tokens":25}}`, id, answer))
-	}
-	s.hook(event, fmt.Sprintf(`%s,"last_assistant_message":%s`, about, answer))
+	s.row(fmt.Sprintf(`"type":"assistant","message":{"id":%q,"model":"standin","content":[{"type":"text","text":%s}],"usage":{"input_tokens":100,"output_tokens":25}}`, id, answer))
+	s.hook("Stop", fmt.Sprintf(`%s,"last_assistant_message":%s`, about, answer))
 	s.status("idle")
 }

@@ -190,7 +190,7 @@ func (d *daemon) serve(ctx context.Context, stopping <-chan struct{}, listener n
 	defer func() { _ = listener.Close() }()
 	ticker := time.NewTicker(tickEvery())
 	defer ticker.Stop()
-	for last := d.Now(); ; {
+	for {
 		select {
 		case <-stopping:
 			_ = d.checkFolder(ctx) // it stops either way
@@ -202,12 +202,6 @@ func (d *daemon) serve(ctx context.Context, stopping <-chan struct{}, listener n
 			continue
 		case <-ticker.C:
 		}
-		// The ticker stops during sleep, and the wall clock does not.
-		if gap := d.Now().Sub(last); gap > 2*tick {
-			slog.Info("the machine slept", "for", gap)
-			d.NoteSleep(gap)
-		}
-		last = d.Now()
 		if err := d.checkFolder(ctx); err != nil {
 			return err
 		}

@@ -134,12 +134,18 @@ func (h *handler) awaitChange(ctx context.Context, k *guard.Keeper, s core.Sight
 	return !errors.Is(err, core.ErrNoAgent)
 }
 
-func start(l *guard.Loop, _ order) (result, error) {
+func start(l *guard.Loop, o order) (result, error) {
 	a := l.Record()
 	if a.Want == core.WantRunning && a.Run.Body.Phase == core.PhaseRunning {
 		return says(a.Name + " is already running."), l.Edit((*core.Agent).Ask)
 	}
-	return result{report: true}, l.Edit((*core.Agent).Ask)
+	return result{report: true}, l.Edit(func(a *core.Agent) {
+		wasStopped := a.Want == core.WantStopped
+		a.Ask()
+		if wasStopped && !o.All {
+			a.Reclaim()
+		}
+	})
 }
 
 func stop(l *guard.Loop, o order) (result, error) {
@@ -154,7 +160,12 @@ func restart(l *guard.Loop, o order) (result, error) {
 		return says(a.Name + " is stopped, and was left so."), nil
 	}
 	asked := core.Restart{Why: core.ReasonAsked, Now: !o.WhenIdle && !o.Self}
-	return result{report: true}, l.Edit(func(a *core.Agent) { a.AskRestart(asked) })
+	return result{report: true}, l.Edit(func(a *core.Agent) {
+		a.AskRestart(asked)
+		if !o.All && !o.Self {
+			a.Reclaim()
+		}
+	})
 }
 
 func recoverTranscript(l *guard.Loop, _ order) (result, error) {

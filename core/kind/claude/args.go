@@ -196,7 +196,7 @@ func AllowsBypass(args []string) bool { return slices.Contains(args, allowBypass
 func Args(a core.Agent, s core.Start, settings string) []string {
 	var args []string
 	// A value is joined to its flag, or a title that starts with - would be read as one.
-	if !s.NoRemote {
+	if s.Remote == core.RemoteOn {
 		args = append(args, "--remote-control="+a.Spec.Title)
 	}
 	if s.Resume {

@@ -69,10 +69,13 @@ func NoRemote(env core.Env) string {
 	if custom := strings.TrimSuffix(env.Get("ANTHROPIC_BASE_URL"), "/"); custom != "" && custom != defaultAPI {
 		return "ANTHROPIC_BASE_URL is set, and Remote Control needs Anthropic's own API"
 	}
-	for _, name := range slices.Concat(providers, []string{"DISABLE_TELEMETRY", "DO_NOT_TRACK", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_GROWTHBOOK"}) {
+	for _, name := range slices.Concat(providers, []string{"DISABLE_GROWTHBOOK"}) {
 		if on(env.Get(name)) {
 			return name + " is set, which turns Remote Control off"
 		}
+	}
+	if name := "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"; env.Get(name) != "" { // even to 0
+		return name + " is set, which turns Remote Control off"
 	}
 	return ""
 }

@@ -54,7 +54,16 @@ func ParseShown(payload []byte) core.Shown {
 	for _, dir := range p.Get("workspace.added_dirs").Array() {
 		s.Folders = append(s.Folders, dir.Str)
 	}
+	s.Quota = core.Quota{FiveHour: windowOf(p.Get("rate_limits.five_hour")), SevenDay: windowOf(p.Get("rate_limits.seven_day"))}
 	return s
+}
+
+func windowOf(w gjson.Result) core.Window {
+	resets := w.Get("resets_at").Int()
+	if resets <= 0 {
+		return core.Window{}
+	}
+	return core.Window{Used: int(w.Get("used_percentage").Float()), Resets: core.At(time.Unix(resets, 0))}
 }
 
 // HookTranscript returns the transcript that a hook's payload names.

@@ -20,6 +20,8 @@ var startUpDialogs = []core.Field{
 	{Label: "MCP servers found", Value: "Claude Code asks about new MCP servers"},
 	{Label: "Settings Error", Value: "a settings file has an error"},
 	{Label: "Configuration error", Value: ".claude.json has an error"},
+	{Label: "Resume this conversation?", Value: "Claude Code asks whether to resume this conversation"},
+	{Label: "Adding a new directory", Value: "Claude Code asks about an added folder"},
 	{Label: "Resume from summary", Value: "Claude Code asks whether to resume from a summary"},
 	{Label: "Bypass Permissions mode", Value: "Claude Code asks to confirm bypass mode"},
 	{Label: "Select login method", Value: "Claude Code needs a login"},
@@ -38,7 +40,16 @@ func ReadScreen(captured string) core.Screen {
 		c.describe(&s)
 		s.Again = strings.Contains(s.Text, "review your prompt") // after it has removed invisible characters
 		s.Cancelled = slices.ContainsFunc(lines, func(l screen.Line) bool { return strings.HasSuffix(l.Text, "   Pending wakeup cancelled") })
+		s.LoggedIn = !s.LoggedOut
+		s.Expiry = expiryOf(lines)
 		return s
+	}
+	s.Asks = slices.ContainsFunc(lines, func(l screen.Line) bool {
+		m := optionLine().FindStringSubmatch(l.Text)
+		return m != nil && m[1] != ""
+	})
+	if s.Asks {
+		s.Dialog = "a dialog is open"
 	}
 	s.Suspended = slices.ContainsFunc(lines, func(l screen.Line) bool { return strings.HasPrefix(l.Text, "Claude Code is suspended") })
 	flat := strings.ToLower(core.Line(s.Text))
@@ -49,6 +60,16 @@ func ReadScreen(captured string) core.Screen {
 		}
 	}
 	return s
+}
+
+// expiryOf finds the warning that a login is about to expire. What the agent says is indented.
+func expiryOf(lines screen.Lines) string {
+	for _, l := range lines {
+		if rest, ok := strings.CutPrefix(l.Text, "⚠ Your login expires"); ok {
+			return core.Excerpt("the login expires"+rest, 100)
+		}
+	}
+	return ""
 }
 
 var optionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(❯ )?\s*([1-9])\. (.*)$`) })

@@ -108,6 +108,37 @@ func BodySettings(spec core.Spec, hook Matcher) ([]byte, error) {
 	return sjson.SetBytes(settings, "disableAgentView", true)
 }
 
+// WithoutRemote keeps a resume from reconnecting, which leaving out the flag does not.
+func WithoutRemote(settings []byte) ([]byte, error) {
+	return sjson.SetBytes(settings, "disableRemoteControl", true)
+}
+
+// LacksFeature reports whether Claude Code has found that the account does not have Remote Control.
+func LacksFeature(env core.Env) bool {
+	state, _ := os.ReadFile(StateFile(env))
+	if gjson.GetBytes(state, "primaryApiKey").Exists() { // a login to the Console
+		return true
+	}
+	for _, cache := range []string{"cachedFeatureFlags", "cachedGrowthBookFeatures"} {
+		if flag := gjson.GetBytes(state, cache+".tengu_ccr_bridge"); flag.Exists() {
+			return !flag.Bool()
+		}
+	}
+	return false
+}
+
+// NoRemote says which setting keeps Remote Control off, or returns "".
+func (s Sources) NoRemote() (why string) {
+	for _, l := range s.layers() {
+		if l.settings.Get("disableRemoteControl").Bool() {
+			why = "the setting disableRemoteControl is on"
+		} else if l.settings.Get("apiKeyHelper").Str != "" {
+			why = "the setting apiKeyHelper is used, and Remote Control needs a claude.ai login"
+		}
+	}
+	return why
+}
+
 // AddHook appends an entry to an event's hooks, and leaves the rest of the text as it is.
 func AddHook(settings []byte, event core.HookEvent, hook Matcher) ([]byte, error) {
 	path := "hooks." + string(event)

@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -119,16 +120,32 @@ func checkBody(f *core.Findings, s core.Sight, card core.TwinCard) {
 	if card.Twin != core.TwinNone {
 		f.Add(core.Note, "twin", "it has a "+string(card.Twin)+" twin in Claude Desktop", "see which chat with: waterbear --twins")
 	}
-	switch {
-	case v.Remote == core.Unavailable:
-		f.Add(core.Note, "remote", "it cannot be reached from a phone: "+string(v.RemoteDetail), "")
-	case v.Remote == core.Disconnected && b.Exists() && !a.Run.Link.Ended():
-		f.Add(core.Problem, "remote", "Remote Control is disconnected: "+string(v.RemoteDetail), converge)
-	}
+	checkRemote(f, s)
 	if v.Narrowed != "" {
 		f.Add(core.Note, "mode", fmt.Sprintf("it came back in %s mode, not %s, because a change could not be ruled out", v.Mode, v.Narrowed), "press Shift+Tab after: waterbear attach "+a.Name)
 	}
 	if v.Outdated {
 		f.Add(core.Note, "version", "it runs Claude Code "+string(v.Version)+", and a newer one is installed", "waterbear restart "+a.Name+" --when-idle")
+	}
+}
+
+func checkRemote(f *core.Findings, s core.Sight) {
+	v := s.View
+	b := s.Agent.Run.Body
+	unreachable := "it cannot be reached from a phone: " + string(v.RemoteDetail)
+	converge := "waterbear converge " + v.Name
+	switch {
+	case v.Remote == core.Unavailable && s.Observation.NoRemote != "": // by the user's own set-up
+		f.Add(core.Note, "remote", unreachable, "")
+	case v.Remote == core.Connected || !b.WasReady():
+	case v.Remote == core.Unavailable || s.Agent.Run.Link.Ended():
+		f.Add(core.Problem, "remote", unreachable, "")
+	case v.Remote == core.Disconnected:
+		f.Add(core.Problem, "remote", unreachable, converge)
+	default:
+		f.Add(core.Problem, "remote", "Remote Control is not known to be connected: "+cmp.Or(string(v.RemoteDetail), "it has not come up yet"), converge)
+	}
+	if b.Expiry != "" {
+		f.Add(core.Note, "login", b.Expiry, "run /login after: waterbear attach "+v.Name)
 	}
 }

@@ -83,7 +83,9 @@ func (f *follower) locate(a core.Agent) (os.FileInfo, error) {
 func dropOf(tail transcript.Tail) core.Drop {
 	drop := core.Drop{At: tail.DropAt, Detail: core.Excerpt(strings.TrimPrefix(tail.Drop, "Remote Control disconnected — "), 160)}
 	switch {
-	case strings.Contains(tail.Drop, "from another device"):
+	case strings.HasPrefix(tail.Drop, transcript.ClosedLink):
+		drop.Cause = core.DropClosed
+	case strings.Contains(tail.Drop, "another device"), strings.Contains(tail.Drop, "took over"):
 		drop.Cause = core.DropEnded
 	case strings.Contains(tail.Drop, "/login"):
 		drop.Cause = core.DropLogin

@@ -72,6 +72,9 @@ func (*Kind) Launch(a core.Agent, s core.Start, c kind.Callbacks) ([]string, cor
 	if err == nil {
 		settings, err = claude.WithFolders(settings, a.Choices.Folders)
 	}
+	if err == nil && s.Remote == core.RemoteForbidden {
+		settings, err = claude.WithoutRemote(settings)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -96,7 +99,7 @@ func (*Kind) Stored(a core.Agent) core.Stored {
 	defer f.Close()
 	stored := core.Blank
 	if _, err := f.Rows(0, func(r *transcript.Row) bool {
-		if r.IsMessage() {
+		if r.IsMessage() || r.Subtype == "bridge_status" { // one that has only connected can be resumed too
 			stored = core.Resumable
 		}
 		return stored == core.Blank

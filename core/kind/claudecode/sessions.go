@@ -1,13 +1,13 @@
 package claudecode
 
 import (
-	"os"
+	"cmp"
 	"strconv"
-	"time"
 
 	"waterbear/core"
 	"waterbear/core/kind"
 	"waterbear/core/kind/claude"
+	"waterbear/core/machine/proc"
 )
 
 // Accounts implements kind.Sessions.
@@ -62,8 +62,13 @@ func (*Kind) Claimed(env core.Env) (s core.Session, account string) {
 // Setup implements kind.Sessions.
 func (*Kind) Setup(a core.Agent) kind.Setup {
 	env := claude.Environ(a)
+	actual := env
+	if b := a.Run.Body; b.WasReady() { // a wrapper script may have set a key
+		_, pairs, _ := proc.Command(b.PID())
+		actual = env.With(core.ParseEnv(pairs)...)
+	}
 	return kind.Setup{
-		Env: env, Address: claude.APIAddress(env), NoRemote: claude.NoRemote(env),
+		Env: env, Address: claude.APIAddress(env), NoRemote: cmp.Or(claude.NoRemote(actual), claude.SourcesOf(a).NoRemote()),
 		Login: claude.Account(claude.EnvOf(a)), BypassAllowed: claude.AllowsBypass(a.Spec.Args), Folders: claude.FoldersOf(a),
 	}
 }
@@ -84,11 +89,8 @@ func (k *Kind) desktopChats() []core.DesktopChat {
 	return *k.chats.Load()
 }
 
-// LoginChanged implements kind.Sessions.
-func (*Kind) LoginChanged(a core.Agent) time.Time {
-	info, err := os.Stat(claude.DirFor(a).Path(".credentials.json"))
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
-}
+// LoginFile implements kind.Sessions.
+func (*Kind) LoginFile(a core.Agent) string { return claude.DirFor(a).Path(".credentials.json") }
+
+// LacksRemote implements kind.Sessions.
+func (*Kind) LacksRemote(a core.Agent) bool { return claude.LacksFeature(claude.EnvOf(a)) }

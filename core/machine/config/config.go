@@ -78,7 +78,7 @@ func oneOf(text []byte, choices ...string) (string, error) {
 
 // Default is what applies without a config.toml.
 func Default() Config {
-	return Config{Memory: 4096, Quiet: 45, Notify: Notify{Desktop: true}, Backup: Backup{Enabled: true}, Journal: Journal{Timeout: 60}}
+	return Config{Nudge: true, Memory: 4096, Quiet: 45, Notify: Notify{Desktop: true}, Backup: Backup{Enabled: true}, Journal: Journal{Timeout: 60}}
 }
 
 // Limits are the bounds on a healthy body.

@@ -123,10 +123,14 @@ func (h *Host) takeHanded(token string) []core.Hook {
 func (h *Host) Watch(a core.Agent, o core.Observation) {
 	m := h.m
 	h.share(a)
+	paths := []string{h.observer.Transcript(), a.Spec.Doorbell}
 	if sessions, ok := m.Kind(a).(kind.Sessions); ok {
 		m.watchRegistry(sessions.Account(a))
+		if a.Run.Turn.Trouble.State == core.NeedsLogin {
+			paths = append(paths, sessions.LoginFile(a))
+		}
 	}
-	m.Files.Set(h.id, func(string) { h.poke() }, h.observer.Transcript(), a.Spec.Doorbell)
+	m.Files.Set(h.id, func(string) { h.poke() }, paths...)
 	if a.Run.Body.Exists() && o.Presence == core.Alive {
 		m.watchServer(a.Spec.Tmux)
 		if o.Traits.Polled {

@@ -3,14 +3,13 @@ package observe
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"waterbear/core"
 	"waterbear/core/archive/backup"
 	"waterbear/core/kind"
-	"waterbear/core/machine/home"
-	"waterbear/core/machine/netprobe"
 	"waterbear/core/machine/proc"
 )
 
@@ -55,6 +54,7 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also core.Also) c
 	o := core.Observation{Now: ob.Now(), Traits: k.Traits(), Also: also, Nudges: ob.Config().Nudge, NoRemote: "only Claude Code has Remote Control"}
 	o.Limits = ob.Config().Limits()
 	o.Watched = ob.Viewed
+	o.Typed = ob.Keys.Last
 	o.Shortcuts = ob.shortcuts(a)
 	ob.presence(ctx, a, k, &o)
 	if o.Presence == core.Doubtful {
@@ -146,11 +146,12 @@ func (ob *Observer) screen(ctx context.Context, a core.Agent, o *core.Observatio
 	// Where keys cannot be watched, Ctrl+Z shows only on the screen.
 	mayBeSuspended := ob.Viewed && !ob.Keys.Watched && o.Now.Sub(ob.screenAt).Abs() > pulseEvery
 	suspended := mayBeSuspended || !b.Health.Suspended.IsZero()
-	due := starting || greeting || doubtful || suspended || o.Also.Pulse || ob.typedInto(o.Now)
+	due := starting || greeting || b.Dialog != "" || doubtful || suspended || o.Also.Pulse || ob.typedInto(o.Now)
 	switch {
 	case o.Also.Screen, o.Traits.Hooks && due, o.Traits.Polled && !guarded:
 		o.Screen = ob.Screen(ctx, a)
 		o.Screen.LoggedOut = o.Screen.LoggedOut && greeting
+		o.Screen.LoggedIn = o.Screen.LoggedIn && greeting
 		ob.screenAt = o.Now
 		if greeting {
 			ob.greeted = b.Token
@@ -165,6 +166,7 @@ func (ob *Observer) silence(ctx context.Context, a core.Agent, o *core.Observati
 	if o.Silence > 0 && !o.Screen.Read && !o.Stranded {
 		o.Screen = ob.Screen(ctx, a)
 		o.Screen.LoggedOut = false
+		o.Screen.LoggedIn = false
 	}
 	switch {
 	case o.Screen.HoldsDraft():
@@ -228,7 +230,7 @@ func (ob *Observer) Restored(err error) {
 
 // setupOf reads an agent's settings once for each body, and not from a folder that may hang.
 func (ob *Observer) setupOf(a core.Agent, sessions kind.Sessions, missing core.Missing) kind.Setup {
-	key := a.Run.Body.Token + a.Run.Account
+	key := fmt.Sprint(a.Run.Body.Token, a.Run.Account, a.Run.Body.WasReady())
 	if ob.setup.Env != nil && ob.setupFor == key && a.Run.Body.Exists() {
 		return ob.setup
 	}
@@ -260,46 +262,6 @@ func (ob *Observer) holders(ctx context.Context, a core.Agent, k kind.Kind, deci
 	if h.Pane != "" && slices.ContainsFunc(o.Holders, func(s core.Session) bool { return s.State == core.Idle }) {
 		if screens, _ := ob.Tmux(h.Tmux).Capture(ctx, false, h.Pane); len(screens) == 1 {
 			o.CallerScreen = k.Screen(screens[0])
-		}
-	}
-}
-
-// account adds what is known of the agent's login and program.
-func (ob *Observer) account(ctx context.Context, a core.Agent, sessions kind.Sessions, setup kind.Setup, o *core.Observation) {
-	o.NoRemote = setup.NoRemote
-	o.BypassAllowed = setup.BypassAllowed
-	o.Folders = setup.Folders
-	signs := []time.Time{o.Tail.LoginAt} // the only one where the login is in a keychain
-	if o.Answer.Event == core.HookStop {
-		signs = append(signs, o.Answer.At)
-	}
-	if a.Run.Turn.Trouble.State == core.NeedsLogin || a.Run.Link.Drop.At.After(a.Run.Link.Up) {
-		signs = append(signs, sessions.LoginChanged(a))
-	}
-	var news bool
-	o.Login, news = ob.noteLogin(setup.Login, slices.MaxFunc(signs, time.Time.Compare))
-	if news && ob.LoginWorked != nil {
-		ob.LoginWorked()
-	}
-	if stamp := home.Stamp(a.Spec.Program); o.Report.Version != "" && stamp != "" && stamp != a.Run.Body.Program {
-		o.Installed = ob.Version(ctx, a.Spec.Program, a.Spec.Environ())
-	}
-}
-
-func (ob *Observer) network(ctx context.Context, a core.Agent, setup kind.Setup, o *core.Observation) {
-	address := cmp.Or(a.Spec.Network.URL, setup.Address)
-	if ob.Net == nil || address == "" || a.Want != core.WantRunning {
-		return
-	}
-	ask := ob.Net.Status
-	if a.NeedsBody() {
-		ask = ob.Net.Check
-	}
-	status := ask(ctx, netprobe.TargetOf(address, setup.Env, a.Spec.Network.Check()))
-	o.Offline = !status.Down.IsZero()
-	for _, gap := range []netprobe.Status{status, ob.lastSleep()} {
-		if long := a.Spec.Network.Outage(); long > 0 && gap.Outage >= long && gap.Back.After(o.Gap) {
-			o.Gap = gap.Back
 		}
 	}
 }

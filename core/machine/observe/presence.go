@@ -96,5 +96,6 @@ func remains(ctx context.Context, client tmux.Client, pane tmux.Pane, k kind.Kin
 	if screens, _ := client.Capture(ctx, true, pane.ID); len(screens) == 1 {
 		o.Screen = k.Screen(screens[0])
 		o.Screen.LoggedOut = false
+		o.Screen.LoggedIn = false
 	}
 }

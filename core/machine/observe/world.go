@@ -39,8 +39,11 @@ type World struct {
 	mu       sync.Mutex
 	sessions map[string][]core.Session
 	logins   map[string]time.Time
+	quotas   map[string]core.Quota
 	woke     netprobe.Status
-	versions map[string]func() string
+	// wall and awake are the same moment on both clocks.
+	wall, awake time.Time
+	versions    map[string]func() string
 }
 
 // NewWorld returns the world of one user.
@@ -51,6 +54,7 @@ func NewWorld(h home.Home, env core.Env, c config.Config) *World {
 		OwnBodies: func() map[int]bool { return nil },
 		Now:       func() time.Time { return time.Now().Round(0) },
 		sessions:  map[string][]core.Session{}, logins: map[string]time.Time{}, versions: map[string]func() string{},
+		quotas: map[string]core.Quota{},
 	}
 	w.SetConfig(c)
 	return w
@@ -147,17 +151,26 @@ func (w *World) noteLogin(login string, at time.Time) (last time.Time, news bool
 	return w.logins[login], news
 }
 
-// NoteSleep records that the machine has just woken after this long.
-func (w *World) NoteSleep(slept time.Duration) {
+// lastSleep finds a sleep by the wall clock's running ahead of the one that stops.
+func (w *World) lastSleep() netprobe.Status {
+	const shortest = 20 * time.Second
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.woke = netprobe.Status{Back: w.Now(), Outage: slept}
+	wall := w.Now()
+	if slept := wall.Sub(w.wall) - time.Since(w.awake); slept > shortest && !w.wall.IsZero() {
+		w.woke = netprobe.Status{Back: wall, Outage: slept}
+	}
+	w.wall = wall
+	w.awake = time.Now()
+	return w.woke
 }
 
-func (w *World) lastSleep() netprobe.Status {
+// noteQuota returns the newest reading for a login.
+func (w *World) noteQuota(login string, q core.Quota) core.Quota {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.woke
+	w.quotas[login] = w.quotas[login].Newer(q)
+	return w.quotas[login]
 }
 
 // Version asks a program for its version, once for each build of it.
