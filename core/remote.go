@@ -37,7 +37,8 @@ func (l *learner) link() {
 	if o.Tail.LinkAt.After(latest(k.Up, b.Started)) {
 		l.connected(o.Tail.Link, o.Tail.LinkAt)
 	}
-	if o.Drop.At.After(latest(k.Drop.At, b.Started)) {
+	explains := k.Drop.Cause == DropEnded && k.Drop.Detail == "" && o.Drop.At.After(latest(k.Up, b.Started))
+	if explains || o.Drop.At.After(latest(k.Drop.At, b.Started)) {
 		l.dropped(o.Drop)
 	}
 	if o.Report.Conversation != "" {

@@ -44,7 +44,7 @@ func (l *learner) trouble() {
 	// A body that starts without a login says so.
 	b := l.Run.Body
 	newLogin := l.o.LoginWritten.After(t.Trouble.At) && b.Started.After(l.o.LoginWritten) && l.o.Screen.LoggedIn
-	proven := l.o.Login.After(t.Trouble.At) || newLogin
+	proven := latest(l.o.Login, l.Run.Link.Up).After(t.Trouble.At) || newLogin
 	if t.Trouble.State == NeedsLogin && proven {
 		t.Trouble.Phase = TroubleOver
 	}

@@ -1,5 +1,5 @@
 // Standin imitates Claude Code's registry, hooks, transcript, inbox and composer, for runs with
-// more agents or more faults than the real one allows, and for Remote Control, which needs an account.
+// more agents or more faults than the real one allows.
 // TestContract holds it and the real one to the same facts.
 //
 // The prompt "HOLD" stays busy until the next prompt,
