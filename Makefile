@@ -15,21 +15,21 @@ build:
 	$(BUILD) -o bin/waterbear ./cmd/waterbear
 
 run: build
-	@scripts/need tmux
+	@scripts/need tmux git
 	bin/waterbear
 
 install: build
-	@scripts/need tmux
+	@scripts/need tmux git
 	mkdir -p "$(PREFIX)/bin"
 	cp bin/waterbear "$(PREFIX)/bin/.waterbear.new"
 	mv "$(PREFIX)/bin/.waterbear.new" "$(PREFIX)/bin/waterbear"
 
 test:
-	@scripts/need tmux git claude agents
+	@scripts/need tmux git age claude agents
 	go test -parallel 3 -timeout 14m $(TESTFLAGS) ./...
 
 cover:
-	@scripts/need tmux git
+	@scripts/need tmux git age
 	scripts/cover
 
 fixtures:

@@ -6,8 +6,7 @@ section: utils
 maintainer: The waterbear authors
 description: Keeps Claude Code agents alive, in the same conversation
 license: MIT
-depends: [tmux (>= 3.2)]
-recommends: [git]
+depends: [tmux (>= 3.2), git]
 contents:
   - { src: waterbear, dst: /usr/bin/waterbear }
   - { src: waterbear.1.gz, dst: /usr/share/man/man1/waterbear.1.gz }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,35 +19,35 @@ import (
 // backupReport is what `backup --json` prints.
 type backupReport struct {
 	backup.Result
-	Mirrored bool              `json:"mirrored"`
-	LeftOut  []backup.Omission `json:"left_out_of_mirror"`
+	Mirrored bool `json:"mirrored"`
 }
 
 func (c *cli) backupCommand() *cobra.Command {
 	var accept bool
 	cmd := command("backup", "Snapshot what you wrote in Claude Code's folder", "waterbear backup\nwaterbear backup log\nwaterbear backup diff 2h", 0, 0,
-		func(cmd *cobra.Command, _ []string) error {
-			r, err := busy("Backing up", func() (backupReport, error) { return c.backUp(cmd.Context(), accept) })
-			if r.Changes == nil {
-				return err
-			}
-			if err = errors.Join(err, show(&c.output, r, func() error { return c.print(c.backupLines(r)...) })); err == nil && r.Lost != "" {
-				return errReported
-			}
-			return err
-		})
+		func(cmd *cobra.Command, _ []string) error { return c.reportBackup(cmd.Context(), accept) })
 	cmd.Flags().BoolVar(&accept, "accept", false, "take the files as they are: end a mass-deletion alert, or continue another machine's mirror")
-	cmd.AddCommand(c.backupLogCommand(), c.backupDiffCommand())
+	cmd.AddCommand(c.backupLogCommand(), c.backupDiffCommand(), c.backupEncryptCommand())
 	return c.reports(cmd)
+}
+
+func (c *cli) reportBackup(ctx context.Context, accept bool) error {
+	r, err := busy("Backing up", func() (backupReport, error) { return c.backUp(ctx, accept) })
+	if r.Changes == nil {
+		return err
+	}
+	if err = errors.Join(err, show(&c.output, r, func() error { return c.print(c.backupLines(r)...) })); err == nil && r.Lost != "" {
+		return errReported
+	}
+	return err
 }
 
 func (c *cli) backUp(ctx context.Context, accept bool) (r backupReport, err error) {
 	repo := c.Archive().Repo()
-	tree := backup.Scan(c.Archive().Folder())
+	tree := repo.Scan()
 	if r.Result, err = repo.Take(ctx, tree); err != nil {
 		return backupReport{}, err
 	}
-	r.LeftOut = []backup.Omission{}
 	if accept {
 		r.Lost = ""
 		err = repo.Accept()
@@ -53,9 +55,8 @@ func (c *cli) backUp(ctx context.Context, accept bool) (r backupReport, err erro
 	if err != nil || repo.Remote == "" || r.Lost != "" {
 		return r, err
 	}
-	left, err := repo.Mirror(ctx, tree, accept)
+	err = repo.Mirror(ctx, tree, accept)
 	r.Mirrored = err == nil
-	r.LeftOut = append(r.LeftOut, left...)
 	return r, err
 }
 
@@ -64,14 +65,15 @@ func (c *cli) backupLines(r backupReport) []string {
 	if len(r.Changes) > 0 {
 		lines[0] = "Took a snapshot: " + backup.Summarize(r.Changes) + "."
 	}
-	for _, path := range r.TooBig {
-		lines = append(lines, fmt.Sprintf("Not backed up, since it is over %d MB: %s", backup.MaxFile>>20, core.Line(path)))
+	names := map[backup.Why][]string{}
+	for _, s := range r.Skipped {
+		names[s.Why] = append(names[s.Why], core.Line(s.Path))
+	}
+	for _, why := range slices.Sorted(maps.Keys(names)) {
+		lines = append(lines, fmt.Sprintf("Not backed up (%s): %s", why, strings.Join(names[why], ", ")))
 	}
 	if r.Mirrored {
 		lines = append(lines, "The mirror is up to date.")
-	}
-	for _, file := range r.LeftOut {
-		lines = append(lines, fmt.Sprintf("Left out of the mirror: %s (%s)", core.Line(file.Path), file.Why))
 	}
 	if r.Lost != "" {
 		lines = append(lines, c.Bad(core.Line(string(r.Lost))))

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -53,10 +54,13 @@ func (c *cli) restoreCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			if r.Plan, err = busy("Comparing", func() (backup.Plan, error) { return repo.Plan(ctx, req) }); err != nil {
+			if req.Servers && req.Path != "" {
+				return misuse(cmd, errors.New("--mcp restores the MCP servers alone, so it takes no PATH"))
+			}
+			if r.Plan, err = planRestore(ctx, repo, req); err != nil {
 				return err
 			}
-			if req.Path == "" {
+			if req.Path == "" && !req.Servers {
 				r.Transcripts = append(r.Transcripts, c.Archive().Incomplete()...)
 			}
 			if !c.json {
@@ -74,9 +78,20 @@ func (c *cli) restoreCommand() *cobra.Command {
 	f.StringVar(&req.At, "at", "", "restore from this `snapshot`: its id, a time, or how long ago, such as 2h")
 	f.StringVar(&remote, "remote", "", "restore from the mirror in config.toml, or the one at =`URL`")
 	f.Lookup("remote").NoOptDefVal = configured
+	f.StringVar(&req.Secret.KeyFile, "key", "", "open the mirror with this age key `file`, in place of a passphrase")
+	f.BoolVar(&req.Servers, "mcp", false, "put back the MCP servers that ~/.claude.json has lost, and nothing else")
 	f.BoolVarP(&yes, "yes", "y", false, "do not ask")
 	f.BoolVar(&dryRun, "dry-run", false, "print the plan, and change nothing")
 	return c.reports(cmd)
+}
+
+// planRestore shows no spinner for the mirror, since that may ask for its passphrase.
+func planRestore(ctx context.Context, repo backup.Repo, req backup.Request) (backup.Plan, error) {
+	if !req.Remote {
+		return busy("Comparing", func() (backup.Plan, error) { return repo.Plan(ctx, req) })
+	}
+	req.Secret.Passphrase = sync.OnceValues(func() (string, error) { return askPassphrase("The mirror's passphrase") })
+	return repo.Plan(ctx, req)
 }
 
 func (c *cli) planLines(r restoreReport) (lines []string) {
@@ -95,6 +110,10 @@ func (c *cli) planLines(r restoreReport) (lines []string) {
 	add(c.Warn("replace"), "", r.Replaced)
 	add(c.Muted("keep   "), c.Muted(" (it is newer; name it to replace it)"), r.Kept)
 	add(c.Good("restore"), "'s transcript", r.Transcripts)
+	add(c.Good("restore"), ", an MCP server in .claude.json", r.Servers)
+	for _, link := range r.Links {
+		lines = append(lines, core.Line(fmt.Sprintf("%s is a link, so its files go to %s.", link.Path, link.Target)))
+	}
 	return lines
 }
 
@@ -108,7 +127,11 @@ func (c *cli) restore(ctx context.Context, repo backup.Repo, r *restoreReport, y
 		if err := repo.Restore(ctx, r.Plan); err != nil {
 			return err
 		}
-		err = c.say(api.Outcome{OK: true, Lines: []string{"Restored " + core.Count(len(r.Missing)+len(r.Replaced), "file") + "."}})
+		restored := core.Count(len(r.Missing)+len(r.Replaced), "file")
+		if len(r.Servers) > 0 {
+			restored = core.Count(len(r.Servers), "MCP server")
+		}
+		err = c.say(api.Outcome{OK: true, Lines: []string{"Restored " + restored + "."}})
 		for _, path := range slices.Concat(r.Missing, r.Replaced) {
 			if target, notLink := os.Readlink(c.Archive().Folder().Path(path)); notLink == nil && home.Stamp(c.Archive().Folder().Path(path)) == "" {
 				err = errors.Join(err, c.say(api.Outcome{Lines: []string{fmt.Sprintf("%s is a link to %s, which does not exist and is outside the backup.", path, target)}}))

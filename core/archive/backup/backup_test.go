@@ -48,7 +48,7 @@ func (f folder) holds(pairs ...string) {
 
 func (f folder) snap() Result {
 	f.Helper()
-	r, err := f.Take(f.Context(), Scan(f.Claude))
+	r, err := f.Take(f.Context(), f.Scan())
 	f.check(err)
 	return r
 }
@@ -77,8 +77,9 @@ func TestEverythingAuthoredComesBackAndNothingElse(t *testing.T) {
 	authored := []string{
 		"CLAUDE.md", "\ufeffa\r\nb", "skills/clone/SKILL.md", "x\r\n", "skills/clone/.gitattributes", "* text=auto", "skills/clone/.gitignore", "*.md",
 		"commands/%a \"b\"\n日本.md", "odd", "mine/linked/SKILL.md", "inside", "projects/p/memory/MEMORY.md", "m", "hooks/run.sh", "#!/bin/sh",
+		"docs/style.md", "tabs", "templates/Dockerfile", "FROM", "plans/one.md", "plan", "plugins/installed_plugins.json", "{}", "tasks/lessons.md", "mine",
 	}
-	f.put(append(authored, ".credentials.json", "secret", "projects/p/id.jsonl", "talk", "history.jsonl", "talk", "skills/clone/.credentials.json", "secret")...)
+	f.put(append(authored, ".credentials.json", "secret", "projects/p/id.jsonl", "talk", "history.jsonl", "talk", "plugins/cache/a/b", "big", "skills/clone/.credentials.json", "secret")...)
 	f.check(os.Chmod(f.Claude.Path("hooks/run.sh"), 0o755))
 	f.check(os.Symlink("../mine/linked", f.Claude.Path("skills/linked")))
 	f.check(os.Symlink("../projects", f.Claude.Path("skills/sly")))
@@ -86,7 +87,9 @@ func TestEverythingAuthoredComesBackAndNothingElse(t *testing.T) {
 	f.run("init", "-q", clone)
 	f.run("-C", clone, "commit", "-q", "--allow-empty", "-m", "its own history")
 	f.run("-C", clone, "pack-refs", "--all")
-	f.snap()
+	if skipped := fmt.Sprint(f.snap().Skipped); strings.Count(skipped, "{") != 5 || !strings.Contains(skipped, "plugins/cache a cache") {
+		t.Errorf("it names as skipped %s", skipped)
+	}
 	f.run("--git-dir", f.Dir(), "fsck", "--strict")
 
 	f.check(os.RemoveAll(string(f.Claude)))
@@ -94,7 +97,7 @@ func TestEverythingAuthoredComesBackAndNothingElse(t *testing.T) {
 		t.Error("there was no alarm")
 	}
 	f.restore(Request{})
-	f.holds(append(authored, "skills/linked/SKILL.md", "inside", ".credentials.json", "", "projects/p/id.jsonl", "", "history.jsonl", "", "skills/clone/.credentials.json", "")...)
+	f.holds(append(authored, "skills/linked/SKILL.md", "inside", ".credentials.json", "", "projects/p/id.jsonl", "", "history.jsonl", "", "plugins/cache/a/b", "", "skills/clone/.credentials.json", "")...)
 	if info, _ := os.Stat(f.Claude.Path("hooks/run.sh")); info.Mode()&0o100 == 0 || f.Alarm() != "" || !strings.Contains(f.run("-C", clone, "log"), "its own history") {
 		t.Errorf("mode %v, alarm %q", info.Mode(), f.Alarm())
 	}
@@ -131,30 +134,70 @@ func TestRestoreOfAnEarlierTimeSavesWhatIsThereFirst(t *testing.T) {
 	f.holds("CLAUDE.md", "never snapshotted")
 }
 
-func TestMirrorNeverHoldsASecretAndSeedsANewMachine(t *testing.T) {
-	f := newFolder(t)
-	f.Remote = filepath.Join(t.TempDir(), "remote.git")
-	f.run("init", "-q", "--bare", f.Remote)
-	token := "ghp_" + strings.Repeat("a1", 18)
-	f.put("CLAUDE.md", "Keep the token: $TOKEN. A password: never write one down.", "settings.json", `{"env":{"X":"`+token+`"}}`, "hooks/.env", "A=b",
-		"rules/db.md", "DB_PASSWORD=hunter2hunter2")
-	f.snap()
-	left, err := f.Mirror(t.Context(), Scan(f.Claude), false)
-	if got := fmt.Sprint(left); err != nil || len(left) != 3 || !strings.Contains(got, "settings.json line 1") {
-		t.Errorf("left out %v, %v", got, err)
-	}
-	if all := f.run("--git-dir", f.Remote, "log", "--all", "-p"); strings.Contains(all, token) || strings.Contains(all, "hunter2") {
-		t.Errorf("a secret was pushed:\n%s", all)
-	}
+func (f folder) link(name, target string) {
+	f.check(os.MkdirAll(filepath.Dir(f.Claude.Path(name)), 0o700))
+	f.check(os.Symlink(target, f.Claude.Path(name)))
+}
 
-	other := newFolder(t)
-	other.Remote = f.Remote
-	other.put("settings.json", "{}")
-	if _, err := other.Mirror(t.Context(), Scan(other.Claude), false); err == nil {
-		t.Error("a new machine wrote over the mirror")
+// stowed has files behind links, one of them behind two.
+func stowed(t *testing.T) (f folder, files []string) {
+	f = newFolder(t)
+	f.put("settings.json", "{}", "a.md", "a", "b.md", "b", "c.md", "c", "d.md", "d", "../dotfiles/skills/a/SKILL.md", "a", "../dotfiles/CLAUDE.md", "rules", "../shared/SKILL.md", "b")
+	f.link("skills", "../dotfiles/skills")
+	f.link("CLAUDE.md", "../dotfiles/CLAUDE.md")
+	f.link("skills/b", "../../shared")
+	return f, []string{"../dotfiles/skills/a/SKILL.md", "a", "../dotfiles/CLAUDE.md", "rules", "../shared/SKILL.md", "b", "skills/b/SKILL.md", "b", "CLAUDE.md", "rules"}
+}
+
+func TestWhatIsBehindLinksIsMissedAndComesBackThroughThem(t *testing.T) {
+	for _, gone := range [][]string{{"../dotfiles", "../shared"}, {"../dotfiles", "../shared", "."}} {
+		f, files := stowed(t)
+		f.link("skills/home", f.Home.User)
+		f.link("skills/loop", ".")
+		f.snap()
+		for _, name := range gone {
+			f.check(os.RemoveAll(f.Claude.Path(name)))
+		}
+		if f.snap().Lost == "" {
+			t.Errorf("there was no alarm for %s", gone)
+		}
+		if p := f.restore(Request{}); len(p.Links) != 3 {
+			t.Errorf("the plan shows %v", p.Links)
+		}
+		f.holds(files...)
+		f.put("../dotfiles/CLAUDE.md", "spoilt")
+		f.restore(Request{Path: "CLAUDE.md"})
+		f.holds(files...)
 	}
-	other.restore(Request{Remote: true})
-	other.holds("CLAUDE.md", "Keep the token: $TOKEN. A password: never write one down.")
-	_, err = other.Mirror(t.Context(), Scan(other.Claude), false)
-	f.check(err)
+}
+
+func TestAHugeLinkedTreeIsNamedAndIsNoDeletion(t *testing.T) {
+	f, _ := stowed(t)
+	f.snap()
+	for i := range maxLinkedBytes/maxFile + 1 {
+		name := f.Claude.Path(fmt.Sprint("skills/big", i))
+		f.check(os.WriteFile(name, nil, 0o600))
+		f.check(os.Truncate(name, maxFile))
+	}
+	if r := f.snap(); fmt.Sprint(r.Skipped) != fmt.Sprint([]Skipped{{"skills", HugeLink}}) || len(r.Changes) > 0 || r.Lost != "" {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestMCPServersComeBackOnlyWhenAsked(t *testing.T) {
+	f := newFolder(t)
+	f.put("CLAUDE.md", "x", "../.claude.json", `{"oauthAccount":"private","mcpServers":{"a.b":{"url":"one"},"7":{}},"projects":{"/p.q":{"mcpServers":{"c":{"url":"two"}}}}}`)
+	f.snap()
+	f.put("../.claude.json", `{"mcpServers":{"a.b":{"url":"newer"}},"theme":"dark"}`)
+	f.snap()
+	f.restore(Request{})
+	f.holds("../.claude.json", `{"mcpServers":{"a.b":{"url":"newer"}},"theme":"dark"}`)
+	f.restore(Request{Servers: true})
+	state, _ := os.ReadFile(f.stateFile())
+	if got := strings.Join(strings.Fields(string(state)), ""); got != `{"mcpServers":{"a.b":{"url":"newer"},"7":{}},"theme":"dark","projects":{"/p.q":{"mcpServers":{"c":{"url":"two"}}}}}` {
+		t.Errorf("got %s", got)
+	}
+	if strings.Contains(f.run("--git-dir", f.Dir(), "log", "-p"), "private") {
+		t.Error("the login was backed up")
+	}
 }

@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -31,13 +30,17 @@ type Repo struct {
 	Remote string
 }
 
-const (
-	localBranch  = "refs/heads/main"
-	mirrorBranch = "refs/heads/mirror"
-)
+const localBranch = "refs/heads/main"
 
 // Dir is the git directory.
 func (r Repo) Dir() string { return r.Home.Path("backup", home.Tag(string(r.Claude))+".git") }
+
+func (r Repo) stateFile() string {
+	if r.Claude == claude.DirOf(r.Env) {
+		return claude.StateFile(r.Env)
+	}
+	return r.Claude.Path(".claude.json")
+}
 
 func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	env := r.Env.Filter(func(name string) bool { return !strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "GIT_SSH") })
@@ -62,7 +65,7 @@ func (r Repo) git(ctx context.Context, input io.Reader, args ...string) (string,
 	cmd.Stderr = &said
 	out, err := cmd.Output()
 	if errors.Is(err, exec.ErrNotFound) {
-		return "", errors.New("git is not installed, so what you wrote in Claude Code's folder is not backed up")
+		return "", errors.New("git is not installed, so what you wrote in Claude Code's folder is not backed up. Install it with your package manager")
 	} else if err != nil {
 		return "", fmt.Errorf("git %s: %s", args[0], core.Env{{Name: "remote", Value: r.Remote}}.Redact(core.Excerpt(said.String(), 400)))
 	}
@@ -94,8 +97,8 @@ func (r Repo) head(ctx context.Context, branch string) string {
 	return strings.TrimSpace(out)
 }
 
-// files lists a commit's files by path. "" has none.
-func (r Repo) files(ctx context.Context, commit string) (map[string]File, error) {
+// listing has a commit's files by the paths that git holds. "" has none.
+func (r Repo) listing(ctx context.Context, commit string) (map[string]File, error) {
 	files := map[string]File{}
 	if commit == "" {
 		return files, nil
@@ -104,8 +107,18 @@ func (r Repo) files(ctx context.Context, commit string) (map[string]File, error)
 	for row := range strings.SplitSeq(out, "\x00") {
 		about, name, _ := strings.Cut(row, "\t")
 		if f := strings.Fields(about); len(f) == 3 && f[1] == "blob" {
-			files[unstored(name)] = File{Path: unstored(name), Mode: f[0], Blob: f[2]}
+			files[name] = File{Path: unstored(name), Mode: f[0], Blob: f[2], stored: name}
 		}
+	}
+	return files, err
+}
+
+// files lists a snapshot's files by path.
+func (r Repo) files(ctx context.Context, commit string) (map[string]File, error) {
+	listed, err := r.listing(ctx, commit)
+	files := make(map[string]File, len(listed))
+	for _, f := range listed {
+		files[f.Path] = f
 	}
 	return files, err
 }
@@ -114,92 +127,6 @@ func blobID(content []byte) string {
 	sum := sha1.New() //nolint:gosec // as above
 	_, _ = fmt.Fprintf(sum, "blob %d\x00%s", len(content), content)
 	return fmt.Sprintf("%x", sum.Sum(nil))
-}
-
-// Change is one difference between two snapshots.
-type Change struct {
-	Path string `json:"path"`
-	What string `json:"change"`
-}
-
-// The kinds of change.
-const (
-	Added   = "added"
-	Changed = "changed"
-	Removed = "removed"
-)
-
-// commit records the files that pass keep on a branch, unless nothing has changed.
-// It fills in each file's Blob.
-func (r Repo) commit(ctx context.Context, branch string, t Tree, keep func(File, []byte) bool) ([]Change, error) {
-	parent := r.head(ctx, branch)
-	gone, err := r.files(ctx, parent)
-	if err != nil {
-		return nil, err
-	}
-	var changes []Change
-	var writes bytes.Buffer
-	count := 0
-	dirty := false
-	note := func(f File, what string) {
-		dirty = true
-		if !f.internal() {
-			changes = append(changes, Change{f.Path, what})
-		}
-	}
-	for i, f := range t.Files {
-		content, err := t.read(f)
-		old, existed := gone[f.Path]
-		if err != nil && !os.IsNotExist(err) {
-			delete(gone, f.Path) // unreadable is not deleted
-		}
-		if err != nil || !keep(f, content) {
-			continue
-		}
-		delete(gone, f.Path)
-		t.Files[i].Blob = blobID(content)
-		if !f.internal() {
-			count++
-		}
-		if old.Blob != t.Files[i].Blob || old.Mode != f.Mode {
-			note(f, map[bool]string{true: Changed, false: Added}[existed])
-			fmt.Fprintf(&writes, "M %s inline %s\ndata %d\n%s\n", f.Mode, quote(f.Path), len(content), content)
-		}
-	}
-	var removals bytes.Buffer
-	for _, f := range gone {
-		note(f, Removed)
-		fmt.Fprintf(&removals, "D %s\n", quote(f.Path))
-	}
-	nothingYet := parent == "" && count == 0
-	if !dirty || nothingYet {
-		return nil, nil
-	}
-	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
-	message := fmt.Sprintf("%s: %s", core.Count(count, "file"), Summarize(changes))
-	header := fmt.Sprintf("commit %s\ncommitter waterbear <waterbear@localhost> %d +0000\ndata %d\n%s\n", branch, time.Now().Unix(), len(message), message)
-	if parent != "" {
-		header += "from " + parent + "\n"
-	}
-	// With --done, input that is cut short commits nothing.
-	_, err = r.git(ctx, io.MultiReader(strings.NewReader(header), &removals, &writes, strings.NewReader("done\n")), "fast-import", "--quiet", "--done")
-	return changes, err
-}
-
-// Summarize words a list of changes.
-func Summarize(changes []Change) string {
-	if len(changes) == 0 {
-		return "only folders or a clone's own history changed"
-	}
-	text := changes[0].What + " " + core.Line(changes[0].Path)
-	if len(changes) > 1 {
-		text += ", and " + core.Count(len(changes)-1, "other change")
-	}
-	return text
-}
-
-func quote(name string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(stored(name)) + `"`
 }
 
 // contents passes each file's content on, from one git process.
@@ -224,5 +151,30 @@ func (r Repo) contents(ctx context.Context, files []File, each func(File, []byte
 		}
 		err = errors.Join(err, each(f, content[:size]))
 	}
+	return err
+}
+
+// edits is one commit in the making. Its paths are as git holds them.
+type edits struct{ removals, writes bytes.Buffer }
+
+func quote(name string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(name) + `"`
+}
+
+func (e *edits) write(name, mode string, content []byte) {
+	fmt.Fprintf(&e.writes, "M %s inline %s\ndata %d\n%s\n", mode, quote(name), len(content), content)
+}
+
+func (e *edits) remove(name string) { fmt.Fprintf(&e.removals, "D %s\n", quote(name)) }
+
+func (e *edits) empty() bool { return e.writes.Len()+e.removals.Len() == 0 }
+
+func (r Repo) commit(ctx context.Context, branch, parent, message string, e *edits) error {
+	header := fmt.Sprintf("commit %s\ncommitter waterbear <waterbear@localhost> %d +0000\ndata %d\n%s\n", branch, time.Now().Unix(), len(message), message)
+	if parent != "" {
+		header += "from " + parent + "\n"
+	}
+	// With --done, input that is cut short commits nothing.
+	_, err := r.git(ctx, io.MultiReader(strings.NewReader(header), &e.removals, &e.writes, strings.NewReader("done\n")), "fast-import", "--quiet", "--done")
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,8 +26,10 @@ type Snapshot struct {
 
 // Result is what taking a snapshot found.
 type Result struct {
-	Changes []Change `json:"changes"`
-	TooBig  []string `json:"too_big"`
+	Changes []Change  `json:"changes"`
+	Skipped []Skipped `json:"skipped"`
+	// TooBig repeats those that are skipped for their size.
+	TooBig []string `json:"too_big"`
 	// Lost is set while a mass deletion has been neither restored nor accepted.
 	Lost core.Text `json:"mass_deletion"`
 }
@@ -46,11 +49,18 @@ func (r Repo) take(ctx context.Context, t Tree) (Result, error) {
 	if err := r.checkLoss(ctx, t); err != nil {
 		return Result{}, err
 	}
-	changes, err := r.commit(ctx, localBranch, t, func(File, []byte) bool { return true })
+	changes, unread, err := r.record(ctx, t)
 	if err == nil && len(changes) > 0 {
 		_, _ = r.git(ctx, nil, "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet") // only tidiness depends on it
 	}
-	return Result{Changes: append([]Change{}, changes...), TooBig: append([]string{}, t.TooBig...), Lost: core.Text(r.Alarm())}, err
+	result := Result{Changes: append([]Change{}, changes...), Skipped: append([]Skipped{}, t.Skipped...), TooBig: []string{}, Lost: core.Text(r.Alarm())}
+	result.Skipped = append(result.Skipped, unread...)
+	for _, s := range result.Skipped {
+		if s.Why == TooBig {
+			result.TooBig = append(result.TooBig, s.Path)
+		}
+	}
+	return result, err
 }
 
 // wholeFile names the last snapshot before a mass deletion.
@@ -99,29 +109,58 @@ func (r Repo) checkLoss(ctx context.Context, t Tree) error {
 	if err != nil {
 		return err
 	}
-	total := 0
-	missing := 0
-	present := map[string]bool{}
-	for _, f := range t.Files {
-		present[f.Path] = true
-	}
-	for _, f := range files {
-		if f.internal() {
-			continue
-		}
-		total++
-		if !present[f.Path] {
-			missing++
-		}
-	}
-	most := missing >= 3 && missing*2 >= total
-	switch {
+	switch missing, mass := losses(files, t); {
 	case missing == 0:
 		return r.Accept()
-	case missing == total || most:
+	case mass:
 		return home.Refresh(r.wholeFile(), []byte(base))
 	}
 	return nil
+}
+
+// tally counts files, and those of them that are gone.
+type tally struct{ total, missing int }
+
+func (t tally) mass() bool {
+	most := t.missing >= 3 && t.missing*2 >= t.total
+	all := t.missing > 0 && t.missing == t.total
+	return most || all
+}
+
+// losses counts the files of a snapshot that are gone. What is behind a link that is still there is judged by itself too.
+func losses(files map[string]File, t Tree) (missing int, mass bool) {
+	type key struct {
+		name string
+		link bool
+	}
+	present := map[key]bool{}
+	var links []string
+	for _, f := range t.Files {
+		present[key{f.Name(), f.Mode == linkMode}] = true
+		if f.Mode == linkMode && !f.linked() {
+			links = append(links, f.Path)
+		}
+	}
+	var whole, linked tally
+	for _, f := range files {
+		// Claude Code removes old plans by itself.
+		if f.internal() || f.Path == serversPath || under(f.Path, "plans") || t.hides(f) {
+			continue
+		}
+		gone := !present[key{f.Name(), f.Mode == linkMode}]
+		whole.add(gone)
+		if f.linked() && slices.ContainsFunc(links, func(link string) bool { return under(f.Name(), link) }) {
+			linked.add(gone)
+		}
+	}
+	return whole.missing, whole.mass() || linked.mass()
+}
+
+func (t *tally) add(gone bool) {
+	t.total++
+	if gone {
+		t.missing++
+	}
 }
 
 // Log lists up to n snapshots, the newest first; with a path, only those that changed it.
@@ -136,7 +175,8 @@ func (r Repo) log(ctx context.Context, branch string, n int, path string) ([]Sna
 	}
 	args := []string{"log", "--format=%H %ct %s", "-n", strconv.Itoa(n), branch, "--"}
 	if path != "" {
-		args = append(args, stored(path))
+		args = append(args, stored(path), stored(linkedMarker+"/"+path), stored(linkedMarker+"/"+linkedMarker+"/"+path))
+		args = append(args, sealedPaths(path)...)
 	}
 	out, err := r.git(ctx, nil, args...)
 	for row := range strings.Lines(out) {

@@ -8,161 +8,205 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"waterbear/core/kind/claude"
 	"waterbear/core/machine/home"
 )
 
-// authored is the allow list: what a person wrote, and the memory that Claude wrote for them.
-var authored = strings.Fields(`*.md *.sh *.py *.js *.mjs settings.json settings.local.json keybindings.json
-	rules skills commands agents hooks scripts bin output-styles workflows themes agent-memory projects/*/memory`)
-
-// never are left out wherever they are.
-var never = strings.Fields(`.credentials.json .claude.json node_modules __pycache__ .venv .DS_Store`)
-
-// private are Claude Code's own folders, which not even a link leads into.
-var private = strings.Fields(`. projects backups sessions file-history history.jsonl paste-cache shell-snapshots session-env debug cache plugins`)
-
-// MaxFile is the largest file that is backed up.
-const MaxFile = 20 << 20
-
-// git's file modes.
-const (
-	plainMode = "100644"
-	execMode  = "100755"
-	linkMode  = "120000"
-)
-
-// emptyMarker stands for an empty folder, which git cannot hold and a clone needs.
-const emptyMarker = "\x00"
-
-// File is one file of a snapshot, by its path in Claude Code's folder.
-type File struct {
-	Path, Mode string
-	// Blob is git's id of its content.
-	Blob     string
-	size     int64
-	modified time.Time
-}
-
-// internal reports whether a file is part of a nested clone's own history, or a marker.
-func (f File) internal() bool {
-	return slices.Contains(strings.Split(f.Path, "/"), ".git") || path.Base(f.Path) == emptyMarker
-}
-
 // Tree is what is on disk now.
 type Tree struct {
-	dir   claude.Dir
 	Files []File
 	// Folders are worth watching for changes.
 	Folders []string
-	// TooBig are left out.
-	TooBig []string
+	Skipped []Skipped
+
+	dir claude.Dir
+	// servers is the content of serversPath, or serversErr why it is not known.
+	servers    []byte
+	serversErr error
 }
 
-// Scan lists the authored files without reading them.
-func Scan(dir claude.Dir) Tree {
-	t := Tree{dir: dir, Folders: []string{string(dir)}}
-	disk := os.DirFS(string(dir))
-	var roots []string
-	for _, pattern := range authored {
-		found, _ := fs.Glob(disk, pattern)
-		roots = append(roots, found...)
-	}
-	seen := map[string]bool{}
-	for i := 0; i < len(roots); i++ {
-		roots = append(roots, t.walk(roots[i], seen)...)
-	}
-	slices.SortFunc(t.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
-	return t
+// scanner walks one tree.
+type scanner struct {
+	Tree
+	// real is Claude Code's folder without links, and state is waterbear's own.
+	real, state string
 }
 
-// walk adds a path, and returns the targets of links that point elsewhere inside the folder.
-func (t *Tree) walk(name string, seen map[string]bool) (targets []string) {
-	info, err := os.Lstat(t.dir.Path(name))
-	if err != nil || seen[name] || slices.Contains(never, path.Base(name)) {
-		return nil
-	}
-	seen[name] = true
-	f := File{Path: name, Mode: plainMode, size: info.Size(), modified: info.ModTime()}
-	switch mode := info.Mode(); {
-	case mode.IsDir():
-		entries, _ := os.ReadDir(t.dir.Path(name))
-		if len(entries) == 0 {
-			t.Files = append(t.Files, File{Path: path.Join(name, emptyMarker), Mode: plainMode})
-		}
-		if !f.internal() {
-			t.Folders = append(t.Folders, t.dir.Path(name))
-		}
-		for _, entry := range entries {
-			targets = append(targets, t.walk(path.Join(name, entry.Name()), seen)...)
-		}
-		return targets
-	case mode&fs.ModeSymlink != 0:
-		f.Mode = linkMode
-		targets = t.inside(name)
-	case !mode.IsRegular():
-		return nil
-	case f.size > MaxFile:
-		t.TooBig = append(t.TooBig, name)
-		return nil
-	case mode&0o100 != 0:
-		f.Mode = execMode
-	}
-	t.Files = append(t.Files, f)
-	return targets
+// place is where a walk is.
+type place struct {
+	// name is the path in Claude Code's folder, and prefix has a linkedMarker for each link on the way.
+	name, prefix string
+	// through lists the folders that those links lead to.
+	through []string
+	budget  *budget
 }
 
-func (t *Tree) inside(link string) []string {
-	root, _ := filepath.EvalSymlinks(string(t.dir))
-	target, _ := filepath.EvalSymlinks(t.dir.Path(link))
-	name, err := filepath.Rel(root, target)
-	if top, _, _ := strings.Cut(name, "/"); err != nil || !filepath.IsLocal(name) || slices.Contains(private, top) {
-		return nil
+type budget struct{ files, bytes int64 }
+
+func (b *budget) spent() bool {
+	if b == nil {
+		return false
 	}
-	return []string{name}
+	return b.files > maxLinkedFiles || b.bytes > maxLinkedBytes
+}
+
+// Scan lists everything in Claude Code's folder that is worth keeping, without reading it.
+func (r Repo) Scan() Tree {
+	s := scanner{Tree: Tree{dir: r.Claude}}
+	s.real, _ = filepath.EvalSymlinks(string(r.Claude))
+	s.state, _ = filepath.EvalSymlinks(r.Home.State)
+	s.folder(place{name: "."})
+	s.servers, s.serversErr = claude.Servers(r.stateFile())
+	if s.servers != nil || s.serversErr != nil {
+		s.Files = append(s.Files, File{Path: serversPath, Mode: plainMode})
+	}
+	slices.SortFunc(s.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	return s.Tree
+}
+
+func (s *scanner) skip(name string, why Why) {
+	// A line for each transcript would hide the rest.
+	if top, _, _ := strings.Cut(name, "/"); why == OwnData && top != "plugins" {
+		name = top
+	}
+	if skipped := (Skipped{name, why}); len(s.Skipped) == 0 || s.Skipped[len(s.Skipped)-1] != skipped {
+		s.Skipped = append(s.Skipped, skipped)
+	}
+}
+
+func (s *scanner) folder(at place) {
+	if matchesAny([]string{"projects/*"}, at.name) { // it can hold thousands of transcripts
+		s.skip(at.name, OwnData)
+		at.name += "/memory"
+		s.entry(at)
+		return
+	}
+	entries, err := os.ReadDir(s.dir.Path(at.name))
+	marker := File{Path: at.prefix + path.Join(at.name, emptyMarker), Mode: plainMode}
+	switch {
+	case os.IsNotExist(err):
+	case err != nil:
+		s.skip(at.name, Unreadable)
+		return
+	case slices.ContainsFunc(entries, marksCache) && at.name != ".":
+		s.skip(at.name, Cache)
+		return
+	case len(entries) == 0 && at.name != ".":
+		s.Files = append(s.Files, marker)
+	}
+	if !strings.Contains(at.name+"/", ".git/") {
+		s.Folders = append(s.Folders, s.dir.Path(at.name))
+	}
+	for _, entry := range entries {
+		next := at
+		next.name = path.Join(at.name, entry.Name())
+		s.entry(next)
+	}
+}
+
+func marksCache(e fs.DirEntry) bool { return e.Name() == "CACHEDIR.TAG" || e.Name() == "pyvenv.cfg" }
+
+func (s *scanner) entry(at place) {
+	if at.budget.spent() {
+		return
+	}
+	if why := skips(at.name); why != "" {
+		s.skip(at.name, why)
+		return
+	}
+	info, err := os.Lstat(s.dir.Path(at.name))
+	switch {
+	case err != nil:
+	case at.budget != nil && info.Name() == ".git":
+		s.skip(at.name, LinkedGit)
+	case info.Mode()&fs.ModeSymlink != 0:
+		s.Files = append(s.Files, File{Path: at.prefix + at.name, Mode: linkMode, size: info.Size(), modified: info.ModTime()})
+		s.follow(at)
+	default:
+		s.add(at, info)
+	}
+}
+
+func (s *scanner) add(at place, info fs.FileInfo) {
+	if at.budget != nil {
+		at.budget.files++
+		at.budget.bytes += min(info.Size(), maxFile)
+	}
+	switch {
+	case info.IsDir():
+		s.folder(at)
+	case !info.Mode().IsRegular():
+	case info.Size() > maxFile:
+		s.skip(at.name, TooBig)
+	default:
+		s.Files = append(s.Files, File{Path: at.prefix + at.name, Mode: modeOf(info), size: info.Size(), modified: info.ModTime()})
+	}
+}
+
+func modeOf(info fs.FileInfo) string {
+	if info.Mode()&0o100 != 0 {
+		return execMode
+	}
+	return plainMode
+}
+
+// follow adds what is behind a link that leads out of the folder: all of it or, past the limit, none.
+func (s *scanner) follow(at place) {
+	target, err := filepath.EvalSymlinks(s.dir.Path(at.name))
+	info, unknown := os.Stat(target)
+	holds := func(folder string) bool { return folder != "" && under(folder, strings.TrimSuffix(target, "/")) }
+	switch {
+	case err != nil || unknown != nil || under(target, s.real):
+		return
+	case skips(filepath.Base(target)) == Credential:
+		s.skip(at.name, Credential)
+		return
+	case holds(s.real) || holds(s.state) || slices.ContainsFunc(at.through, holds):
+		s.skip(at.name, LoopedLink)
+		return
+	}
+	at.prefix += linkedMarker + "/"
+	at.through = append(slices.Clone(at.through), target)
+	if at.budget != nil {
+		s.add(at, info)
+		return
+	}
+	before := s.Tree
+	at.budget = &budget{}
+	s.add(at, info)
+	if at.budget.spent() {
+		s.Tree = before
+		s.skip(at.name, HugeLink)
+	} else if !info.IsDir() {
+		s.Folders = append(s.Folders, target)
+	}
 }
 
 // Stamp changes when any file does.
 func (t Tree) Stamp() string {
 	var all strings.Builder
+	all.Write(t.servers)
 	for _, f := range t.Files {
 		fmt.Fprintln(&all, f.Path, f.Mode, f.size, f.modified.UnixNano())
 	}
 	return home.Tag(all.String())
 }
 
+// hides reports whether a file may still be there, though it was not looked at.
+func (t Tree) hides(f File) bool {
+	return slices.ContainsFunc(t.Skipped, func(s Skipped) bool { return !s.Expected() && under(f.Name(), s.Path) })
+}
+
 func (t Tree) read(f File) ([]byte, error) {
 	switch {
+	case f.Path == serversPath:
+		return t.servers, t.serversErr
 	case path.Base(f.Path) == emptyMarker:
 		return nil, nil
 	case f.Mode == linkMode:
-		target, err := os.Readlink(t.dir.Path(f.Path))
+		target, err := os.Readlink(t.dir.Path(f.Name()))
 		return []byte(target), err
 	}
-	return os.ReadFile(t.dir.Path(f.Path))
-}
-
-// stored is a path as git holds it. git refuses .git in a tree, so that, the marker and any
-// name that starts with % get a % in front.
-func stored(name string) string {
-	parts := strings.Split(name, "/")
-	for i, part := range parts {
-		if strings.EqualFold(part, ".git") || strings.HasPrefix(part, "%") || part == emptyMarker {
-			parts[i] = "%" + strings.TrimPrefix(part, emptyMarker)
-		}
-	}
-	return strings.Join(parts, "/")
-}
-
-func unstored(name string) string {
-	parts := strings.Split(name, "/")
-	for i, part := range parts {
-		parts[i] = strings.TrimPrefix(part, "%")
-		if part == "%" {
-			parts[i] = emptyMarker
-		}
-	}
-	return strings.Join(parts, "/")
+	return os.ReadFile(t.dir.Path(f.Name()))
 }

@@ -2,8 +2,13 @@ package chores
 
 import (
 	"context"
-	"log/slog"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"waterbear/core"
@@ -50,9 +55,9 @@ func (c *Chores) backUp(ctx context.Context) {
 		}
 		if b.changed.Taken() || time.Now().After(b.next) {
 			began := time.Now()
-			tree := backup.Scan(dir)
+			tree := repo.Scan()
 			b.next = began.Add(time.Since(began) * 10000) // so scanning a large folder takes 0.01% of a core
-			c.Files.Set(key, func(string) { b.changed.Raise(); c.backups.Raise() }, append(tree.Folders[:min(len(tree.Folders), mostWatched)], repo.Dir())...)
+			c.watch(key, repo, b, tree)
 			c.snapshot(ctx, repo, b, tree)
 		}
 		c.Board.Problem("deleted "+string(dir), repo.Alarm())
@@ -65,22 +70,59 @@ func (c *Chores) snapshot(ctx context.Context, repo backup.Repo, b *backedUp, tr
 		return
 	}
 	if stamp != b.taken {
-		_, err := repo.Take(ctx, tree)
+		result, err := repo.Take(ctx, tree)
+		c.Board.Problem("backup", core.Describe("The backup failed, and is being tried again: ", err))
+		if err != nil {
+			b.next = time.Time{}
+			return
+		}
 		b.taken = stamp
-		c.Board.Problem("backup", core.Describe("The backup failed: ", err))
+		c.nameSkipped(repo, result.Skipped)
 	}
 	// Only one folder can have the mirror, and that is the user's main one.
 	if repo.Remote == "" || repo.Claude != claude.DirOf(c.Env) || stamp == b.pushed || repo.Alarm() != "" || time.Now().Before(b.retry) {
 		return
 	}
-	left, err := repo.Mirror(ctx, tree, false)
-	c.Board.SetProblem("mirror", core.Describe("The mirror was not updated: ", err))
-	if err != nil {
-		b.retry = time.Now().Add(2 * time.Minute)
+	err := repo.Mirror(ctx, tree, false)
+	switch {
+	case errors.Is(err, backup.ErrNoKey):
+		c.Board.Problem("mirror", core.Describe("The backup is only local: ", err))
 		return
+	case err != nil:
+		b.retry = time.Now().Add(2 * time.Minute)
+		b.next = b.retry
+	default:
+		b.pushed = stamp
 	}
-	b.pushed = stamp
-	for _, file := range left {
-		slog.Info("left out of the mirror", "path", file.Path, "why", file.Why)
+	c.Board.SetProblem("mirror", core.Describe("The mirror was not updated: ", err))
+}
+
+// nameSkipped tells a person, once, of something that they would expect to be backed up.
+func (c *Chores) nameSkipped(repo backup.Repo, skipped []backup.Skipped) {
+	file := filepath.Join(repo.Dir(), "waterbear-skipped")
+	told, _ := os.ReadFile(file)
+	var all, news []string
+	for _, s := range skipped {
+		if line := fmt.Sprintf("%s (%s)", core.Line(s.Path), s.Why); !s.Expected() && s.Why != backup.LinkedGit {
+			all = append(all, line)
+			if !slices.Contains(strings.Split(string(told), "\n"), line) {
+				news = append(news, line)
+			}
+		}
 	}
+	if len(news) > 0 {
+		c.Board.Alert(core.Event{Text: core.Text(core.Excerpt("Not backed up: "+strings.Join(news, ", "), 400))})
+		_ = home.Refresh(file, []byte(strings.Join(all, "\n"))) // at worst, it is said again
+	}
+}
+
+// watch ignores Claude Code's own data, which changes at every turn.
+func (c *Chores) watch(key string, repo backup.Repo, b *backedUp, tree backup.Tree) {
+	folders := slices.Clone(tree.Folders[:min(len(tree.Folders), mostWatched)])
+	c.Files.Set(key, func(changed string) {
+		if repo.Concerns(changed) {
+			b.changed.Raise()
+			c.backups.Raise()
+		}
+	}, append(folders, repo.Dir())...)
 }
