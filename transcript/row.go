@@ -3,7 +3,6 @@ package transcript
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
 
@@ -147,65 +146,6 @@ func (r *Row) brief() string {
 		return ""
 	}
 	return r.Text() + r.notes.Str
-}
-
-const (
-	planOpening = "Implement the following plan:"
-	interrupted = "[Request interrupted"
-)
-
-var pasteTag = regexp.MustCompile(`</?pasted_content[^>]*>`)
-
-// notProse opens user text that Claude Code wrote itself.
-var notProse = []string{
-	"<command-", "<local-command-", "<bash-", "<ide_", "<system-reminder>", "<task-notification>",
-	"<fork-source>", interrupted, "Caveat: The messages below", "[waterbear] ",
-}
-
-// Typed returns the words that a person typed in this row, or "".
-func (r *Row) Typed() string {
-	automatic := r.Origin != "" && r.Origin != "human"
-	if r.Type != "user" || r.Meta || r.Sidechain || r.Summary || automatic {
-		return ""
-	}
-	texts, toolResult := r.texts()
-	if toolResult {
-		return ""
-	}
-	var prose []string
-	for _, text := range texts {
-		if strings.Contains(text, "<pasted_content") {
-			text = pasteTag.ReplaceAllString(text, "")
-		}
-		text = strings.TrimSpace(text)
-		machine := r.Source != "typed" && strings.HasPrefix(text, planOpening)
-		for _, prefix := range notProse {
-			machine = machine || strings.HasPrefix(text, prefix)
-		}
-		if !machine && text != "" {
-			prose = append(prose, text)
-		}
-	}
-	return strings.Join(prose, "\n")
-}
-
-// Prompt returns the text of a row that starts or joins a turn, whoever sent it.
-func (r *Row) Prompt() (string, bool) {
-	switch {
-	case r.Sidechain:
-		return "", false
-	case r.Type == "attachment":
-		if r.attachment.Get("type").Str != "queued_command" {
-			return "", false
-		}
-		return r.attachment.Get("prompt").String(), true
-	case r.Type != "user":
-		return "", false
-	case r.Origin != "" || r.Source != "":
-		return r.Text(), true
-	}
-	text := r.Typed()
-	return text, text != ""
 }
 
 // Tool is a call that an assistant row makes.

@@ -72,7 +72,7 @@ func (t *Tail) Add(r *Row) {
 	case strings.HasPrefix(text, "<local-command-stdout>Login successful"):
 		t.LoginAt = r.Time()
 	case strings.HasPrefix(text, "<command-name>"):
-		t.Command = keep(r.command())
+		t.Command = keep(commandIn(text))
 	case strings.HasPrefix(text, "<local-command-stdout>Set model to"):
 		t.nameModel(r)
 	case r.Subtype == "bridge_status":
@@ -117,16 +117,6 @@ func (t *Tail) nameModel(r *Row) {
 	}
 	t.NamedModel = strings.TrimSpace(name)
 	t.NamedAt = r.Time()
-}
-
-// command is the local command in a row, as it was typed.
-func (r *Row) command() string {
-	between := func(tag string) string {
-		_, rest, _ := strings.Cut(r.brief(), "<"+tag+">")
-		value, _, _ := strings.Cut(rest, "</"+tag+">")
-		return value
-	}
-	return between("command-name") + " " + between("command-args")
 }
 
 func (t *Tail) reply(r *Row) {

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"bytes"
+	"cmp"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -13,12 +14,22 @@ type Reply struct {
 	ID, Request, Model string
 	Time               time.Time
 	Tokens             Tokens
+	// Relayed marks a subagent's reply that an older version wrote only into its parent's transcript.
+	Relayed bool
 }
 
 var userType = []byte(`"type":"user"`)
 
 // usageRow is decoded in one pass, which on the text of a reply is several times faster than Row.
 type usageRow struct {
+	replyRow
+	// Data is that of a progress row.
+	Data struct {
+		Message replyRow `json:"message"`
+	} `json:"data"`
+}
+
+type replyRow struct {
 	Type      string `json:"type"`
 	RequestID string `json:"requestId"`
 	Timestamp string `json:"timestamp"`
@@ -47,9 +58,14 @@ func (f File) Replies(from int64, visit func(Reply)) (int64, error) {
 		if bytes.HasPrefix(b, bulky[0]) || bytes.Contains(b[:min(len(b), opening)], userType) || json.Unmarshal(b, r) != nil {
 			return true
 		}
-		if m := r.Message; r.Type == "assistant" && m.Model != synthetic && m.Usage != (usage{}) {
-			at, _ := time.Parse(time.RFC3339, r.Timestamp)
-			visit(Reply{m.ID, r.RequestID, m.Model, at, Tokens(m.Usage)})
+		row := &r.replyRow
+		relayed := r.Type == "progress"
+		if relayed {
+			row = &r.Data.Message
+		}
+		if m := row.Message; row.Type == "assistant" && m.Model != synthetic && m.Usage != (usage{}) {
+			at, _ := time.Parse(time.RFC3339, cmp.Or(row.Timestamp, r.Timestamp))
+			visit(Reply{m.ID, row.RequestID, m.Model, at, Tokens(m.Usage), relayed})
 		}
 		return true
 	})

@@ -33,12 +33,21 @@ func (c *cli) auditCommand() *cobra.Command {
 }
 
 func (c *cli) auditLines(r audit.Report) (lines []string) {
-	for _, f := range r.Findings {
-		lines = append(lines, c.Bold(fmt.Sprintf("%s:%d:", look.Path(f.File, c.User), f.Line))+" "+core.Line(f.Text))
+	add := func(findings []audit.Finding) {
+		for _, f := range findings {
+			lines = append(lines, c.Bold(fmt.Sprintf("%s:%d:", look.Path(f.File, c.User), f.Line))+" "+core.Line(f.Text))
+		}
 	}
-	if len(lines) == 0 {
+	add(r.Findings)
+	switch {
+	case len(r.Likely) > 0 && len(lines) > 0:
+		lines = append(lines, "", "Likely, but not certain:")
+	case len(r.Likely) > 0:
+		lines = append(lines, "Nothing is certainly wrong. Likely:")
+	case len(lines) == 0:
 		lines = append(lines, "No problems found.")
 	}
+	add(r.Likely)
 	total := 0
 	var rows [][]string
 	for _, load := range r.Loaded {

@@ -39,6 +39,9 @@ func runHidden(ctx context.Context, args []string) (handled bool, err error) {
 	case len(args) == 1 && args[0] == integration.Command:
 		journalLater()
 		return true, nil
+	case len(args) == 1 && args[0] == integration.RouteCommand:
+		routeElsewhere()
+		return true, nil
 	case len(args) == 2 && args[0] == service.WatchdogCommand:
 		service.Watchdog(ctx, home.Home{State: args[1]})
 		return true, nil

@@ -8,13 +8,36 @@ import (
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/kind/claudecode"
+	"waterbear/core/machine/config"
+	"waterbear/core/machine/home"
 	"waterbear/core/machine/store"
 )
 
-// hook never fails and never prints: Claude Code would take either as a decision.
+// hook never fails, and prints only what routing has to say: Claude Code takes either as a decision.
 func hook(ctx context.Context, s store.Store) {
 	env := core.ParseEnv(os.Environ())
-	leaveHook(ctx, s, env, claudecode.ReadCall(os.Stdin, env).Hook())
+	call := claudecode.ReadCall(os.Stdin, env)
+	leaveHook(ctx, s, env, call.Hook())
+	route(call, env, true)
+}
+
+// routeElsewhere is the hook in the user's own settings. A body has its footer from its own hook.
+func routeElsewhere() {
+	env := core.ParseEnv(os.Environ())
+	route(claudecode.ReadCall(os.Stdin, env), env, env.Get(core.LaunchVariable) == "")
+}
+
+func route(call claudecode.Call, env core.Env, withFooter bool) {
+	h, err := home.Find(env)
+	if err != nil || !call.Routable() {
+		return
+	}
+	settings, _ := config.Load(h) // with a mistake, the last good settings
+	answer := call.Route(settings.Routing.Routes())
+	if answer == nil && withFooter && settings.Routing.Footer {
+		answer = call.Footer()
+	}
+	_, _ = os.Stdout.Write(answer) // Claude Code may have stopped listening
 }
 
 // leaveHook stores a hook for the guard or, on a full disk, hands it over.

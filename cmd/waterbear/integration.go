@@ -22,10 +22,10 @@ func (c *cli) integrationCommand() *cobra.Command {
 	member := func(name, short string, wire *bool) *cobra.Command {
 		return c.reports(command(name, short, "waterbear integration "+name, 0, 0, func(*cobra.Command, []string) error { return c.integrate(wire) }))
 	}
-	return family("integration install|status|uninstall", "Wire the journal's hook for sessions that are not agents", "waterbear integration install",
-		member("install", "Add the hook to settings.json", new(true)),
-		member("status", "Say whether the hook is there", nil),
-		member("uninstall", "Remove the hook, and nothing else", new(false)))
+	return family("integration install|status|uninstall", "Wire the journal and routing for sessions that are not agents", "waterbear integration install",
+		member("install", "Add the hooks to settings.json", new(true)),
+		member("status", "Say whether the hooks are there", nil),
+		member("uninstall", "Remove the hooks, and nothing else", new(false)))
 }
 
 // integrate only reports when wire is nil.
@@ -43,12 +43,12 @@ func (c *cli) integrate(wire *bool) error {
 		return err
 	}
 	return show(&c.output, r, func() error {
-		lines := []string{fmt.Sprintf("The journal's hook is %s in %s.", r.Status, look.Path(r.File, c.User))}
+		lines := []string{fmt.Sprintf("The integration is %s in %s.", r.Status, look.Path(r.File, c.User))}
 		if r.Status == integration.Outdated {
-			lines = append(lines, "It runs another copy of waterbear. Update it with: waterbear integration install")
+			lines = append(lines, "It lacks a hook, or runs another copy of waterbear. Update it with: waterbear integration install")
 		}
 		if r.Status == integration.Current && c.Settings().Journal.Folder == "" {
-			lines = append(lines, "It does nothing yet, since "+journal.ErrOff.Error())
+			lines = append(lines, "It writes no notes yet, since "+journal.ErrOff.Error())
 		}
 		return c.print(lines...)
 	})

@@ -59,9 +59,9 @@ func (a Archive) Conversations(query string) ([]core.Conversation, error) {
 }
 
 // Usage counts tokens from a time on.
-func (a Archive) Usage(since time.Time) ([]usage.Row, error) {
+func (a Archive) Usage(since time.Time, bySubagent bool) ([]usage.Row, error) {
 	all, err := a.Store.LoadAll()
-	meter := usage.Meter{Since: since}
+	meter := usage.Meter{Since: since, Split: bySubagent}
 	for _, dir := range claude.DirsOf(a.Env, all.Agents) {
 		meter.Read(dir)
 	}

@@ -25,8 +25,8 @@ import (
 
 // Request is one turn's call to the model. Side calls, such as for a title, are not kept.
 type Request struct {
-	Time    time.Time
-	Session string
+	Time           time.Time
+	Session, Model string
 	// Prompt is empty when the call only carries a tool's result.
 	Prompt string
 	// History is the JSON of every message.
@@ -83,9 +83,13 @@ func (a *API) Release() {
 	a.released = make(chan struct{})
 }
 
+// modelHeader carries a request's model to where it is logged.
+const modelHeader = "Mock-Model"
+
 func (a *API) serve(w http.ResponseWriter, r *http.Request) {
 	raw, _ := io.ReadAll(r.Body)
 	body := gjson.ParseBytes(raw)
+	r.Header.Set(modelHeader, body.Get("model").Str)
 	path := r.URL.Path
 	switch {
 	case r.Method == http.MethodConnect && a.cloud != nil:
@@ -136,7 +140,7 @@ func (a *API) turn(r *http.Request, session string, messages gjson.Result, side 
 		return Reply{Text: map[bool]string{true: `{"title":"Mock title"}`, false: "run the tests"}[side]}, func() {}
 	}
 	a.mu.Lock()
-	a.requests = append(a.requests, Request{time.Now(), session, prompt, messages.Raw})
+	a.requests = append(a.requests, Request{time.Now(), session, r.Header.Get(modelHeader), prompt, messages.Raw})
 	released := a.released
 	a.mu.Unlock()
 	reply = a.decide(prompt)

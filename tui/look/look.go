@@ -243,7 +243,11 @@ func (t Theme) Findings(findings []core.Finding, width int) (lines []string) {
 // Usage lays out one grouping of tokens as a table with bars.
 func (t Theme) Usage(title string, rows []usage.Row, width int) []string {
 	var most int64 = 1
+	label := 24
 	for _, r := range rows {
+		if r.Subagent != "" {
+			label = 36
+		}
 		most = max(most, r.Sum)
 	}
 	const roomy = 98
@@ -254,7 +258,7 @@ func (t Theme) Usage(title string, rows []usage.Row, width int) []string {
 		if bar == "" {
 			bar = "▏"
 		}
-		table = append(table, []string{Fit(r.Label(), 24), cell(r.Input, 7), cell(r.Output, 7), cell(r.CacheWrite, 11), cell(r.CacheRead, 10), t.Bold(cell(r.Sum, 7)), t.Accent(bar)})
+		table = append(table, []string{Fit(r.Label(), label), cell(r.Input, 7), cell(r.Output, 7), cell(r.CacheWrite, 11), cell(r.CacheRead, 10), t.Bold(cell(r.Sum, 7)), t.Accent(bar)})
 	}
 	for i, row := range table {
 		if width > 0 && width < roomy {

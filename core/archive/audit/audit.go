@@ -3,12 +3,14 @@ package audit
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"waterbear/core/kind/claude"
 	"waterbear/core/machine/home"
@@ -31,24 +33,29 @@ type Load struct {
 
 // Report is the result of an audit.
 type Report struct {
+	// Findings are certain. Likely ones rest on a reading of prose, or on what another project may provide.
 	Findings []Finding `json:"findings"`
+	Likely   []Finding `json:"likely"`
 	Loaded   []Load    `json:"loaded"`
 }
 
 type auditor struct {
 	Report
 	home    home.Home
+	dir     claude.Dir
 	project string
 	// commands holds the names of skills and commands, which are invoked alike.
 	commands, agents map[string]bool
 	references       []reference
-	read             map[string]bool
+	// pluginsMissing is set if a plugin is switched on whose files are not here, so that its names are not known.
+	pluginsMissing bool
+	read           map[string]bool
 }
 
 // Run audits the user's folder, together with one project's.
 func Run(h home.Home, dir claude.Dir, project string) Report {
 	a := auditor{
-		Report: Report{Findings: []Finding{}, Loaded: []Load{}}, home: h, project: project,
+		Report: Report{Findings: []Finding{}, Likely: []Finding{}, Loaded: []Load{}}, home: h, dir: dir, project: project,
 		commands: setOf(builtinCommands), agents: setOf(builtinAgents), read: map[string]bool{},
 	}
 	for _, root := range slices.Compact([]string{string(dir), filepath.Join(project, ".claude")}) {
@@ -64,12 +71,17 @@ func Run(h home.Home, dir claude.Dir, project string) Report {
 		a.memory(filepath.Join(dir.Projects(), index), strings.HasPrefix(index, claude.ProjectName(project)+"/"))
 	}
 	a.resolve()
-	slices.SortFunc(a.Findings, func(x, y Finding) int {
-		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.Text, y.Text))
-	})
-	a.Findings = slices.Compact(a.Findings)
+	a.Findings = sorted(a.Findings)
+	a.Likely = sorted(a.Likely)
 	slices.SortStableFunc(a.Loaded, func(x, y Load) int { return y.Bytes - x.Bytes })
 	return a.Report
+}
+
+func sorted(findings []Finding) []Finding {
+	slices.SortFunc(findings, func(x, y Finding) int {
+		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.Text, y.Text))
+	})
+	return slices.Compact(findings)
 }
 
 func setOf(words string) map[string]bool {
@@ -84,6 +96,18 @@ func (a *auditor) find(file string, line int, text string) {
 	a.Findings = append(a.Findings, Finding{file, line, text})
 }
 
+func (a *auditor) suspect(file string, line int, text string) {
+	a.Likely = append(a.Likely, Finding{file, line, text})
+}
+
+func (a *auditor) report(certain bool, file string, line int, text string) {
+	if certain {
+		a.find(file, line, text)
+	} else {
+		a.suspect(file, line, text)
+	}
+}
+
 // open reads a file once, with CRLF as plain newlines. A file that is not there is no fault here.
 func (a *auditor) open(path string) (string, bool) {
 	if a.read[path] {
@@ -91,7 +115,7 @@ func (a *auditor) open(path string) (string, bool) {
 	}
 	a.read[path] = true
 	text, err := home.ReadText(path)
-	if err != nil && !os.IsNotExist(err) {
+	if err != nil && !os.IsNotExist(err) && !errors.Is(err, syscall.ENOTDIR) {
 		a.find(path, 1, fmt.Sprintf("it cannot be read: %v", err))
 	}
 	a.checkLink(path)
@@ -129,18 +153,20 @@ func (a *auditor) folder(root string) {
 		a.instructions(path, true)
 	}
 	for _, path := range a.markdown(filepath.Join(root, "output-styles"), 0) {
-		a.definition(path, "", nil)
+		if text, ok := a.open(path); ok {
+			a.frontMatter(path, text)
+		}
 	}
 	for _, path := range a.markdown(filepath.Join(root, "commands"), deepest) {
-		a.definition(path, stem(path), a.commands)
+		a.command(path, stem(path))
 	}
 	for _, path := range a.markdown(filepath.Join(root, "agents"), deepest) {
-		a.definition(path, stem(path), a.agents)
+		a.agent(path)
 	}
+	a.workflows(filepath.Join(root, "workflows"))
 	skills, _ := os.ReadDir(filepath.Join(root, "skills"))
 	for _, skill := range skills {
-		a.checkLink(filepath.Join(root, "skills", skill.Name()))
-		a.definition(filepath.Join(root, "skills", skill.Name(), "SKILL.md"), skill.Name(), a.commands)
+		a.skill(filepath.Join(root, "skills", skill.Name()))
 	}
 }
 

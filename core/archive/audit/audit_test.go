@@ -19,7 +19,7 @@ func audit(t *testing.T, save func(string) string, files map[string]string) (fin
 		}
 	}
 	r = Run(home.Home{User: user}, claude.Dir(user+"/.claude"), user+"/proj")
-	for _, f := range r.Findings {
+	for _, f := range sorted(slices.Concat(r.Findings, r.Likely)) {
 		findings = append(findings, strings.ReplaceAll(fmt.Sprintf("%s:%d %s", f.File, f.Line, f.Text), user+"/", ""))
 	}
 	return findings, r
@@ -56,7 +56,7 @@ func TestRotIsFoundWithFileAndLine(t *testing.T) {
 	for _, save := range []func(string) string{asTyped, onWindows} {
 		got, _ := audit(t, save, map[string]string{
 			".claude/CLAUDE.md":                   "# Rules\n@~/gone.md\nUse the `old-deploy` skill.\nAsk the code-critic agent.\nRun `/ship` last.\n## Skills\n- `listed`: does things\n",
-			".claude/agents/a.md":                 "---\nname: a\nskills: [lost]\n---\n",
+			".claude/agents/a.md":                 "---\nname: a\nskills: [lost]\ndescription: d\n---\n",
 			".claude/agents/b.md":                 "---\nname: b\n",
 			".claude/commands/c.md":               "---\nname: c\ndescription: \"open\n---\n",
 			".claude/settings.json":               "{\"hooks\":{\"Stop\":[{\"hooks\":[\n{\"command\":\"python3 ~/.claude/hooks/gone.py\"}]}]}}",
@@ -73,4 +73,28 @@ func TestRotIsFoundWithFileAndLine(t *testing.T) {
 			t.Errorf("got:\n%s", strings.Join(got, "\n"))
 		}
 	}
+}
+
+func TestWhatIsCertainIsKeptFromWhatIsLikely(t *testing.T) {
+	_, r := audit(t, asTyped, map[string]string{
+		".claude/workflows/a.js":   `export const meta = { name: "shipit" };`,
+		".claude/skills/README.md": "My skills.",
+		".claude/CLAUDE.md": "Run `/shipit` to release.\nUse plural nouns: `/cats`, `/dogs`.\nInvoke a skill with `/skill-name`.\n" +
+			"For example, a `photo-resizer` skill could do this.\n## Sub-agents (delegate to these)\n- **ghost-writer**: all copy.\n- **Note**: be brief.\n" +
+			"Write notes to ~/.claude/docs/today.md, and see ~/.claude/skills/<name>/SKILL.md.\n",
+		".claude/skills/mine/SKILL.md": "---\ndescription: Mine\n---\nRun `~/.claude/scripts/tool.sh`, then read [more](references/gone.md).\nSee [it](docs/plan.md), and the `local-only` skill.\n",
+		".claude/skills/flat.md":       "---\ndescription: Flat\n---\n",
+		".claude/agents/nodesc.md":     "---\nname: nodesc\n---\n",
+		".claude/agents/typo.md":       "---\nname: typo\ndescription: d\nmodel: hiaku\n---\n",
+		".claude/agents/own.md":        "---\nname: own\ndescription: d\nmodel: us.anthropic.claude-haiku-5\n---\n",
+		".claude/hooks/inert.sh":       "true",
+		".claude/settings.json":        `{"hooks":{"Stop":[{"hooks":[{"command":"~/.claude/hooks/inert.sh"},{"command":"sh ~/.claude/hooks/inert.sh"}]}]}}`,
+	})
+	expect := func(findings []Finding, words ...string) {
+		if !slices.EqualFunc(findings, words, func(f Finding, word string) bool { return strings.Contains(f.Text, word) }) {
+			t.Errorf("got %v, want %v", findings, words)
+		}
+	}
+	expect(r.Findings, "ghost-writer", "no description", "did you mean haiku", "not executable", "not loaded", "gone.md", "tool.sh")
+	expect(r.Likely, "docs/plan.md", "local-only")
 }

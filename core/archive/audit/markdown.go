@@ -31,10 +31,13 @@ var (
 type front struct {
 	Name        string    `yaml:"name"`
 	Description yaml.Node `yaml:"description"`
+	Model       yaml.Node `yaml:"model"`
 	Paths       yaml.Node `yaml:"paths"`
 	Skills      yaml.Node `yaml:"skills"`
 	Agent       yaml.Node `yaml:"agent"`
 	Hidden      yaml.Node `yaml:"disable-model-invocation"`
+	// present is set if the file has front matter, and broken if that cannot be read.
+	present, broken bool
 }
 
 func (a *auditor) frontMatter(path, text string) (f front) {
@@ -42,9 +45,11 @@ func (a *auditor) frontMatter(path, text string) (f front) {
 	if strings.TrimSpace(first) != "---" {
 		return f
 	}
+	f.present = true
 	matter, _, closed := strings.Cut("\n"+rest, "\n---")
 	if !closed {
 		a.find(path, 1, "the front matter is never closed with ---")
+		f.broken = true
 		return f
 	}
 	err := yaml.Unmarshal([]byte(matter), &f)
@@ -60,6 +65,7 @@ func (a *auditor) frontMatter(path, text string) (f front) {
 		return fmt.Sprintf("%s: %q", m[1], m[2])
 	})
 	if err = yaml.Unmarshal([]byte(quoted), &f); err != nil {
+		f.broken = true
 		line := 1
 		if m := yamlLine().FindStringSubmatch(err.Error()); m != nil {
 			_, _ = fmt.Sscan(m[1], &line)
@@ -107,7 +113,8 @@ func (a *auditor) instructions(path string, always bool) {
 	if filepath.Ext(path) != ".md" {
 		return
 	}
-	a.mentions(path, text)
+	a.mentions(path, text, true)
+	a.paths(path, text)
 	for n, line := range prose(text) {
 		for _, m := range importPath().FindAllStringSubmatch(codeSpan().ReplaceAllString(line, ""), -1) {
 			name, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimRight(m[1], ".,;:!?)"), `\ `, " "), "#")
@@ -115,34 +122,10 @@ func (a *auditor) instructions(path string, always bool) {
 			if home.Stamp(target) != "" && filepath.Ext(target) != "" {
 				a.instructions(target, always)
 			} else if home.Stamp(target) == "" && fileLike().MatchString(name) { // and not a @handle or an @scope/package
-				a.find(path, n, "it imports "+name+", which does not exist")
+				a.report(!isPlaceholder(name) && !exampleCue().MatchString(line), path, n, "it imports "+name+", which does not exist")
 			}
 		}
 	}
-}
-
-// definition checks a skill, command, agent or style, and adds its name to those that exist.
-func (a *auditor) definition(path, name string, names map[string]bool) {
-	text, ok := a.open(path)
-	if !ok {
-		return
-	}
-	f := a.frontMatter(path, text)
-	if names == nil {
-		return
-	}
-	names[strings.ToLower(name)] = true
-	names[strings.ToLower(f.Name)] = true
-	if f.Description.Value != "" && f.Hidden.Value != "true" {
-		a.Loaded = append(a.Loaded, Load{path, len(name) + len(f.Description.Value), "description"})
-	}
-	for _, node := range append(f.Skills.Content, &f.Skills) {
-		for skill := range strings.FieldsFuncSeq(node.Value, func(r rune) bool { return strings.ContainsRune("[], ", r) }) {
-			a.refer(path, node.Line, aSkill, skill)
-		}
-	}
-	a.refer(path, f.Agent.Line, anAgent, f.Agent.Value)
-	a.mentions(path, text)
 }
 
 // memory checks an index of memories, of which the first 200 lines are loaded in its own project.

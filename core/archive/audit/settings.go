@@ -37,20 +37,39 @@ func (a *auditor) settings(path string) {
 	})
 	for _, command := range commands {
 		for _, script := range a.scripts(command.Str, strings.HasPrefix(path, a.project+"/.claude/") && a.project != a.home.User) {
-			if home.Stamp(script) == "" {
-				a.find(path, lineOf(command), "it runs "+script+", which does not exist")
+			info, err := os.Stat(script.path)
+			if err != nil {
+				a.find(path, lineOf(command), "it runs "+script.path+", which does not exist")
+			} else if script.direct && info.Mode()&0o111 == 0 {
+				a.find(path, lineOf(command), "it runs "+script.path+", which is not executable; run chmod +x on it")
 			}
 		}
 	}
 	agent := gjson.Get(text, "agent")
-	a.refer(path, lineOf(agent), anAgent, agent.Str)
+	a.refer(reference{path, lineOf(agent), anAgent, agent.Str, true})
+	model := gjson.Get(text, "model")
+	a.model(path, lineOf(model), model.Str)
+	gjson.Get(text, "enabledPlugins").ForEach(func(id, on gjson.Result) bool {
+		name, market, _ := strings.Cut(id.Str, "@")
+		absent := home.Stamp(a.dir.Path("plugins", "cache", market, name)) == ""
+		if on.Bool() && absent {
+			a.pluginsMissing = true
+		}
+		return true
+	})
+}
+
+// script is a file that a command runs: directly, or through an interpreter.
+type script struct {
+	path   string
+	direct bool
 }
 
 var runners = strings.Fields(`sh bash zsh python python3 node bun deno ruby perl uv run npx tsx env exec source . osascript`)
 
 // scripts lists the files that a shell command runs. It leaves out any that it cannot be sure
 // of: behind an unknown variable or a test, or relative to a project that may not be this one.
-func (a *auditor) scripts(command string, inProject bool) (files []string) {
+func (a *auditor) scripts(command string, inProject bool) (files []script) {
 	words, _ := shellquote.Split(command)
 	if slices.ContainsFunc(words, func(w string) bool {
 		return w == "[" || w == "[[" || w == "test" || w == "if" || w == "cd" || w == "-c"
@@ -58,11 +77,15 @@ func (a *auditor) scripts(command string, inProject bool) (files []string) {
 		return nil
 	}
 	running := true
+	direct := true
 	for _, w := range words {
 		switch {
 		case w == "&&" || w == "||" || w == "|" || w == ";":
 			running = true
-		case !running || slices.Contains(runners, filepath.Base(w)) || strings.HasPrefix(w, "-") || strings.Contains(w, "="):
+			direct = true
+		case running && slices.Contains(runners, filepath.Base(w)):
+			direct = false
+		case !running || strings.HasPrefix(w, "-") || strings.Contains(w, "="):
 		default:
 			running = strings.HasSuffix(w, ";")
 			path := os.Expand(strings.TrimSuffix(w, ";"), func(name string) string {
@@ -77,8 +100,9 @@ func (a *auditor) scripts(command string, inProject bool) (files []string) {
 			relative := inProject && strings.Contains(path, "/")
 			isPath := rooted || relative
 			if isPath && !strings.ContainsAny(path, "$*`@") {
-				files = append(files, a.home.Expand(path, a.project))
+				files = append(files, script{a.home.Expand(path, a.project), direct})
 			}
+			direct = true
 		}
 	}
 	return files

@@ -1,4 +1,4 @@
-// Package integration wires the journal's hook into the user's settings.json, for sessions that
+// Package integration wires the journal's and routing's hooks into the user's settings.json, for sessions that
 // are not bodies. It edits the text in place, so that other keys and their order stay as they are.
 package integration
 
@@ -22,25 +22,42 @@ import (
 	"waterbear/core/machine/home"
 )
 
-// Command is the hidden command that the hook runs.
-const Command = "_journal"
+// The hidden commands that the hooks run.
+const (
+	Command      = "_journal"
+	RouteCommand = "_route"
+)
 
 // Status says whether the hook is wired.
 type Status string
 
-// An Outdated hook runs another path than this program's.
+// Outdated hooks are too few, or run another path than this program's.
 const (
 	Missing  Status = "not installed"
 	Current  Status = "installed"
 	Outdated Status = "outdated"
 )
 
-const list = "hooks." + string(core.HookEnd)
+// wiring is one of our hooks.
+type wiring struct {
+	event   core.HookEvent
+	command string
+}
+
+var wirings = []wiring{{core.HookEnd, Command}, {claude.HookBeforeTool, RouteCommand}, {core.HookStop, RouteCommand}}
+
+func (w wiring) list() string { return "hooks." + string(w.event) }
 
 // Settings is the user's settings.json, and this program's path.
 type Settings struct{ Path, Self string }
 
-func (s Settings) hook() claude.Matcher { return claude.HookFor(s.Self, Command) }
+func (s Settings) hook(w wiring) claude.Matcher {
+	hook := claude.HookFor(s.Self, w.command)
+	if w.event == claude.HookBeforeTool {
+		return hook.ForAgents()
+	}
+	return hook
+}
 
 func (s Settings) read() ([]byte, error) {
 	text, err := home.ReadText(s.Path)
@@ -60,12 +77,12 @@ func (s Settings) read() ([]byte, error) {
 }
 
 // ours finds our entries, the last first. One that is alone in its group is the whole group.
-func ours(text []byte) (paths, commands []string) {
-	for i, group := range gjson.GetBytes(text, list).Array() {
+func (w wiring) ours(text []byte) (paths, commands []string) {
+	for i, group := range gjson.GetBytes(text, w.list()).Array() {
 		hooks := group.Get("hooks").Array()
 		for j, hook := range hooks {
-			if command := hook.Get("command").Str; strings.HasSuffix(command, " '"+Command+"'") {
-				path := fmt.Sprint(list, ".", i)
+			if command := hook.Get("command").Str; strings.HasSuffix(command, " '"+w.command+"'") {
+				path := fmt.Sprint(w.list(), ".", i)
 				if len(hooks) > 1 {
 					path += fmt.Sprint(".hooks.", j)
 				}
@@ -81,10 +98,19 @@ func ours(text []byte) (paths, commands []string) {
 // Status reports whether the hook is wired.
 func (s Settings) Status() (Status, error) {
 	text, err := s.read()
-	switch _, commands := ours(text); {
-	case len(commands) == 0:
+	found := 0
+	current := 0
+	for _, w := range wirings {
+		_, commands := w.ours(text)
+		found += len(commands)
+		if len(commands) == 1 && commands[0] == s.hook(w).Hooks[0].Command {
+			current++
+		}
+	}
+	switch {
+	case found == 0:
 		return Missing, err
-	case len(commands) == 1 && commands[0] == s.hook().Hooks[0].Command:
+	case current == len(wirings):
 		return Current, nil
 	}
 	return Outdated, nil
@@ -102,9 +128,14 @@ func (s Settings) Set(wired bool) (changed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	text, err := without(old)
-	if wired && err == nil {
-		text, err = claude.AddHook(text, core.HookEnd, s.hook())
+	text := old
+	for _, w := range wirings {
+		if err == nil {
+			text, err = w.without(text)
+		}
+		if wired && err == nil {
+			text, err = claude.AddHook(text, w.event, s.hook(w))
+		}
 	}
 	if err != nil {
 		return false, fmt.Errorf("%s was left alone: %w", s.Path, err)
@@ -116,14 +147,14 @@ func (s Settings) Set(wired bool) (changed bool, err error) {
 	return true, s.write(text)
 }
 
-func without(text []byte) (_ []byte, err error) {
-	paths, _ := ours(text)
+func (w wiring) without(text []byte) (_ []byte, err error) {
+	paths, _ := w.ours(text)
 	for _, path := range paths {
 		if text, err = sjson.DeleteBytes(text, path); err != nil {
 			return nil, err
 		}
 	}
-	for _, path := range []string{list, "hooks"} {
+	for _, path := range []string{w.list(), "hooks"} {
 		rest := gjson.GetBytes(text, path+"|@ugly").Raw
 		empty := rest == "[]" || rest == "{}"
 		if len(paths) > 0 && empty && err == nil {

@@ -21,7 +21,7 @@ func TestInstallAndUninstallLeaveTheFileAsItWas(t *testing.T) {
 	for _, text := range []string{
 		"\ufeff{\n  \"z\": 1.0,\n  \"a\": \"<日本>\"\n}\n",
 		"{\r\n\t\"hooks\": {\r\n\t\t\"SessionEnd\": [\r\n\t\t\t{\r\n\t\t\t\t\"hooks\": [\r\n\t\t\t\t\t{\r\n\t\t\t\t\t\t\"command\": \"mine\"\r\n\t\t\t\t\t}\r\n\t\t\t\t]\r\n\t\t\t}\r\n\t\t]\r\n\t}\r\n}",
-		`{"z":[1,  2],"hooks":{"Stop":[]}}`,
+		`{"z":[1,  2],"hooks":{"Notification":[]}}`,
 	} {
 		s, read := linked(t, text)
 		for _, want := range []bool{true, false} {

@@ -38,7 +38,7 @@ const (
 )
 
 func (d *digest) add(r *transcript.Row) {
-	if text := r.Typed(); text != "" && !slices.Contains(d.Recent, r.UUID) {
+	if text := r.Request(); text != "" && !slices.Contains(d.Recent, r.UUID) {
 		if len(d.Requests) == firstRequests+lastRequests {
 			d.Requests = slices.Delete(d.Requests, firstRequests, firstRequests+1)
 		}
@@ -66,17 +66,17 @@ func (d digest) body(p transcript.Fingerprint) string {
 	fmt.Fprintf(&b, "# %s\n\n- Conversation: `%s`\n- Folder: `%s`\n- Began: %s\n- Last request: %s\n",
 		titleOf(p), p.ID, core.Line(p.Dir), core.Stamp(p.Born), core.Stamp(d.Last))
 	if d.Summary != "" {
-		fmt.Fprintf(&b, "\n## Summary\n\n%s\n", d.Summary)
+		fmt.Fprintf(&b, "\n## Summary\n\n%s\n", redact(d.Summary))
 	}
 	b.WriteString("\n## Requests\n\n")
 	for i, request := range d.Requests {
 		if skipped := d.Messages - len(d.Requests); i == firstRequests && skipped > 0 {
 			fmt.Fprintf(&b, "- … %d more …\n", skipped)
 		}
-		fmt.Fprintf(&b, "- %s\n", request)
+		fmt.Fprintf(&b, "- %s\n", redact(request))
 	}
 	if d.Answer != "" {
-		fmt.Fprintf(&b, "\n## Last answer\n\n> %s\n", strings.ReplaceAll(strings.TrimSpace(core.Clean(d.Answer)), "\n", "\n> "))
+		fmt.Fprintf(&b, "\n## Last answer\n\n> %s\n", strings.ReplaceAll(strings.TrimSpace(redact(core.Clean(d.Answer))), "\n", "\n> "))
 	}
 	if len(d.Files) > 0 {
 		b.WriteString("\n## Files changed\n\n")
@@ -90,7 +90,7 @@ func (d digest) body(p transcript.Fingerprint) string {
 
 func titleOf(p transcript.Fingerprint) string {
 	if p.Title != "" {
-		return core.Excerpt(p.Title, 80)
+		return core.Excerpt(redact(p.Title), 80)
 	}
-	return core.Excerpt(p.FirstMessage, 60)
+	return core.Excerpt(redact(p.FirstMessage), 60)
 }

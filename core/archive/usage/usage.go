@@ -22,6 +22,8 @@ type Row struct {
 	Agent core.Text `json:"agent"`
 	Model core.Text `json:"model"`
 	Day   core.Text `json:"day"`
+	// Subagent is the type of subagent, or MainThread. It is empty unless the rows were split by it.
+	Subagent string `json:"subagent,omitempty"`
 	transcript.Tokens
 	Sum int64 `json:"total"`
 }
@@ -30,6 +32,8 @@ type Row struct {
 type Meter struct {
 	// Since leaves out what came before.
 	Since time.Time
+	// Split keeps each type of subagent apart.
+	Split bool
 
 	mu      sync.Mutex
 	read    map[string]int64
@@ -38,27 +42,23 @@ type Meter struct {
 }
 
 type reply struct {
-	conversation, model string
-	time                time.Time
-	tokens              transcript.Tokens
+	conversation, model, subagent string
+	time                          time.Time
+	tokens                        transcript.Tokens
 	// written is when the transcript that it was found in last changed.
 	written int64
 }
 
 type source struct {
-	path, conversation string
-	size, written      int64
+	path, conversation, subagent string
+	size, written                int64
 }
 
 var seed = maphash.MakeSeed()
 
 // Read takes in every transcript of a Claude Code folder, subagents' included.
 func (m *Meter) Read(dir claude.Dir) {
-	if m.read == nil {
-		m.read = map[string]int64{}
-		m.replies = map[uint64]reply{}
-		m.models = map[string]string{}
-	}
+	m.begin()
 	var sources []source
 	root := dir.Projects() + "/"
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -68,12 +68,20 @@ func (m *Meter) Read(dir claude.Dir) {
 		// A subagent's file is in a folder named after its conversation.
 		parts := strings.Split(strings.TrimPrefix(path, root), "/")
 		if info, err := entry.Info(); err == nil && len(parts) > 1 && info.Size() != m.read[path] && !info.ModTime().Before(m.Since) {
-			sources = append(sources, source{path, transcript.ID(parts[1]), info.Size(), info.ModTime().UnixNano()})
+			sources = append(sources, source{path, transcript.ID(parts[1]), "", info.Size(), info.ModTime().UnixNano()})
 		}
 		return nil
 	})
 	slices.SortFunc(sources, func(a, b source) int { return cmp.Compare(b.size, a.size) })
 	parallel.Each(len(sources), func(i int) { m.readFile(sources[i]) })
+}
+
+func (m *Meter) begin() {
+	if m.read == nil {
+		m.read = map[string]int64{}
+		m.replies = map[uint64]reply{}
+		m.models = map[string]string{}
+	}
 }
 
 func (m *Meter) readFile(s source) {
@@ -82,6 +90,9 @@ func (m *Meter) readFile(s source) {
 		return
 	}
 	defer f.Close()
+	if m.Split {
+		s.subagent = subagentOf(s.path)
+	}
 	m.mu.Lock()
 	from := m.read[s.path]
 	m.mu.Unlock()
@@ -118,6 +129,11 @@ func (m *Meter) add(r transcript.Reply, s source) {
 		kept.written = s.written
 		kept.time = r.Time
 	}
+	if m.Split && r.Relayed {
+		kept.subagent = cmp.Or(kept.subagent, unknownType)
+	} else {
+		kept.subagent = s.subagent
+	}
 	if r.Tokens.Total() > kept.tokens.Total() {
 		kept.model = model
 		kept.tokens = r.Tokens
@@ -144,9 +160,9 @@ func (m *Meter) Rows(agents []core.Agent) []Row {
 		if days[slot] == "" {
 			days[slot] = core.Text(r.time.Local().Format(time.DateOnly))
 		}
-		rows = append(rows, Row{Agent: owners[r.conversation], Model: core.Text(r.model), Day: days[slot], Tokens: r.tokens})
+		rows = append(rows, Row{Agent: owners[r.conversation], Model: core.Text(r.model), Day: days[slot], Subagent: r.subagent, Tokens: r.tokens})
 	}
-	return Group(rows, func(r Row) Row { return Row{Agent: r.Agent, Model: r.Model, Day: r.Day} })
+	return Group(rows, func(r Row) Row { return Row{Agent: r.Agent, Model: r.Model, Day: r.Day, Subagent: r.Subagent} })
 }
 
 // Group adds up the rows that have the same key, by day and then with the largest first.
@@ -163,7 +179,7 @@ func Group(rows []Row, key func(Row) Row) []Row {
 		grouped = append(grouped, r)
 	}
 	slices.SortFunc(grouped, func(a, b Row) int {
-		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(b.Sum, a.Sum), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Model, b.Model))
+		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(b.Sum, a.Sum), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Model, b.Model), cmp.Compare(a.Subagent, b.Subagent))
 	})
 	return grouped
 }
@@ -177,8 +193,16 @@ func ByModel(r Row) Row { return Row{Model: r.Model} }
 // ByDay is a key for Group.
 func ByDay(r Row) Row { return Row{Day: r.Day} }
 
-// Label names a row of a grouping by one key.
-func (r Row) Label() string { return core.Line(string(cmp.Or(r.Day, r.Model, r.Agent, "(no agent)"))) }
+// BySubagent is a key for Group.
+func BySubagent(r Row) Row { return Row{Subagent: r.Subagent, Model: r.Model} }
+
+// Label names a row of a grouping.
+func (r Row) Label() string {
+	if r.Subagent != "" {
+		return core.Line(r.Subagent + ", " + shortModel(r.Model))
+	}
+	return core.Line(string(cmp.Or(r.Day, r.Model, r.Agent, "(no agent)")))
+}
 
 // Midnight is the start of the day that is so many days before now's.
 func Midnight(now time.Time, daysAgo int) time.Time {

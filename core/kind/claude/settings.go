@@ -18,6 +18,7 @@ import (
 
 // Matcher is one entry in a list of hooks.
 type Matcher struct {
+	Tools string        `json:"matcher,omitempty"`
 	Hooks []HookCommand `json:"hooks"`
 }
 
@@ -33,7 +34,7 @@ func HookFor(words ...string) Matcher { return HookRunning(shellCommand(words)) 
 
 // HookRunning makes an entry that runs a shell command.
 func HookRunning(command string) Matcher {
-	return Matcher{[]HookCommand{{Type: "command", Command: command, Timeout: 10}}}
+	return Matcher{Hooks: []HookCommand{{Type: "command", Command: command, Timeout: 10}}}
 }
 
 // shellCommand quotes each word, since Claude Code hands a command to a shell.
@@ -88,6 +89,18 @@ func CheckJSON(text []byte) (line int, err error) {
 	return 0, nil
 }
 
+// HookBeforeTool is listened to only for AgentTools, which start a subagent.
+const (
+	HookBeforeTool core.HookEvent = "PreToolUse"
+	AgentTools     string         = "Agent|Task"
+)
+
+// ForAgents narrows an entry to the tools that start a subagent.
+func (m Matcher) ForAgents() Matcher {
+	m.Tools = AgentTools
+	return m
+}
+
 var bodyHooks = []core.HookEvent{
 	core.HookStart, core.HookEnd, core.HookPrompt, core.HookPermission, core.HookTool, core.HookStop, core.HookFailure,
 }
@@ -101,6 +114,9 @@ func BodySettings(spec core.Spec, hook Matcher) ([]byte, error) {
 		if err == nil {
 			settings, err = AddHook(settings, event, hook)
 		}
+	}
+	if err == nil {
+		settings, err = AddHook(settings, HookBeforeTool, hook.ForAgents())
 	}
 	if err != nil {
 		return nil, err

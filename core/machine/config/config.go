@@ -27,6 +27,7 @@ type Config struct {
 	Backup     Backup          `toml:"backup"`
 	Journal    Journal         `toml:"journal"`
 	Budget     Budget          `toml:"budget"`
+	Routing    Routing         `toml:"routing"`
 	Kinds      map[string]Kind `toml:"kinds"`
 }
 
@@ -53,6 +54,30 @@ type Journal struct {
 type Budget struct {
 	Agents map[string]uint64 `toml:"agents"`
 	Models map[string]uint64 `toml:"models"`
+}
+
+// Routing says which model does a subagent's work, and whether each answer says so.
+type Routing struct {
+	Subagents map[string]Model `toml:"subagents"`
+	Footer    bool             `toml:"footer"`
+}
+
+// Routes is the table for core.
+func (r Routing) Routes() core.Routes {
+	routes := core.Routes{}
+	for subagent, model := range r.Subagents {
+		routes[subagent] = model.Name
+	}
+	return routes
+}
+
+// Model is an alias. Claude Code fails a call whose subagent is given a model's full id.
+type Model struct{ Name string }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (m *Model) UnmarshalText(text []byte) (err error) {
+	m.Name, err = oneOf(text, append(core.ModelAliases(), core.Inherit)...)
+	return err
 }
 
 // Service forces one way of keeping the guard running.

@@ -52,7 +52,7 @@ func (m *Machine) newFront() *api.Server {
 	handle(s, api.StartGuard, func(ctx context.Context, _ api.None) (api.Outcome, error) { return m.StartGuard(ctx) })
 	handle(s, api.Doctor, func(ctx context.Context, n api.Names) ([]core.Finding, error) { return m.Doctor(ctx, n.Names) })
 	handle(s, api.Folders, func(_ context.Context, q api.Query) ([]string, error) { return m.Folders(q.Text), nil })
-	handle(s, api.Usage, func(_ context.Context, p api.Period) ([]usage.Row, error) { return m.Archive().Usage(p.Since) })
+	handle(s, api.Usage, func(_ context.Context, p api.Period) ([]usage.Row, error) { return m.Archive().Usage(p.Since, false) })
 	handle(s, api.Conversations, func(_ context.Context, q api.Query) ([]core.Conversation, error) {
 		return m.Archive().Conversations(q.Text)
 	})
