@@ -26,6 +26,9 @@ type Act int
 // The acts. One that is not listed in Authorize is for persons only.
 const (
 	ActAnswer Act = iota
+	// ActType presses any key in a body, and ActHold keeps or withdraws a message in a person's name.
+	ActType
+	ActHold
 	ActPersist
 	// ActRun starts, stops, restarts, converges or renames an agent.
 	ActRun

@@ -122,6 +122,8 @@ const (
 
 // Death says how the last body ended.
 type Death struct {
+	// Boot names the start of the machine in which it was noticed.
+	Boot  string    `json:"boot,omitempty"`
 	At    time.Time `json:"at"`
 	Cause Cause     `json:"cause"`
 	// End is the guard's reason, where it ended the body.

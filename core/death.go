@@ -20,7 +20,7 @@ func (l *learner) death() {
 		event.Screen = l.Spec.Environ().Redact(o.Screen.Text)
 		l.Run.crashed(o.Now)
 	}
-	if o.Exit.Rebooted {
+	if o.Exit.Rebooted || o.Exit.Unwitnessed {
 		l.Run.forgive()
 	}
 	l.events = append(l.events, event)
@@ -42,6 +42,13 @@ func (l *learner) death() {
 	l.Todo.Restart = Restart{}
 }
 
+// reboot forgives the deaths of a shutdown, which ends bodies before it ends the guard.
+func (l *learner) reboot() {
+	if last := l.Run.Last; last.Boot != "" && last.Boot != l.o.Boot {
+		l.Run.forgive()
+	}
+}
+
 func (r *Run) forgive() {
 	r.Deaths = nil
 	r.Looping = false
@@ -54,7 +61,7 @@ func (r *Run) crashed(now time.Time) {
 
 // deathOf tells a crash from an ending that somebody asked for.
 func deathOf(b Body, o Observation) Death {
-	end := Death{At: o.Now, InPlace: o.Exit.Pane}
+	end := Death{At: o.Now, InPlace: o.Exit.Pane, Boot: o.Boot}
 	clean := o.Exit.Pane && o.Exit.Status == 0 && o.Exit.Signal == 0
 	quitLater := clean && !within(b.Started, steady, o.Now)
 	switch {

@@ -2,12 +2,41 @@ package core
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 )
 
 // RingPrefix opens every ring.
 const RingPrefix = "[doorbell] "
+
+// Voice is how a queued message is given to an agent.
+type Voice string
+
+// A person's own words, and their command, are typed at the prompt. A ring may also join a turn.
+const (
+	VoiceRing    Voice = ""
+	VoiceWords   Voice = "words"
+	VoiceCommand Voice = "command"
+)
+
+var commandWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*/[\w:-]+(\s|$)`) })
+
+// VoiceOf tells a person's /command from words that begin with a path.
+func VoiceOf(text string) Voice {
+	if commandWord().MatchString(text) {
+		return VoiceCommand
+	}
+	return VoiceWords
+}
+
+// Queued is a message that waits.
+type Queued struct {
+	Text string
+	// Handed means that the agent may have it, so it cannot be withdrawn.
+	Handed bool
+}
 
 // Attempt is the handing over of a ring that has no receipt yet.
 type Attempt struct {
@@ -51,6 +80,7 @@ type Mail struct {
 	// Rings and Senders count the messages that wait, in the queue and in `send`.
 	Rings, Senders int
 	From           Sender
+	Voice          Voice
 	Attempt        Attempt
 	Inbound        Inbound
 	// Refused is why the first could not be handed over just now, at RefusedAt.
@@ -60,6 +90,8 @@ type Mail struct {
 	NoInbox bool
 	// Problem is why the doorbell cannot be read.
 	Problem string
+	// Unfinished means that the doorbell's last line has no newline.
+	Unfinished bool
 }
 
 // Delivery is the next step for the first ring.
@@ -118,7 +150,15 @@ func planMail(a Agent, o Observation, step Step) Step {
 // that takes a new body, or proof that this one has read its inbox and done nothing.
 func planRing(a Agent, o Observation, state State) Delivery {
 	m := o.Mail
-	if why := HoldsMail(a, o, state, o.Traits.Inbox); why != "" {
+	inbox := o.Traits.Inbox && m.Voice == VoiceRing
+	if troubled := state == Limited || state == NeedsLogin; troubled && m.Voice == VoiceCommand {
+		state = Idle // /model and /login are the ways out
+	}
+	// A command leaves no sure receipt, and one that may have run is not run again.
+	if m.Voice == VoiceCommand && m.Attempt.Token != "" && !o.Keyboard.Busy {
+		return Delivery{Do: SettleRing, Handed: true}
+	}
+	if why := HoldsMail(a, o, state, inbox); why != "" {
 		return Delivery{Why: why}
 	}
 	tries := 0
@@ -137,7 +177,7 @@ func planRing(a Agent, o Observation, state State) Delivery {
 	// Claude Code would ask a person about a message in its inbox, though this one is let through.
 	heldByDefault := m.Inbound == InboundDefault && a.MayBypass()
 	asks := m.Inbound == InboundHold || heldByDefault
-	reachable := o.Traits.Inbox && o.Report.Inbox != "" && !m.NoInbox
+	reachable := inbox && o.Report.Inbox != "" && !m.NoInbox
 	if reachable && !asks && tries < inboxTries {
 		return Delivery{Do: PostRing}
 	}
@@ -236,6 +276,16 @@ func waitingWhy(a Agent, o Observation, step Step, state State) string {
 		return cmp.Or(HoldsMail(a, o, state, false), "its composer is not empty")
 	case m.Problem != "":
 		return "the doorbell cannot be read: " + m.Problem
+	case m.Unfinished:
+		return "the doorbell's last line has no newline yet"
 	}
 	return ""
+}
+
+// Waiting counts the messages that have not arrived.
+func (m Mail) Waiting() int {
+	if m.Unfinished {
+		return m.Rings + m.Senders + 1
+	}
+	return m.Rings + m.Senders
 }

@@ -27,6 +27,7 @@ func (a *Agent) Learn(o Observation, owner Owner) []Event {
 	if a.Run.Body.Exists() {
 		l.body()
 	}
+	l.reboot()
 	l.trouble()
 	l.remains()
 	l.shortcuts()

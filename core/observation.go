@@ -68,6 +68,8 @@ type Observation struct {
 	Split      Split
 	// Rejoined means that the prompt thought to be foreign is one that the body has loaded.
 	Rejoined bool
+	// Branch is what git has checked out in its folder, and Boot names this start of the machine.
+	Branch, Boot string
 	// BranchesSaved means that the divergence has been written out as it stands.
 	BranchesSaved bool
 	// Tip is the newest continuation of the pin, where it was looked for.
@@ -185,6 +187,8 @@ type Exit struct {
 	Pane           bool
 	Status, Signal int
 	Rebooted       bool
+	// Unwitnessed means that its pane went while no guard ran, as at a logout or when a container stops.
+	Unwitnessed bool
 }
 
 // Report is what the agent's program says of itself.
@@ -262,10 +266,11 @@ type Tail struct {
 	Updated    time.Time
 	Mode       string
 	Activity   string
-	Answer     string
-	Model      string
-	Branch     string
-	Context    int64
+	// Topic is the last thing that a person asked for.
+	Topic   string
+	Answer  string
+	Model   string
+	Context int64
 	// Error is set while the last message is a failed API call.
 	Error   string
 	ErrorAt time.Time

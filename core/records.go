@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/kballard/go-shellquote"
 )
 
 // Damage is a record that cannot be read. It is never overwritten.
@@ -31,7 +34,7 @@ func (r Records) Find(name string) (Agent, error) {
 	if i := slices.IndexFunc(r.Damaged, func(d Damage) bool { return d.Name == name }); i >= 0 {
 		return Agent{}, r.Damaged[i]
 	}
-	return Agent{}, NoAgent(name)
+	return Agent{}, r.NoAgent(name)
 }
 
 // Installed lists the agents that have not been uninstalled.
@@ -82,4 +85,53 @@ func NoAgent(name string) error {
 // AlreadyOwned is the error for a conversation that another agent pins.
 func AlreadyOwned(owner string) error {
 	return fmt.Errorf("%s is already this conversation's agent. Open it with: waterbear attach %[1]s", owner)
+}
+
+// NoAgent is the error for an unknown name, with the nearest that exists.
+func (r Records) NoAgent(name string) error {
+	nearest := ""
+	least := min(len(name)/3+1, 3)
+	for _, a := range r.Agents {
+		distance := levenshtein.ComputeDistance(sortedLetters(name), sortedLetters(a.Name)) + levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(a.Name))
+		if len(name) > 1 && strings.HasPrefix(a.Name, name) {
+			distance = 2
+		}
+		if a.Installed() && distance/2 <= least && a.Name != name {
+			nearest = a.Name
+			least = distance/2 - 1
+		}
+	}
+	if nearest == "" {
+		return NoAgent(name)
+	}
+	return fmt.Errorf("%w named %q; did you mean %s?", ErrNoAgent, Excerpt(name, 80), nearest)
+}
+
+// sortedLetters makes two letters that were swapped count for less than two mistakes.
+func sortedLetters(name string) string {
+	return string(slices.Sorted(slices.Values([]byte(strings.ToLower(name)))))
+}
+
+// Recent lists the folders and arguments of the latest agents. Arguments that hold a secret are left out.
+func (r Records) Recent() (folders, arguments []string) {
+	const most = 8
+	remember := func(list []string, value string) []string {
+		if value == "" || len(list) == most || slices.Contains(list, value) {
+			return list
+		}
+		return append(list, value)
+	}
+	for _, a := range slices.SortedFunc(slices.Values(r.Agents), func(a, b Agent) int { return b.Pin.Since.Compare(a.Pin.Since) }) {
+		s := a.Spec
+		folder, _, _ := strings.Cut(s.Dir, worktreesSuffix+"/")
+		folders = remember(folders, folder)
+		args := s.Args
+		if s.Mode != "" {
+			args = append([]string{"--permission-mode", string(s.Mode)}, args...)
+		}
+		if s.Kind == KindClaude && slices.Equal(RedactArgs(args), args) {
+			arguments = remember(arguments, shellquote.Join(args...))
+		}
+	}
+	return folders, arguments
 }

@@ -21,6 +21,8 @@ type Resolution struct {
 	// Secrets names the credentials that are new in the record.
 	Secrets []string
 	Notes   []string
+	// Sharing warns of another agent in the same checkout.
+	Sharing []string
 	// Overrides are the flags that win over what was chosen in the session.
 	Overrides Flags
 	// Outdates means that a running body must be restarted, though its digest would not show that.
@@ -109,7 +111,7 @@ func (r Resolution) Opening(record string) (lines []string) {
 	} else if len(changes) > 0 {
 		lines = append(lines, fmt.Sprintf("Updated %s: %s.", name, strings.Join(changes, ", ")))
 	}
-	return slices.Concat(lines, r.secretsLine("Saved", record), r.Notes)
+	return slices.Concat(lines, r.secretsLine("Saved", record), r.Notes, r.Sharing)
 }
 
 // DryRun is Opening for an install that changes nothing.
@@ -120,7 +122,7 @@ func (r Resolution) DryRun(record string) (lines []string) {
 	} else if len(changes) > 0 {
 		lines = append(lines, fmt.Sprintf("Would update %s: %s.", a.Name, strings.Join(changes, ", ")))
 	}
-	lines = slices.Concat(lines, r.secretsLine("Would save", record), r.Notes)
+	lines = slices.Concat(lines, r.secretsLine("Would save", record), r.Notes, r.Sharing)
 	if r.Bash.Label != "" {
 		lines = append(lines, "Would unload the bash waterbear's job "+r.Bash.Label+".")
 	}
@@ -166,6 +168,18 @@ func (r Resolution) Closing(s Sight, card TwinCard, guard GuardView) (lines []st
 	say(v.Remote == Unavailable && r.Traits.Remote, fmt.Sprintf("It cannot be reached from a phone: %s.", v.RemoteDetail))
 	say(!r.Traits.Shell, r.conversationLine(s, card))
 	return lines
+}
+
+// Brief is an install's report in a line or two.
+func (r Resolution) Brief(s Sight, card TwinCard) []string {
+	line := "Installed " + s.Agent.Name + "."
+	switch {
+	case s.Agent.Todo.Handover.Caller.PID != 0:
+		line += " It moves into tmux when its turn is over."
+	case !r.Traits.Shell:
+		line += " " + r.conversationLine(s, card)
+	}
+	return append([]string{line}, r.Sharing...)
 }
 
 func (r Resolution) conversationLine(s Sight, card TwinCard) string {

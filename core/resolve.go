@@ -23,6 +23,8 @@ type Installation struct {
 	Pin, NoPin, Defer, Here bool     `json:",omitzero"`
 	// Persist is the pid of a running session to take over, in place of the caller.
 	Persist int `json:",omitzero"`
+	// Worktree asks for a checkout of its own, which is made before the guard is asked.
+	Worktree bool `json:",omitzero"`
 	// Edit marks a change of settings alone: the stored environment stays, and so does a stop.
 	Edit bool `json:",omitzero"`
 
@@ -50,7 +52,7 @@ type resolver struct {
 func Resolve(req Installation, f InstallFacts) (Resolution, error) {
 	r := resolver{req: req, f: f}
 	for _, step := range []func() error{
-		r.findCaller, r.name, r.record, r.readVariables, r.settings, r.environment, r.conversation, r.command, r.companions, r.server, r.authorize,
+		r.findCaller, r.name, r.record, r.readVariables, r.settings, r.environment, r.conversation, r.command, r.companions, r.server, r.warnOfSharing, r.authorize,
 	} {
 		if err := step(); err != nil {
 			return Resolution{}, err

@@ -46,6 +46,8 @@ type InstallFacts struct {
 type InstallMachine interface {
 	// Folder resolves the links in a path, or says why a body cannot run there.
 	Folder(path string) (string, error)
+	// Checkout is the top of the git working tree that a folder is in, or "".
+	Checkout(folder string) string
 	// Protected reports whether the system guards a folder with a privacy dialog.
 	Protected(folder string) bool
 	// Irregular reports whether something other than an ordinary file is at a path.

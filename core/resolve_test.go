@@ -30,6 +30,13 @@ func (*site) Folder(path string) (string, error) {
 	}
 	return strings.Replace(path, "/link", "/proj", 1), nil
 }
+func (*site) Checkout(folder string) string {
+	if strings.HasPrefix(folder, "/repo") {
+		return "/repo"
+	}
+	return ""
+}
+
 func (*site) Protected(string) bool                  { return false }
 func (*site) Irregular(path string) bool             { return path == "/dev/null" }
 func (*site) Executable(path string) bool            { return strings.HasPrefix(path, "/bin/") }

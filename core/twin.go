@@ -102,6 +102,8 @@ type TwinCard struct {
 	// Worktree is set when archiving the chat would remove the agent's folder.
 	Worktree Text `json:"worktree"`
 	Branches Text `json:"branches_file"`
+	// Holders are the other processes that have the conversation open.
+	Holders []SessionView `json:"holders"`
 }
 
 // CardOf weighs the evidence for a twin.
@@ -111,6 +113,10 @@ func CardOf(a Agent, o Observation, f TwinFacts) TwinCard {
 		Born: At(f.Born), FirstMessage: Text(Excerpt(f.FirstMessage, 200)), LastForeignWrite: At(f.LastForeign),
 		Behind: o.Split != InSync, Diverged: o.Split == Diverged, Branches: Text(a.Todo.Branches),
 		Writing: within(f.LastDesktop, justWritten, o.Now),
+	}
+	c.Holders = []SessionView{}
+	for _, s := range f.Holders {
+		c.Holders = append(c.Holders, s.Summary())
 	}
 	possible := !f.LastDesktop.IsZero() || c.Origin == SurfaceDesktop
 	for _, chat := range f.Chats {
@@ -149,10 +155,14 @@ func (c TwinCard) Fields() []Field {
 		}
 	}
 	add(c.Born.IsZero(), "born", "not yet: it has no transcript")
-	add(!c.Born.IsZero(), "born", fmt.Sprintf("%s, %s", c.place(), Stamp(c.Born.Time)))
+	add(!c.Born.IsZero(), "born", fmt.Sprintf("%s, %s", c.Origin.place(), Stamp(c.Born.Time)))
 	add(c.FirstMessage != "", "first words", `"`+string(c.FirstMessage)+`"`)
 	add(c.DesktopTitle != "", "Desktop title", string(c.DesktopTitle))
-	add(c.LastForeignWrite.IsZero(), "other surface", "has never written")
+	for _, s := range c.Holders {
+		add(true, "also open", fmt.Sprintf("%s: pid %d, in %s", s.Origin.place(), s.PID, Line(s.Dir)))
+	}
+	add(c.LastForeignWrite.IsZero() && !c.Behind, "other surface", "has never written")
+	add(c.LastForeignWrite.IsZero() && c.Behind, "other surface", "another terminal has written")
 	add(!c.LastForeignWrite.IsZero(), "other surface", "last wrote "+Stamp(c.LastForeignWrite.Time))
 	add(c.Twin == TwinNone, "twin", "none")
 	add(c.Twin == TwinPossible, "twin", "possible: a chat in Claude Desktop may still answer as this conversation")
@@ -167,8 +177,8 @@ func (c TwinCard) Fields() []Field {
 	return fields
 }
 
-func (c TwinCard) place() string {
-	switch c.Origin {
+func (s Surface) place() string {
+	switch s {
 	case SurfaceCLI:
 		return "in a terminal"
 	case SurfaceDesktop:

@@ -46,10 +46,12 @@ type AgentView struct {
 	SessionID Text   `json:"session_id"`
 	State     State  `json:"state"`
 	Detail    Text   `json:"detail"`
-	Since     Time   `json:"since"`
-	PID       Number `json:"pid"`
-	Restarts  int    `json:"restarts"`
-	Remote    Remote `json:"remote"`
+	// Topic is the last thing that a person asked of it.
+	Topic    Text   `json:"topic"`
+	Since    Time   `json:"since"`
+	PID      Number `json:"pid"`
+	Restarts int    `json:"restarts"`
+	Remote   Remote `json:"remote"`
 	// RemoteDetail is the link when connected, and otherwise the reason.
 	RemoteDetail Text `json:"remote_detail"`
 	Mode         Text `json:"permission_mode"`
@@ -123,14 +125,15 @@ func View(a Agent, o Observation, step Step) AgentView {
 		State: state, Detail: Text(Excerpt(a.Spec.Environ().Redact(detail), 400)),
 		Since: At(latest(latest(o.Report.Since, b.Started), a.Run.Last.At)),
 		PID:   Number(b.PID()), Restarts: max(a.Run.Launches-1, 0), Remote: remote, RemoteDetail: Text(Line(link)),
-		Mode: Text(cmp.Or(a.Permission.Mode, a.Spec.Mode)), Branch: Text(Line(o.Tail.Branch)), Model: Text(Line(o.Tail.Model)),
+		Mode: Text(cmp.Or(a.Permission.Mode, a.Spec.Mode)), Branch: Text(o.Branch), Model: Text(Line(o.Tail.Model)),
 		Context: Number(o.Tail.Context), Window: Number(a.Run.Window), Version: Text(Line(o.Report.Version)),
 		Memory: Number(o.RSS &^ (1<<20 - 1)), Outdated: Older(o.Report.Version, o.Installed),
 		Twin: TwinNone, Behind: o.Split != InSync, Diverged: o.Split == Diverged, Crashes: len(a.Run.Deaths),
 		Fresh: b.Fresh && b.Holds == a.Pin.ID, Prompts: a.Run.Turn.Prompts, Answers: a.Run.Turn.Answers,
 		Pane: Text(b.Pane), Socket: a.Spec.Tmux.Socket, Narrowed: Text(a.Permission.NarrowedFrom), Unsaved: b.Unsaved,
-		Draft: Text(a.Run.Draft), Waiting: o.Mail.Rings + o.Mail.Senders, WaitingWhy: Text(waitingWhy(a, o, step, state)),
+		Draft: Text(a.Run.Draft), Waiting: o.Mail.Waiting(), WaitingWhy: Text(waitingWhy(a, o, step, state)),
 	}
+	v.Topic = Text(Excerpt(a.Spec.Environ().Redact(o.Tail.Topic), 120))
 	v.Account = Text(a.Run.Account)
 	v.Quota = a.Run.Quota.Newer(o.Quota).Current(o.Now)
 	v.Expiry = Text(b.Expiry)

@@ -26,8 +26,8 @@ type glass struct {
 	close func()
 }
 
-func (b bench) open() glass {
-	cmd := b.Command("waterbear")
+func (b bench) open(args ...string) glass {
+	cmd := b.Command(append([]string{"waterbear"}, args...)...)
 	f := must(pty.StartWithSize(cmd, &pty.Winsize{Cols: 160, Rows: 50}))
 	return glass{f, cmd.Process.Pid, func() {
 		_ = cmd.Process.Kill()
@@ -149,4 +149,28 @@ func (b bench) rest(dashboard int) {
 		status := fmt.Sprintf("/proc/%d/status", pid)
 		b.line("at rest: memory of the "+name, fmt.Sprintf("%9.1f MB resident, of which %.1f MB is not the program's file", float64(number(status, "VmRSS:"))/1024, float64(number(status, "RssAnon:"))/1024))
 	}
+}
+
+// BenchmarkEcho times a key to its echo in the real Claude Code: typed in the dashboard, and attached.
+func BenchmarkEcho(t *testing.B) {
+	b := newBench(t, realClaude)
+	b.install("max", "PLUM")
+	echo := func(g glass) time.Duration {
+		defer g.close()
+		letter := 'α'
+		return median(21, func() time.Duration {
+			letter++
+			time.Sleep(120 * time.Millisecond)
+			return timed(func() { must(g.WriteString(string(letter))); g.until(string(letter)) })
+		})
+	}
+	attached := b.open("attach", "max")
+	attached.until("[max]")
+	floor := echo(attached)
+	b.wb("restart", "max")
+	g := b.open()
+	g.until("mode on")
+	must(g.WriteString("t"))
+	g.until("ctrl+q")
+	b.report("a typed key's echo", echo(g), floor)
 }

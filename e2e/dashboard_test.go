@@ -48,6 +48,12 @@ func (t terminal) sees(text string) {
 	t.until(fmt.Sprintf("%q on the terminal", text), func() bool { screen = t.outer("capture-pane", "-p"); return strings.Contains(screen, text) })
 }
 
+func (t terminal) paste(text string) { t.outer("set-buffer", "--", text, ";", "paste-buffer", "-p") }
+
+func (t terminal) resize(width, height int) {
+	t.outer("resize-window", "-x", fmt.Sprint(width), "-y", fmt.Sprint(height))
+}
+
 func (t terminal) click(x, y int) {
 	t.enter(fmt.Sprintf("\x1b[<0;%d;%dM\x1b[<0;%[1]d;%[2]dm", x+1, y+1))
 }
@@ -59,7 +65,7 @@ func TestDashboardShowsAttachesAndAnswers(t *testing.T) {
 	d.sees("✓ done")
 	d.sees("manual mode on") // the live screen
 	d.press("Enter")
-	d.sees("[max]") // tmux's status line
+	d.sees("come back: C-b, then d")
 	d.press("C-b", "d")
 	d.sees("○ idle")
 

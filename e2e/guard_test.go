@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -169,7 +170,7 @@ func TestOfTenInstallsOnOneConversationOneWins(t *testing.T) {
 	installs.Wait()
 	refused := slices.DeleteFunc(results, func(r rig.Result) bool { return !strings.Contains(r.Err, "is already this conversation's agent") })
 	equal(m, "refused", len(refused), 9)
-	equal(m, "records", len(must(os.ReadDir(m.State().Path("agents")))), 1)
+	equal(m, "records", len(must(filepath.Glob(m.State().Path("agents", "*.json")))), 1)
 	m.lacks(m.read("standin.log"), "DOUBLE")
 }
 

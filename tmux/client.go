@@ -109,10 +109,15 @@ func (c Client) Environment(ctx context.Context) ([]string, error) {
 // socket that the caller runs in: a client of the same server switches, since tmux refuses to nest in itself.
 func (c Client) Attach(pane, inside string) *exec.Cmd {
 	last := command{"attach-session", "-t", pane}
-	if inside == c.Socket {
+	back := "To leave it running and come back: #{prefix}, then d"
+	switch {
+	case inside == c.Socket:
 		last = command{"switch-client", "-t", pane}
+		back = "To come back: #{prefix}, then L"
+	case inside != "":
+		back = "To leave it running and come back: #{prefix} twice, then d"
 	}
-	argv := c.argv(defuse(pane), command{"select-window", "-t", pane}, command{"select-pane", "-t", pane}, last)
+	argv := c.argv(defuse(pane), command{"select-window", "-t", pane}, command{"select-pane", "-t", pane}, last, command{"display-message", "-d", "3000", back})
 	cmd := exec.Command(argv[0], argv[1:]...) //nolint:noctx // it lasts until the person detaches
 	cmd.Env = c.Env
 	return cmd

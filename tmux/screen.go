@@ -37,7 +37,7 @@ func (c Client) Capture(ctx context.Context, history bool, panes ...string) (scr
 }
 
 // Target is a pane, for as long as it has this mark. What is typed into one that has passed to
-// another body is dropped.
+// another body, or whose body has died, is dropped.
 type Target struct{ Pane, Mark string }
 
 // Paste delivers text as a paste, which the program is told is not typing.
@@ -53,7 +53,7 @@ func (c Client) Type(ctx context.Context, to Target, text string) error {
 // deliver leaves copy mode first, in which tmux would not bracket a paste, and each newline would submit.
 func (c Client) deliver(ctx context.Context, to Target, text, how string) error {
 	buffer := "waterbear-" + rand.Text()
-	marked := "#{==:#{" + markOption + "}," + to.Mark + "}"
+	marked := "#{?pane_dead,0,#{==:#{" + markOption + "}," + to.Mark + "}}"
 	_, err := c.exec(ctx, text, c.argv(
 		command{"load-buffer", "-b", buffer, "-"},
 		command{"copy-mode", "-q", "-t", to.Pane},

@@ -18,7 +18,7 @@ type Row struct {
 	Type, Subtype            string
 	UUID, Parent             string
 	SessionID, StartedAs     string
-	Entrypoint, Cwd, Branch  string
+	Entrypoint, Cwd          string
 	PromptID, Source, Origin string
 	Mode, Error, RequestID   string
 	ForkedFrom               string
@@ -47,7 +47,6 @@ func (r *Row) parse(line Line) bool {
 	return r.Type != ""
 }
 
-//nolint:gocyclo // one case per key
 func (r *Row) set(key, v gjson.Result) bool {
 	switch key.Str {
 	case "type":
@@ -68,8 +67,6 @@ func (r *Row) set(key, v gjson.Result) bool {
 		r.Entrypoint = v.Str
 	case "cwd":
 		r.Cwd = v.Str
-	case "gitBranch":
-		r.Branch = v.Str
 	case "promptId":
 		r.PromptID = v.Str
 	case "promptSource":
@@ -150,7 +147,7 @@ func (r *Row) brief() string {
 
 // Tool is a call that an assistant row makes.
 type Tool struct {
-	Name string
+	ID, Name string
 	// Subject is its main argument, and File the file that it changes, if any.
 	Subject, File string
 }
@@ -159,7 +156,9 @@ type Tool struct {
 func (r *Row) Tools() (tools []Tool) {
 	r.message.Get("content").ForEach(func(_, block gjson.Result) bool {
 		if block.Get("type").Str == "tool_use" {
-			tools = append(tools, ToolOf(block.Get("name").Str, block.Get("input")))
+			tool := ToolOf(block.Get("name").Str, block.Get("input"))
+			tool.ID = block.Get("id").Str
+			tools = append(tools, tool)
 		}
 		return true
 	})

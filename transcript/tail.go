@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -13,10 +14,11 @@ type Tail struct {
 	Updated    time.Time
 	Mode       string
 	Activity   string
-	Answer     string
-	Model      string
-	Branch     string
-	Context    int64
+	// Topic is the last thing that a person asked for.
+	Topic   string
+	Answer  string
+	Model   string
+	Context int64
 	// Error is set while the last message is a failed API call.
 	Error   string
 	ErrorAt time.Time
@@ -53,14 +55,11 @@ func (t *Tail) Add(r *Row) {
 	if r.IsMessage() {
 		t.Updated = r.Time()
 		t.Interrupted = r.Type == "user" && strings.HasPrefix(r.brief(), interrupted)
-		t.Branch = keep(r.Branch)
-		if t.Branch == "HEAD" {
-			t.Branch = ""
-		}
 	}
 	if text, ok := r.Prompt(); ok {
 		t.LastPrompt = keep(r.UUID)
 		t.Activity = keep(text)
+		t.Topic = cmp.Or(keep(r.Typed()), t.Topic)
 		t.Answer = ""
 		t.Error = ""
 	}

@@ -178,7 +178,7 @@ func FuzzTranscript(f *testing.F) {
 		var tail Tail
 		end, err := file.Rows(0, func(r *Row) bool { tail.Add(r); return true })
 		p, _ := file.Fingerprint()
-		_, _ = file.Recent(5)
+		_, _ = file.Page(Range{})
 		_, _ = file.LastAnswer()
 		_, _ = file.Replies(0, func(Reply) {})
 		divergence, _ := file.Diverge("1", "2")

@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"slices"
 	"strings"
 	"time"
 )
@@ -14,6 +13,8 @@ const (
 	User      Speaker = "user"
 	Assistant Speaker = "assistant"
 	ToolCall  Speaker = "tool"
+	// Notice is Claude Code's own word of an interruption or a compaction.
+	Notice Speaker = "notice"
 )
 
 // Message is one thing that was said or done.
@@ -21,36 +22,36 @@ type Message struct {
 	From Speaker   `json:"from"`
 	Time time.Time `json:"time"`
 	Text string    `json:"text"`
+	// Fault is set for a call that did not succeed, and Reason then has its result.
+	Fault  Fault  `json:"fault,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// At is where its row starts.
+	At   int64 `json:"at"`
+	call string
 }
 
 // Messages lists what the row says and does.
 func (r *Row) Messages() (all []Message) {
 	if text, ok := r.Prompt(); ok {
-		return []Message{{User, r.Time(), text}}
+		return []Message{r.said(User, text)}
 	}
 	filler := r.Type == "assistant" && r.Error == "" && r.message.Get("model").Str == synthetic
 	if r.Type != "assistant" || r.Sidechain || filler {
 		return nil
 	}
 	if text := r.Text(); text != "" {
-		all = append(all, Message{Assistant, r.Time(), text})
+		all = append(all, r.said(Assistant, text))
 	}
 	for _, tool := range r.Tools() {
-		all = append(all, Message{ToolCall, r.Time(), tool.String()})
+		call := r.said(ToolCall, tool.String())
+		call.call = tool.ID
+		all = append(all, call)
 	}
 	return all
 }
 
-// Recent returns the last n messages, oldest first.
-func (f File) Recent(n int) (recent []Message, err error) {
-	err = f.RowsBack(func(r *Row) bool {
-		said := r.Messages()
-		slices.Reverse(said)
-		recent = append(recent, said...)
-		return len(recent) < n
-	})
-	slices.Reverse(recent)
-	return recent, err
+func (r *Row) said(from Speaker, text string) Message {
+	return Message{From: from, Time: r.Time(), Text: text, At: r.Start}
 }
 
 // LastAnswer returns the last reply that has words, whole: it is stored as one row per block.
@@ -66,7 +67,7 @@ func (f File) LastAnswer() (answer Message, err error) {
 			return false
 		}
 		if said := r.Messages(); len(said) > 0 && said[0].From == Assistant {
-			answer = Message{Assistant, said[0].Time, strings.TrimSpace(said[0].Text + "\n" + answer.Text)}
+			answer = r.said(Assistant, strings.TrimSpace(said[0].Text+"\n"+answer.Text))
 			id = this
 		}
 		return true

@@ -1,21 +1,30 @@
 package tui
 
 import (
-	"cmp"
 	"errors"
 	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/kballard/go-shellquote"
 
 	"waterbear/core"
 	"waterbear/core/api"
 )
 
 // attachMsg carries the command that takes over the terminal.
-type attachMsg struct{ cmd *exec.Cmd }
+type attachMsg struct {
+	cmd *exec.Cmd
+	// shell is set where the exit status is only that of a person's last command.
+	shell bool
+}
+
+func (msg attachMsg) ended(err error) tea.Msg {
+	if _, ran := errors.AsType[*exec.ExitError](err); ran && msg.shell {
+		return resultMsg{}
+	}
+	return failure(err)
+}
 
 func (m *model) attach(v core.AgentView) tea.Cmd {
 	return func() tea.Msg {
@@ -43,10 +52,24 @@ func (m *model) request(job string, follow bool, call func() (api.Outcome, error
 	})
 }
 
-func only(v core.AgentView) api.Names { return api.Names{Names: []string{v.Name}} }
+// orderTargets gives an order to the marked agents, or the selected one.
+func (m *model) orderTargets(verb string, method api.Method[api.Names, []api.Outcome], n api.Names) tea.Cmd {
+	m.list.unmark()
+	return m.order(verb+" "+strings.Join(n.Names, ", "), method, n)
+}
 
-func (m *model) converge(v core.AgentView) tea.Cmd {
-	return m.order("Converging "+v.Name, api.Converge, only(v))
+// anyTarget reports whether one of the agents that an action is for passes a test.
+func (m *model) anyTarget(is func(core.AgentView) bool) bool {
+	targets := m.list.targets()
+	return slices.ContainsFunc(m.snapshot.Agents, func(v core.AgentView) bool { return slices.Contains(targets, v.Name) && is(v) })
+}
+
+func (m *model) converge(string) tea.Cmd {
+	if !m.anyTarget(isNotStopped) {
+		m.status.refuse("It is stopped. Press s to start it.")
+		return nil
+	}
+	return m.orderTargets("Converging", api.Converge, api.Names{Names: m.list.targets()})
 }
 
 func (m *model) convergeAll(string) tea.Cmd {
@@ -57,27 +80,53 @@ func (m *model) startGuard(string) tea.Cmd {
 	return m.request("Starting the guard", false, func() (api.Outcome, error) { return m.core.StartGuard(m.ctx) })
 }
 
-func (m *model) restart(v core.AgentView) tea.Cmd {
+func (m *model) restart(string) tea.Cmd {
+	names := m.list.targets()
 	restart := func(whenIdle bool) func() tea.Cmd {
 		return func() tea.Cmd {
-			return m.order("Restarting "+v.Name, api.Restart, api.Names{Names: []string{v.Name}, WhenIdle: whenIdle})
+			return m.orderTargets("Restarting", api.Restart, api.Names{Names: names, WhenIdle: whenIdle})
 		}
 	}
-	if v.PID == 0 {
+	if !m.anyTarget(func(v core.AgentView) bool { return v.PID != 0 }) {
 		return restart(true)()
 	}
-	m.overlay = &confirm{m.app, "Restart " + v.Name + "?", "It comes back in the same conversation. A turn in progress, a draft and background shells are lost.",
+	m.overlay = &confirm{m.app, "Restart " + strings.Join(names, ", ") + "?", "It comes back in the same conversation. A turn in progress and background shells are lost.",
 		[]choice{{"y", "Restart now", restart(false)}, {"i", "Restart once it is idle", restart(true)}}}
 	return nil
 }
 
-func (m *model) toggle(v core.AgentView) tea.Cmd {
-	if v.State == core.Stopped {
-		return m.order("Starting "+v.Name, api.Start, only(v))
+func (m *model) toggle(string) tea.Cmd {
+	n := api.Names{Names: m.list.targets()}
+	if !m.anyTarget(isNotStopped) {
+		return m.orderTargets("Starting", api.Start, n)
 	}
-	m.overlay = &confirm{m.app, "Stop " + v.Name + "?", "Its body ends now, and stays down until you start it. The conversation is kept.",
-		[]choice{{"y", "Stop it", func() tea.Cmd { return m.order("Stopping "+v.Name, api.Stop, only(v)) }}}}
+	m.overlay = &confirm{m.app, "Stop " + strings.Join(n.Names, ", ") + "?", "Its body ends now, and stays down until you start it. The conversation is kept.",
+		[]choice{{"y", "Stop it", func() tea.Cmd { return m.orderTargets("Stopping", api.Stop, n) }}}}
 	return nil
+}
+
+func (m *model) interrupt(v core.AgentView) tea.Cmd {
+	return m.request("Interrupting "+v.Name, false, func() (api.Outcome, error) { return m.core.Interrupt(m.ctx, v.Name) })
+}
+
+func (m *model) typeInto(v core.AgentView) tea.Cmd {
+	m.detail.open(screenTab)
+	m.typing.begin(v)
+	return nil
+}
+
+func (m *model) shell(v core.AgentView) tea.Cmd {
+	return func() tea.Msg { return attachMsg{cmd: m.core.Shell(v.Dir), shell: true} }
+}
+
+func (m *model) copyAnswer(string) tea.Cmd {
+	answer := m.detail.reader.answer()
+	if answer == "" {
+		m.status.refuse("There is no answer in view.")
+		return nil
+	}
+	m.status.say("Copied: " + core.Excerpt(answer, 40))
+	return tea.SetClipboard(answer)
 }
 
 func (m *model) uninstall(v core.AgentView) tea.Cmd {
@@ -96,111 +145,6 @@ func (m *model) uninstall(v core.AgentView) tea.Cmd {
 	return nil
 }
 
-func (m *model) rename(v core.AgentView) tea.Cmd {
-	name := m.field("Name", v.Name, "")
-	m.overlay = m.newForm("Rename "+v.Name, func() (tea.Cmd, error) {
-		r := api.Renaming{Old: v.Name, New: name.text()}
-		return m.request("Renaming "+v.Name, true, func() (api.Outcome, error) { return m.core.Rename(m.ctx, r) }), nil
-	}, name)
-	return nil
-}
-
-func (m *model) message(v core.AgentView) tea.Cmd {
-	text := m.field("Message", "", "sent as you, once it is at its prompt")
-	m.overlay = m.newForm("To "+v.Name, func() (tea.Cmd, error) {
-		message := api.Message{Name: v.Name, Text: text.text()}
-		return m.request("Sending to "+v.Name, false, func() (api.Outcome, error) {
-			_, err := m.core.Send(m.ctx, message)
-			return api.Outcome{OK: true, Lines: []string{v.Name + " got your message."}}, err
-		}), nil
-	}, text)
-	return nil
-}
-
-func (m *model) install(req core.Installation) tea.Cmd {
-	return m.request("Installing "+req.Name, true, func() (api.Outcome, error) { return m.core.Install(m.ctx, req) })
-}
-
-func (m *model) persist() {
-	r := m.list.current()
-	if r.bash != "" {
-		m.overlay = &confirm{m.app, "Take over " + r.bash + "?", "The bash waterbear's job is unloaded, and the body is restarted once it is idle.",
-			[]choice{{"y", "Take it over", func() tea.Cmd { return m.install(core.Installation{Name: r.bash, NoPin: true}) }}}}
-		return
-	}
-	name := m.field("Name", core.SuggestName(cmp.Or(string(r.session.Title), filepath.Base(r.session.Dir))), "")
-	f := m.newForm("Persist this session?", func() (tea.Cmd, error) {
-		return m.install(core.Installation{Name: name.text(), Persist: r.session.PID}), nil
-	}, name)
-	f.about = "Once its turn is over, a terminal session is closed, and the same conversation carries on in tmux."
-	m.overlay = f
-}
-
-func (m *model) create() {
-	name := m.field("Name", "", "letters, digits, _ and -")
-	folder := m.field("Folder", "", "this one; Tab completes")
-	past := m.field("Conversation", "", "a new one; Ctrl+F picks a past one")
-	title := m.field("Title", "", "what your phone shows; the name by default")
-	wake := m.field("Wake", "", "its first prompt")
-	args := m.field("Arguments", "", "for Claude Code, such as --permission-mode manual")
-	folder.complete = func(typed string) []string {
-		offers, _ := m.core.Folders(m.ctx, typed) // a folder can be typed without them
-		return offers
-	}
-	f := m.newForm("New agent", func() (tea.Cmd, error) {
-		req := core.Installation{Name: name.text(), Session: past.text(), Dir: folder.changed(), Title: title.changed(), Wake: wake.changed(), NoPin: true}
-		if _, exists := m.snapshot.Find(req.Name); exists {
-			return nil, errors.New("there is already an agent named " + req.Name)
-		}
-		if err := cmp.Or(core.CheckName(req.Name), args.words(&req.Args)); err != nil {
-			return nil, err
-		}
-		return m.install(req), nil
-	}, name, folder, past, title, wake, args)
-	f.pick = func(c core.Conversation) {
-		past.SetValue(c.SessionID)
-		folder.SetValue(string(c.Dir))
-		if name.text() == "" {
-			name.SetValue(core.SuggestName(cmp.Or(string(c.Title), filepath.Base(string(c.Dir)))))
-		}
-	}
-	m.overlay = f
-}
-
-func (m *model) edit(v core.AgentView) tea.Cmd {
-	return m.await("Edit "+v.Name, func() (overlay, error) {
-		d, err := m.core.Details(m.ctx, v.Name)
-		return m.editForm(d), err
-	})
-}
-
-func (m *model) editForm(d api.Details) overlay {
-	s := d.Settings
-	if s.Mode != "" {
-		s.Args = append([]string{"--permission-mode", string(s.Mode)}, s.Args...)
-	}
-	if d.Kind == core.KindCommand {
-		s.Args = append([]string{s.Program}, s.Args...)
-	}
-	title := m.field("Title", d.Title, "")
-	wake := m.field("Wake", string(s.Wake), "the first prompt of a new conversation")
-	resume := m.field("Resume wake", string(s.ResumeWake), "a prompt each time it comes back")
-	bell := m.field("Doorbell", string(s.Doorbell), "a file whose new lines become prompts")
-	args := m.field("Arguments", shellquote.Join(s.Args...), "")
-	f := m.newForm("Edit "+d.Name, func() (tea.Cmd, error) {
-		req := core.Installation{Name: d.Name, Edit: true, Title: title.changed(), Wake: wake.changed(), ResumeWake: resume.changed(), Doorbell: bell.changed()}
-		if args.changed() != nil && strings.Contains(args.text(), "{…}") {
-			return nil, errors.New("the JSON in its arguments is hidden here; change them with: waterbear install " + d.Name + " -- ARGS")
-		}
-		if err := args.words(&req.Args); err != nil {
-			return nil, err
-		}
-		return m.install(req), nil
-	}, title, wake, resume, bell, args)
-	f.about = "A new title or new arguments restart it once it is idle."
-	return f
-}
-
 func (m *model) doctor(string) tea.Cmd {
 	return m.await("Doctor", func() (overlay, error) {
 		findings, err := m.core.Doctor(m.ctx, nil)
@@ -211,6 +155,10 @@ func (m *model) doctor(string) tea.Cmd {
 func (m *model) answer(v core.AgentView) tea.Cmd {
 	return m.await(v.Name+" asks", func() (overlay, error) {
 		d, err := m.core.Dialog(m.ctx, v.Name)
+		if failed, ok := errors.AsType[*api.Error](err); ok && failed.Code == api.Modal {
+			return &confirm{m.app, v.Name + " asks", "This is not a plain choice, so it is answered on the agent's own screen.",
+				[]choice{{"t", "Type there, without leaving the dashboard", func() tea.Cmd { return m.typeInto(v) }}}}, nil
+		}
 		return &question{app: m.app, name: v.Name, dialog: d, send: func(choice int) tea.Cmd {
 			return m.request("Answering "+v.Name, false, func() (api.Outcome, error) {
 				return m.core.Answer(m.ctx, api.Choice{Name: v.Name, Dialog: d.ID, Choice: choice})
@@ -218,3 +166,10 @@ func (m *model) answer(v core.AgentView) tea.Cmd {
 		}}, err
 	})
 }
+
+func (m *model) showLast() {
+	text := strings.Join(m.status.last, "\n")
+	m.overlay = &page{app: m.app, title: "The last message", content: func(width int) []string { return inked(m.Plain, text, width) }}
+}
+
+func isNotStopped(v core.AgentView) bool { return v.State != core.Stopped }

@@ -1,15 +1,16 @@
 package tui
 
 import (
-	"context"
 	"fmt"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/archive/usage"
+	"waterbear/tui/look"
 )
 
 type tab int
@@ -21,9 +22,10 @@ const (
 	historyTab
 	settingsTab
 	usageTab
+	changesTab
 )
 
-var tabNames = []string{"Screen", "Turns", "Twin", "History", "Settings", "Usage"}
+var tabNames = []string{"Screen", "Turns", "Twin", "History", "Settings", "Usage", "Changes"}
 
 // detail is the pane about the selected row.
 type detail struct {
@@ -36,14 +38,19 @@ type detail struct {
 	paused bool
 
 	// loaded is what the content was last asked for.
-	loaded  subject
+	loaded subject
+	// due is loaded, once that has stayed the same for a moment.
+	due     subject
 	details api.Details
 	err     error
 	usage   []usage.Row
 
-	feed     feed
-	stopFeed context.CancelFunc
-	screen   string
+	screen  *live
+	reader  *reader
+	changes *changes
+	// The height of the content, and the live screen's cursor in it, as they were last drawn.
+	height int
+	cursor *core.Cell
 	// tabEnds is where each tab's name ends on the top edge.
 	tabEnds []int
 }
@@ -59,18 +66,7 @@ type subject struct {
 	behind                     bool
 }
 
-// feed identifies a live screen. A new guard or a new body needs a new one.
-type feed struct {
-	name       string
-	pid, guard core.Number
-}
-
 type (
-	screenMsg struct {
-		feed feed
-		text string
-		more tea.Cmd
-	}
 	detailsMsg struct {
 		about   subject
 		details api.Details
@@ -79,37 +75,54 @@ type (
 	usageMsg []usage.Row
 )
 
-// dwell keeps a held arrow key from starting work for every row that it passes.
-const dwell = 40 * time.Millisecond
+func (a *app) newDetail() detail {
+	return detail{app: a, screen: &live{app: a}, reader: a.newReader(core.AgentView{}), changes: &changes{app: a}}
+}
 
 // follow starts and stops the work that the pane needs for what it now shows.
-func (d *detail) follow(r row, visible bool, guard core.Number) tea.Cmd {
+func (d *detail) follow(r row, visible bool, guard core.Number, checkout checkout) tea.Cmd {
 	v := r.agent
-	if r.key != d.row.key {
-		d.offset = 0
-		d.screen = ""
-		d.details = api.Details{}
-		d.err = nil
-	}
-	d.row = r
+	d.turnTo(r)
 	var want feed
 	live := v.PID != 0 && guard != 0 && d.tab == screenTab
 	if live && visible && !d.paused {
 		want = feed{v.Name, v.PID, guard}
 	}
-	cmd := d.tune(want)
+	cmd := d.screen.tune(want)
 	about := subject{v.Name, string(v.SessionID), string(v.Detail), d.tab, v.State, v.PID, v.Twin, v.Answers, v.Crashes, v.Behind}
 	if d.tab == usageTab {
 		about = subject{tab: usageTab}
 	}
-	if about != d.loaded && visible && !live {
+	switch {
+	case live:
+		d.loaded = subject{}
+	case !visible:
+	case d.tab == changesTab && v.Name != "":
+		return tea.Batch(cmd, d.changes.load(checkout.counts))
+	case about != d.loaded:
 		d.loaded = about
 		return tea.Batch(cmd, d.reload())
-	}
-	if live {
-		d.loaded = subject{}
+	case d.tab == turnsTab && d.due == about:
+		return tea.Batch(cmd, d.reader.load())
 	}
 	return cmd
+}
+
+// turnTo drops what was known of another row.
+func (d *detail) turnTo(r row) {
+	v := r.agent
+	if r.key != d.row.key {
+		d.offset = 0
+		d.details = api.Details{}
+		d.err = nil
+	}
+	if v.Name != d.reader.name || string(v.SessionID) != d.reader.conversation {
+		d.reader = d.newReader(v)
+	}
+	if v.Dir != d.changes.folder {
+		d.changes = &changes{app: d.app, folder: v.Dir, counts: core.Uncounted}
+	}
+	d.row = r
 }
 
 func (d *detail) reload() tea.Cmd {
@@ -126,42 +139,12 @@ func (d *detail) reload() tea.Cmd {
 	return tea.Tick(dwell, func(time.Time) tea.Msg { return about })
 }
 
-func (d *detail) tune(want feed) tea.Cmd {
-	if want == d.feed {
-		return nil
-	}
-	if d.stopFeed != nil {
-		d.stopFeed()
-	}
-	d.feed = want
-	if want.name == "" {
-		return nil
-	}
-	ctx, stop := context.WithCancel(d.ctx)
-	d.stopFeed = stop
-	frames := make(latest[screenMsg], 1)
-	go func() {
-		for pause := dwell; ; pause = 2 * time.Second {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(pause):
-			}
-			_ = d.core.Screen(ctx, want.name, func(text string) { frames.put(screenMsg{want, text, frames.next(ctx)}) }) // it is tried again
-		}
-	}()
-	return frames.next(ctx)
-}
-
 func (d *detail) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
-	case screenMsg:
-		if msg.feed == d.feed {
-			d.screen = msg.text
-			return msg.more
-		}
 	case subject:
-		if msg == d.loaded {
+		d.due = msg
+		d.reader.stale = true
+		if msg == d.loaded && msg.tab != turnsTab {
 			return func() tea.Msg {
 				details, err := d.core.Details(d.ctx, msg.name)
 				return detailsMsg{msg, details, err}
@@ -193,58 +176,92 @@ func (d *detail) clickTab(x int) {
 	}
 }
 
-// fromBottom reports whether the newest, and so the first shown, is at the bottom.
-func (d *detail) fromBottom() bool {
-	live := d.tab == screenTab && d.row.agent.PID != 0
-	return d.tab == turnsTab || live
-}
+// fromBottom reports whether the first lines to be shown are the last.
+func (d *detail) fromBottom() bool { return d.screen.feed.name != "" }
 
 func (d *detail) scroll(down int) {
-	if d.fromBottom() {
-		down = -down
+	switch {
+	case d.tab == turnsTab:
+		d.reader.scroll(down)
+	case d.fromBottom():
+		d.offset = max(d.offset-down, 0)
+	default:
+		d.offset = max(d.offset+down, 0)
 	}
-	d.offset = max(d.offset+down, 0)
 }
 
-func (d *detail) view(r rect) []string {
-	height := r.h - 2
-	lines := d.content(r.w-4, height)
-	hidden := max(len(lines)-height, 0)
+// jump goes to the start, or the end.
+func (d *detail) jump(direction int) {
+	const far = 1 << 30
+	switch {
+	case d.tab != turnsTab:
+		d.scroll(direction * far)
+	case direction < 0:
+		d.reader.toStart()
+	default:
+		d.reader.toEnd()
+	}
+}
+
+func (d *detail) view(r rect, edge look.Ink) []string {
+	d.height = r.h - 2
+	d.cursor = nil
+	lines := d.content(r.w-4, d.height)
+	hidden := max(len(lines)-d.height, 0)
 	d.offset = min(d.offset, hidden)
 	first := d.offset
 	if d.fromBottom() {
 		first = hidden - d.offset
 	}
+	if d.cursor != nil {
+		d.cursor.Y -= first
+	}
+	return d.box(d.tabs(r.w), lines[first:], d.hint(first, len(lines)), r, edge)
+}
+
+func (d *detail) hint(first, lines int) string {
+	v := d.row.agent
 	hint := d.Bold(d.row.key)
-	if v := d.row.agent; v.Title != v.Name {
+	switch {
+	case d.tab == turnsTab && v.Name != "":
+		return hint + d.Muted(" · ") + d.reader.hint()
+	case lines <= d.height:
+	case d.fromBottom() && d.offset == 0:
+		hint += d.Muted(fmt.Sprintf(" · ↑ %d more", first))
+	default:
+		hint += d.Muted(fmt.Sprintf(" · %d–%d of %d · J K scroll", first+1, first+d.height, lines))
+	}
+	switch {
+	case d.tab == changesTab && len(d.changes.files) > 1:
+		hint += d.Muted(" · [ ] files")
+	case d.fromBottom() && d.screen.folds:
+		hint += d.Muted(" · long rows are folded")
+	case v.Title != v.Name:
 		hint += d.Muted(" · " + core.Line(v.Title))
 	}
-	scrolls := d.tab != screenTab || d.offset > 0
-	if hidden > 0 && scrolls {
-		hint += d.Muted(fmt.Sprintf(" · %d–%d of %d · J K scroll", first+1, first+height, len(lines)))
-	}
-	return d.box(d.tabs(r.w), lines[first:], hint, r, d.Faint)
+	return hint
 }
 
 func (d *detail) tabs(width int) (edge string) {
-	const roomy = 76
+	const roomy, tight = 84, 70
 	x := len("+- ")
 	d.tabEnds = d.tabEnds[:0]
 	for i, name := range tabNames {
 		if width >= roomy {
 			name = fmt.Sprint(i+1, " ", name)
 		}
+		label := d.Muted(name)
+		switch {
+		case tab(i) == d.tab: // the brackets show it where there is no colour
+			label = d.Accent("[") + d.Bold(d.Accent(name)) + d.Accent("]")
+		case width >= tight:
+			label = " " + label + " "
+		}
 		if i > 0 {
-			edge += " "
-			x++
+			label = " " + label
 		}
-		// The brackets show the open tab where there is no colour.
-		x += len(name) + 2
-		if tab(i) == d.tab {
-			edge += d.Accent("[") + d.Bold(d.Accent(name)) + d.Accent("]")
-		} else {
-			edge += " " + d.Muted(name) + " "
-		}
+		edge += label
+		x += ansi.StringWidth(label)
 		d.tabEnds = append(d.tabEnds, x)
 	}
 	return edge

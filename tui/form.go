@@ -32,6 +32,22 @@ type field struct {
 	label, initial string
 	complete       func(typed string) []string
 	offers         []string
+	// recent are earlier values, the newest first.
+	recent []string
+	// box makes it a choice of yes or no.
+	box, ticked bool
+}
+
+func (a *app) checkbox(label, meaning string) *field {
+	f := a.field(label, "", meaning)
+	f.box = true
+	return f
+}
+
+// recall puts in the next of the recent values.
+func (f *field) recall() {
+	f.SetValue(f.recent[(slices.Index(f.recent, f.Value())+1)%len(f.recent)])
+	f.CursorEnd()
 }
 
 func (a *app) field(label, value, placeholder string) *field {
@@ -114,6 +130,10 @@ func (f *form) update(msg tea.Msg) (overlay, tea.Cmd) {
 	case key == "shift+tab" || key == "up":
 		f.focus(f.at - 1)
 		return f, nil
+	case current.box:
+		current.ticked = current.ticked != (key == "space")
+	case key == "ctrl+r" && len(current.recent) > 0:
+		current.recall()
 	default:
 		before := current.Value()
 		*current.Model, cmd = current.Update(msg)
@@ -167,6 +187,18 @@ func (f *form) finish() (overlay, tea.Cmd) {
 	}
 }
 
+func (f *form) value(field *field, width int) string {
+	switch {
+	case field.ticked:
+		return "[x] " + field.Placeholder
+	case field.box:
+		return "[ ] " + f.Muted(field.Placeholder+"; Space ticks")
+	}
+	field.SetWidth(width - 1)
+	field.SetCursor(field.Position()) // it scrolls to fit the width
+	return field.View()
+}
+
 func (f *form) view(width, _ int) (string, []string, string) {
 	const labels = 15
 	var lines []string
@@ -178,9 +210,10 @@ func (f *form) view(width, _ int) (string, []string, string) {
 		if i == f.at {
 			label = f.Accent("❯ ") + f.Bold(field.label)
 		}
-		field.SetWidth(width - labels - 1)
-		field.SetCursor(field.Position()) // it scrolls to fit the width
-		lines = append(lines, look.Fit(label, labels)+field.View())
+		lines = append(lines, look.Fit(label, labels)+f.value(field, width-labels))
+		if i == f.at && len(field.offers) == 0 && len(field.recent) > 0 {
+			lines = append(lines, look.Right(f.Accent("ctrl+r "), labels)+f.Muted(core.Line(strings.Join(field.recent, " · "))))
+		}
 		if i == f.at && len(field.offers) > 0 {
 			names := slices.Clone(field.offers[:min(len(field.offers), 12)])
 			for n, offer := range names {

@@ -3,7 +3,6 @@ package tui
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -49,11 +48,20 @@ func unlessTrue(ok func(*model) bool, why string) func(*model) string {
 	}
 }
 
+func onTab(t tab) func(*model) string {
+	return unlessTrue(func(m *model) bool { return m.detail.tab == t && m.layout().detail.h > 0 }, fmt.Sprintf("That is for the %s tab: press %d.", tabNames[t], t+1))
+}
+
 func bindings() []binding {
-	const page = 10
 	return []binding{
 		{[]string{"a"}, "Show its permission prompt or question, and answer it", "answer",
 			unlessTrue(func(m *model) bool { return m.list.current().agent.State == core.Blocked }, "It is not asking anything."), onAgent((*model).answer)},
+		{[]string{"t"}, "Type into its screen; Ctrl+Q or Ctrl+] comes back", "type",
+			unlessTrue(func(m *model) bool { return m.list.current().agent.PID != 0 && m.snapshot.Guard.Running }, "It has no screen just now."), onAgent((*model).typeInto)},
+		{[]string{"i"}, "Interrupt its turn", "interrupt",
+			unlessTrue(func(m *model) bool { return m.list.current().agent.State == core.Working }, "It is not working."), onAgent((*model).interrupt)},
+		{[]string{"u"}, "Show the messages that wait for it, and withdraw one", "queued",
+			unlessTrue(func(m *model) bool { return m.list.current().agent.Waiting > 0 }, "No message is waiting for it."), onAgent((*model).showQueue)},
 		{[]string{"p"}, "Persist a running session", "persist",
 			unlessTrue(func(m *model) bool { r := m.list.current(); return r.key != "" && r.agent.Name == "" }, "Select a session that is not kept alive."), do((*model).persist)},
 		{[]string{"S"}, "Start the guard", "start guard",
@@ -64,32 +72,41 @@ func bindings() []binding {
 				return m.snapshot.Tally(func(s core.State) bool { return s.NeedsPerson() || s == core.Done }) > 0
 			}, "Nobody needs you."), do(func(m *model) { m.list.nextNeeding() })},
 		{[]string{"n"}, "New agent", "new", nil, do((*model).create)},
-		{[]string{"m"}, "Send it a message", "message", noAgent, onAgent((*model).message)},
-		{[]string{"c"}, "Converge it", "converge", noAgent, onAgent((*model).converge)},
+		{[]string{"m"}, "Write it a message, or a /command", "message", noAgent, (*model).message},
+		{[]string{"w"}, "Show the wall of agents that work or need you, or the list again", "wall", nil, do(func(m *model) { m.zoomed = false; m.list.toggleWall() })},
+		{[]string{"c"}, "Converge it", "converge", noAgent, (*model).converge},
 		{[]string{"C"}, "Converge all", "", nil, (*model).convergeAll},
-		{[]string{"r"}, "Restart it", "restart", noAgent, onAgent((*model).restart)},
-		{[]string{"s"}, "Stop it, or start it", "stop/start", noAgent, onAgent((*model).toggle)},
+		{[]string{"r"}, "Restart it", "restart", noAgent, (*model).restart},
+		{[]string{"s"}, "Stop it, or start it", "stop/start", noAgent, (*model).toggle},
 		{[]string{"e"}, "Edit its settings", "edit", noAgent, onAgent((*model).edit)},
 		{[]string{"P"}, "Show its link as a QR code, for the phone", "", noAgent, onAgent((*model).showLink)},
 		{[]string{"R"}, "Rename it", "", noAgent, onAgent((*model).rename)},
 		{[]string{"x"}, "Uninstall it", "", noAgent, onAgent((*model).uninstall)},
+		{[]string{"!"}, "Open a shell in its folder", "", noAgent, onAgent((*model).shell)},
+		{[]string{"v"}, "Mark it, so that m, c, r and s act on several", "", noAgent, do(func(m *model) { m.list.toggleMark() })},
+		{[]string{"o"}, "Group by repository, or by state", "", nil, do(func(m *model) { m.list.toggleGroups() })},
+		{[]string{"f"}, "Find in its conversation", "", noAgent, do(func(m *model) { m.showTab(turnsTab); m.detail.reader.startFind() })},
+		{[]string{"y"}, "Copy the last answer in view", "", onTab(turnsTab), (*model).copyAnswer},
+		{[]string{"["}, "Previous file of the diff", "", onTab(changesTab), do(func(m *model) { m.detail.offset = m.detail.changes.next(m.detail.offset, -1) })},
+		{[]string{"]"}, "Next file of the diff", "", onTab(changesTab), do(func(m *model) { m.detail.offset = m.detail.changes.next(m.detail.offset, 1) })},
 		{[]string{"/"}, "Filter the list", "filter", nil, do(func(m *model) { m.zoomed = false; m.list.startFilter() })},
 		{[]string{"d"}, "Show doctor's findings", "doctor", nil, (*model).doctor},
+		{[]string{"M"}, "Show the last message in full", "", unlessTrue(func(m *model) bool { return m.status.last != nil }, "There has been no message."), do((*model).showLast)},
 		{[]string{"up", "k"}, "Previous row", "", nil, do(func(m *model) { m.list.move(-1) })},
 		{[]string{"down", "j"}, "Next row", "", nil, do(func(m *model) { m.list.move(1) })},
-		{[]string{"pgup", "ctrl+u"}, "Ten rows up", "", nil, do(func(m *model) { m.list.move(-page) })},
-		{[]string{"pgdown", "ctrl+d"}, "Ten rows down", "", nil, do(func(m *model) { m.list.move(page) })},
-		{[]string{"home", "g"}, "First row", "", nil, do(func(m *model) { m.list.moveTo(0, 1) })},
-		{[]string{"end", "G"}, "Last row", "", nil, do(func(m *model) { m.list.moveTo(len(m.list.rows), 1) })},
+		{[]string{"pgup", "ctrl+u"}, "Ten rows up; in the zoom, a page", "", nil, do(func(m *model) { m.page(-1) })},
+		{[]string{"pgdown", "ctrl+d"}, "Ten rows down; in the zoom, a page", "", nil, do(func(m *model) { m.page(1) })},
+		{[]string{"home", "g"}, "First row; in the zoom, the start", "", nil, do(func(m *model) { m.jump(-1) })},
+		{[]string{"end", "G"}, "Last row; in the zoom, the end", "", nil, do(func(m *model) { m.jump(1) })},
 		{[]string{"tab", "right", "l"}, "Next tab", "", nil, do(func(m *model) { m.showTab(m.detail.tab + 1) })},
 		{[]string{"shift+tab", "left", "h"}, "Previous tab", "", nil, do(func(m *model) { m.showTab(m.detail.tab - 1) })},
-		{[]string{"1", "2", "3", "4", "5", "6"}, "Open that tab", "", nil, func(m *model, key string) tea.Cmd { m.showTab(tab(key[0] - '1')); return nil }},
+		{[]string{"1", "2", "3", "4", "5", "6", "7"}, "Open that tab", "", nil, func(m *model, key string) tea.Cmd { m.showTab(tab(key[0] - '1')); return nil }},
 		{[]string{"K", "shift+up"}, "Scroll the detail up", "", nil, do(func(m *model) { m.detail.scroll(-3) })},
 		{[]string{"J", "shift+down"}, "Scroll the detail down", "", nil, do(func(m *model) { m.detail.scroll(3) })},
 		{[]string{"z"}, "Give the detail the whole screen, or give it back", "zoom", nil, do(func(m *model) { m.zoomed = !m.zoomed })},
-		{[]string{"esc"}, "Clear the filter, and leave the zoom", "", nil, do(func(m *model) { m.zoomed = false; m.list.clearFilter() })},
+		{[]string{"esc"}, "Clear the filter and the marks, and leave the zoom or the wall", "", nil, do((*model).reset)},
 		{[]string{"?"}, "Help", "", nil, do((*model).help)},
-		{[]string{"q", "ctrl+c"}, "Quit; the agents carry on", "", nil, func(*model, string) tea.Cmd { return tea.Quit }},
+		{[]string{"q", "ctrl+c"}, "Quit; the agents carry on", "", nil, do(func(m *model) { m.quitting = true })},
 	}
 }
 
@@ -114,6 +131,30 @@ func (b binding) why(m *model) string {
 	return b.unless(m)
 }
 
+func (m *model) page(direction int) {
+	const rows = 10
+	if m.zoomed {
+		m.detail.scroll(direction * max(m.detail.height-1, 1))
+	} else {
+		m.list.move(direction * rows)
+	}
+}
+
+func (m *model) jump(direction int) {
+	if m.zoomed {
+		m.detail.jump(direction)
+	} else {
+		m.list.moveTo(direction*len(m.list.rows), 1)
+	}
+}
+
+func (m *model) reset() {
+	m.list.walled = m.list.walled && m.zoomed
+	m.zoomed = false
+	m.list.unmark()
+	m.list.clearFilter()
+}
+
 // showTab zooms where there is no room for both panes.
 func (m *model) showTab(t tab) {
 	m.detail.open(t)
@@ -123,6 +164,9 @@ func (m *model) showTab(t tab) {
 
 // footer lists the keys that apply now, as many as fit.
 func (m *model) footer() string {
+	if m.typing.active() {
+		return m.typing.footer(m.width)
+	}
 	hint := func(key, brief string) string { return " " + m.Accent(key) + " " + m.Muted(brief) + " " }
 	line := ""
 	end := hint("?", "help") + hint("q", "quit")
@@ -137,33 +181,4 @@ func (m *model) footer() string {
 		line = next
 	}
 	return line + end
-}
-
-const mouseHelp = "The mouse selects a row, opens a tab and scrolls. A double click attaches."
-
-const attachHelp = "To come back after attaching, detach from tmux (Ctrl+B, then d). If the dashboard runs in the same tmux server, switch back instead (Ctrl+B, then L)."
-
-func (m *model) help() {
-	m.overlay = &page{app: m.app, title: "Keys", content: func(width int) (lines []string) {
-		const keys = 20
-		for _, b := range bindings() {
-			names := m.Accent(strings.Join(b.keys, " "))
-			for _, line := range inked(m.Plain, b.help, width-keys) {
-				lines = append(lines, names+strings.Repeat(" ", keys-ansi.StringWidth(names))+line)
-				names = ""
-			}
-		}
-		return slices.Concat(lines, []string{""}, inked(m.Muted, mouseHelp+" "+attachHelp, width))
-	}}
-}
-
-// KeysMarkdown is docs/keys.md.
-func KeysMarkdown() string {
-	var text strings.Builder
-	text.WriteString("# Dashboard keys\n\nGenerated by `make docs`.\n\n| Keys | Action |\n|---|---|\n")
-	for _, b := range bindings() {
-		fmt.Fprintf(&text, "| `%s` | %s |\n", strings.Join(b.keys, "` `"), b.help)
-	}
-	fmt.Fprintf(&text, "\n%s\n\n%s\n", mouseHelp, attachHelp)
-	return text.String()
 }

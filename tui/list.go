@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"waterbear/core"
+	"waterbear/tui/look"
 )
 
 // row is one line of the list: an agent, a session that is not persisted, one of the bash
@@ -35,6 +36,11 @@ type list struct {
 	top       int
 	filtering bool
 	input     *textinput.Model
+	checkouts *checkouts
+	// grouped sorts by repository, and walled leaves only what belongs on the wall.
+	grouped, walled bool
+	// marked names the agents that the next action is for.
+	marked []string
 }
 
 func (l *list) filter() string {
@@ -59,23 +65,25 @@ func (l *list) fill(s core.Snapshot, bash []string) {
 	for _, name := range bash {
 		l.all = append(l.all, row{key: "bash " + name, bash: name})
 	}
+	l.marked = slices.DeleteFunc(l.marked, func(name string) bool { _, exists := s.Find(name); return !exists })
 	l.sift()
 }
 
-// sift applies the filter. If the selected row has gone, its neighbour is selected.
+// sift applies the filter and the grouping. If the selected row has gone, its neighbour is selected.
 func (l *list) sift() {
 	was := l.index()
-	apart := false
+	shown := slices.DeleteFunc(slices.Clone(l.all), func(r row) bool { return !l.shows(r) })
+	if l.walled { // a tile stays where it is when its state changes
+		slices.SortFunc(shown, func(a, b row) int { return strings.Compare(a.key, b.key) })
+	} else if l.grouped {
+		slices.SortStableFunc(shown, func(a, b row) int { return strings.Compare(l.group(a), l.group(b)) })
+	}
 	l.rows = nil
-	for _, r := range l.all {
-		v := r.agent
-		s := r.session
-		if query := l.filter(); query != "" && !core.Matches(query, r.key, v.Title, v.Dir, string(v.Branch), string(v.State), strings.Join(v.Marks(), " "), string(s.Title), s.Dir, string(s.State)) {
-			continue
-		}
-		if v.Name == "" && !apart {
-			l.rows = append(l.rows, row{heading: "Not kept alive · p persists one"})
-			apart = true
+	last := ""
+	for _, r := range shown {
+		if group := l.group(r); group != last {
+			l.rows = append(l.rows, row{heading: l.heading(group)})
+			last = group
 		}
 		l.rows = append(l.rows, r)
 		if r.key == l.wanted {
@@ -86,6 +94,69 @@ func (l *list) sift() {
 	if l.index() < 0 {
 		l.moveTo(was, 1)
 	}
+}
+
+func (l *list) shows(r row) bool {
+	v := r.agent
+	s := r.session
+	// The selected tile stays, so that no key meant for it reaches another.
+	if l.walled && !onWall(v) && r.key != l.selected {
+		return false
+	}
+	query := l.filter()
+	return query == "" || core.Matches(query, r.key, v.Title, v.Dir, string(v.Branch), string(v.State), strings.Join(v.Marks(), " "), string(s.Title), s.Dir, string(s.State))
+}
+
+// strays is the group of what is no agent. It sorts after every path.
+const strays = "~"
+
+func (l *list) group(r row) string {
+	switch {
+	case r.agent.Name == "":
+		return strays
+	case !l.grouped || l.walled:
+		return ""
+	}
+	return cmp.Or(l.checkouts.of(r.agent.Dir).Repository, r.agent.Dir, "/")
+}
+
+func (l *list) heading(group string) string {
+	if group == strays {
+		return "Not kept alive · p persists one"
+	}
+	return look.Path(group, l.home)
+}
+
+func (l *list) toggleGroups() {
+	l.grouped = !l.grouped
+	l.sift()
+}
+
+func (l *list) toggleWall() {
+	l.walled = !l.walled
+	if l.walled && !onWall(l.current().agent) {
+		l.selected = ""
+	}
+	l.sift()
+}
+
+func (l *list) toggleMark() {
+	if i := slices.Index(l.marked, l.selected); i >= 0 {
+		l.marked = slices.Delete(l.marked, i, i+1)
+	} else {
+		l.marked = append(l.marked, l.selected)
+	}
+	l.move(1)
+}
+
+func (l *list) unmark() { l.marked = nil }
+
+// targets names the marked agents or, if none is, the selected one.
+func (l *list) targets() []string {
+	if len(l.marked) > 0 {
+		return slices.Sorted(slices.Values(l.marked))
+	}
+	return []string{l.selected}
 }
 
 func (l *list) want(name string) {

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -20,11 +21,16 @@ type model struct {
 	welcome       api.Greeting
 	width, height int
 
-	list    list
-	detail  detail
-	status  status
-	overlay overlay
-	zoomed  bool
+	list      list
+	detail    detail
+	wall      wall
+	status    status
+	typing    typing
+	outbox    outbox
+	checkouts *checkouts
+	overlay   overlay
+	zoomed    bool
+	quitting  bool
 
 	// tickDue is when the clock next needs the screen redrawn.
 	tickDue   time.Time
@@ -49,7 +55,11 @@ const glance = 800 * time.Millisecond
 
 func newModel(ctx context.Context, c Core, now func() time.Time) *model {
 	a := &app{ctx: ctx, core: c, now: now, Theme: look.Basic()}
-	return &model{app: a, snapshots: make(latest[core.Snapshot], 1), list: list{app: a}, detail: detail{app: a}, status: status{app: a}}
+	known := &checkouts{app: a, folders: map[string]*checkout{}}
+	return &model{
+		app: a, snapshots: make(latest[core.Snapshot], 1), list: list{app: a, checkouts: known}, detail: a.newDetail(), wall: wall{app: a},
+		status: status{app: a}, typing: typing{app: a}, outbox: outbox{drafts: map[string]string{}}, checkouts: known,
+	}
 }
 
 func (m *model) Init() tea.Cmd {
@@ -65,8 +75,24 @@ func (m *model) greet() tea.Cmd {
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	cmd := m.route(msg)
+	if m.quitting && m.outbox.unsafe == 0 {
+		return m, tea.Quit
+	}
+	return m, tea.Batch(cmd, m.follow(), m.tick())
+}
+
+// follow has each pane start and stop the work for what it now shows.
+func (m *model) follow() tea.Cmd {
+	l := m.layout()
+	guard := m.snapshot.Guard.PID
 	selected := m.list.current()
-	return m, tea.Batch(cmd, m.detail.follow(selected, m.layout().detail.h > 0, m.snapshot.Guard.PID), m.tick())
+	var tiled []row
+	if l.wall.h > 0 && !m.detail.paused {
+		tiled = m.list.rows
+	}
+	detail := m.detail.follow(selected, l.detail.h > 0, guard, m.checkouts.of(selected.agent.Dir))
+	m.typing.follow(m.detail.screen.feed)
+	return tea.Batch(detail, m.wall.follow(tiled, min(m.list.index(), len(tiled)-1), l.wall, guard))
 }
 
 func (m *model) route(msg tea.Msg) tea.Cmd {
@@ -76,11 +102,12 @@ func (m *model) route(msg tea.Msg) tea.Cmd {
 		m.height = msg.Height
 	case tea.BackgroundColorMsg:
 		m.Theme = look.For(msg.IsDark())
+		m.detail.reader.forget()
 	case core.Snapshot:
 		m.snapshot = msg
 		m.loaded = true
 		m.list.fill(m.snapshot, m.welcome.Bash)
-		return m.snapshots.next(m.ctx)
+		return tea.Batch(m.snapshots.next(m.ctx), m.checkouts.follow(msg.Agents))
 	case api.Greeting:
 		m.welcome = msg
 		m.home = msg.Home
@@ -92,20 +119,52 @@ func (m *model) route(msg tea.Msg) tea.Cmd {
 			return func() tea.Msg { m.core.Seen(m.ctx, v.Name); return nil }
 		}
 	case resultMsg:
-		m.status.finish(msg)
-		m.list.want(msg.name)
-		m.detail.paused = false
-		// A form whose request was refused comes back, so that nothing has to be typed again.
-		if msg.retry != nil && m.overlay == nil {
-			m.overlay = msg.retry
-			m.status.clear()
-		}
-		return tea.Batch(m.greet(), m.detail.reload())
+		return m.finish(msg)
 	case attachMsg:
 		m.detail.paused = true
-		return tea.ExecProcess(msg.cmd, func(err error) tea.Msg { return failure(err) })
+		return tea.ExecProcess(msg.cmd, msg.ended)
 	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
-		return tea.Batch(m.input(msg), m.noteLook())
+		return tea.Batch(m.input(msg), m.noteLook(), m.refresh())
+	default:
+		return m.toPanes(msg)
+	}
+	return nil
+}
+
+func (m *model) finish(r resultMsg) tea.Cmd {
+	m.status.finish(r)
+	m.list.want(r.name)
+	m.detail.paused = false
+	// A form whose request was refused comes back, so that nothing has to be typed again.
+	if r.retry != nil && m.overlay == nil {
+		m.overlay = r.retry
+		m.status.clear()
+	}
+	return tea.Batch(m.greet(), m.detail.reload(), m.checkouts.ask(m.list.current().agent.Dir))
+}
+
+// toPanes delivers what a pane has asked for.
+func (m *model) toPanes(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case frameMsg:
+		return msg.show()
+	case typedMsg:
+		return m.typing.sent(msg)
+	case checkoutMsg:
+		repository := msg.to.Repository
+		more := msg.note()
+		if m.list.grouped && repository != msg.to.Repository {
+			m.list.sift()
+		}
+		return more
+	case pageMsg:
+		msg.add()
+	case diffMsg:
+		msg.show()
+	case heldMsg:
+		m.held(msg)
+	case withdrawnMsg:
+		m.withdrawn(msg)
 	default:
 		return tea.Batch(m.detail.update(msg), m.toOverlay(msg))
 	}
@@ -120,15 +179,25 @@ func (m *model) toOverlay(msg tea.Msg) (cmd tea.Cmd) {
 }
 
 func (m *model) input(msg tea.Msg) tea.Cmd {
-	key, isKey := msg.(tea.KeyPressMsg)
-	if isKey && key.String() == "ctrl+c" {
+	_, wheel := msg.(tea.MouseWheelMsg)
+	switch {
+	case m.typing.active() && wheel:
+		m.detail.scroll(scrollSteps[keyOf(msg)])
+		return nil
+	case m.typing.active():
+		m.detail.offset = 0
+		return m.typing.input(msg)
+	case keyOf(msg) == "ctrl+c" && m.quitting:
 		return tea.Quit
-	}
-	if m.overlay != nil {
+	case keyOf(msg) == "ctrl+c":
+		m.quitting = true
+		return nil
+	case m.overlay != nil:
 		return m.toOverlay(msg)
-	}
-	if m.list.filtering {
+	case m.list.filtering:
 		return m.list.typeFilter(msg)
+	case m.detail.reader.input != nil:
+		return m.detail.reader.typeFind(msg)
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
@@ -140,6 +209,14 @@ func (m *model) input(msg tea.Msg) tea.Cmd {
 		m.wheel(msg.Mouse())
 	}
 	return nil
+}
+
+// refresh has the selected checkout counted again when a person is looking, but not for each key that they type.
+func (m *model) refresh() tea.Cmd {
+	if m.typing.active() || m.overlay != nil {
+		return nil
+	}
+	return m.checkouts.refresh(m.list.current().agent.Dir)
 }
 
 // noteLook runs only after a person's input: a dashboard that was left open looks at nothing.
@@ -157,6 +234,10 @@ func (m *model) click(at tea.Mouse) tea.Cmd {
 	case at.Button != tea.MouseLeft:
 	case l.detail.holds(at) && at.Y == l.detail.y:
 		m.detail.clickTab(at.X - l.detail.x)
+	case l.wall.holds(at):
+		if i := slices.IndexFunc(m.wall.tiles, func(t tile) bool { return t.holds(at) }); i >= 0 {
+			m.list.selected = m.wall.tiles[i].key
+		}
 	case l.list.holds(at):
 		before := m.list.selected
 		if !m.list.click(at.Y - l.list.y) {

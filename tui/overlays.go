@@ -3,11 +3,11 @@ package tui
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"waterbear/core"
+	"waterbear/tui/look"
 )
 
 func keyOf(msg tea.Msg) string {
@@ -23,9 +23,9 @@ func keyOf(msg tea.Msg) string {
 // scroller shows part of a long text.
 type scroller struct{ offset int }
 
-func (s *scroller) key(key string) {
-	s.offset += map[string]int{"up": -1, "k": -1, "down": 1, "j": 1, "wheelup": -3, "wheeldown": 3, "pgup": -10, "pgdown": 10, "space": 10}[key]
-}
+var scrollSteps = map[string]int{"up": -1, "k": -1, "down": 1, "j": 1, "wheelup": -3, "wheeldown": 3, "pgup": -10, "pgdown": 10, "space": 10}
+
+func (s *scroller) key(key string) { s.offset += scrollSteps[key] }
 
 func (s *scroller) window(lines []string, height int) (shown []string, more bool) {
 	height = max(height, 1)
@@ -154,7 +154,8 @@ func (q *question) update(msg tea.Msg) (overlay, tea.Cmd) {
 
 func (q *question) view(width, height int) (string, []string, string) {
 	// Question and choices scroll as one, so that on a small screen the command comes first.
-	lines := append(slices.DeleteFunc(inked(q.Plain, q.dialog.Text, width), func(line string) bool { return strings.TrimSpace(line) == "" }), "")
+	// The question is folded and not wrapped, which would drop the spaces at the ends of lines.
+	lines := append(slices.DeleteFunc(look.Fold(core.Clean(q.dialog.Text), width), isBlank), "")
 	for i, text := range q.dialog.Choices {
 		mark := "  " + q.Accent(fmt.Sprint(i+1)) + " "
 		ink := q.Plain

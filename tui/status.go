@@ -16,12 +16,16 @@ type status struct {
 	jobs   []string
 	result resultMsg
 	until  time.Time
+	// last is the last result in full.
+	last []string
 }
 
 // resultMsg is the end of a request.
 type resultMsg struct {
-	job    string
-	lines  []string
+	job   string
+	lines []string
+	// whole is all that the core said, of which lines may be the short form.
+	whole  []string
 	failed bool
 	// name is an agent to select.
 	name string
@@ -34,7 +38,7 @@ func failure(err error) resultMsg {
 	if err == nil {
 		return resultMsg{}
 	}
-	return resultMsg{lines: []string{err.Error()}, failed: true, refused: true}
+	return resultMsg{lines: []string{err.Error()}, whole: []string{err.Error()}, failed: true, refused: true}
 }
 
 func resultOf(outcomes []api.Outcome, err error) resultMsg {
@@ -43,12 +47,20 @@ func resultOf(outcomes []api.Outcome, err error) resultMsg {
 	for _, ok := range []bool{false, true} {
 		for _, out := range outcomes {
 			if out.OK == ok && err == nil {
-				r.lines = append(r.lines, out.Lines...)
+				r.whole = append(r.whole, out.Lines...)
+				r.lines = append(r.lines, briefOf(out)...)
 				r.failed = r.failed || !ok
 			}
 		}
 	}
 	return r
+}
+
+func briefOf(out api.Outcome) []string {
+	if out.Brief != nil && out.OK {
+		return out.Brief
+	}
+	return out.Lines
 }
 
 // start runs a request off the main loop.
@@ -66,10 +78,15 @@ func (s *status) finish(r resultMsg) {
 		s.jobs = slices.Delete(s.jobs, i, i+1)
 	}
 	s.result = r
+	if r.whole != nil {
+		s.last = r.whole
+	}
 	s.until = s.now().Add(time.Duration(4+2*len(r.lines)) * time.Second)
 }
 
 func (s *status) refuse(why string) { s.finish(resultMsg{lines: []string{why}, failed: true}) }
+
+func (s *status) say(text string) { s.finish(resultMsg{lines: []string{text}}) }
 
 func (s *status) clear() { s.result = resultMsg{} }
 
@@ -97,8 +114,11 @@ func (s *status) view(width, most int) (lines []string) {
 		}
 	}
 	most = max(most, 2)
-	if len(lines) > most { // the last line says which conversation it is
-		return append(lines[:most-1:most-1], lines[len(lines)-1])
+	if !s.result.failed {
+		most = min(most, 3)
+	}
+	if len(lines) > most {
+		return append(lines[:most-1], "   "+s.Muted("… M shows it all"))
 	}
 	return lines
 }

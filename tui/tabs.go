@@ -5,11 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"waterbear/core"
 	"waterbear/core/archive/usage"
-	"waterbear/transcript"
 	"waterbear/tui/look"
 )
 
@@ -20,15 +17,20 @@ func inked(ink look.Ink, text string, width int) (lines []string) {
 	return lines
 }
 
-func (d *detail) content(width, height int) []string {
+func (d *detail) content(width, height int) (lines []string) {
 	v := d.row.agent
 	switch {
 	case d.tab == usageTab:
 		return d.usageLines(width)
 	case v.Name == "":
 		return d.strayLines(width)
-	case d.feed.name != "":
-		return d.screenLines(width, height)
+	case d.screen.feed.name != "":
+		lines, d.cursor = d.screen.lines(width, height)
+		return lines
+	case d.tab == turnsTab:
+		return d.reader.view(width, height)
+	case d.tab == changesTab:
+		return d.changes.view(width)
 	case d.err != nil:
 		return inked(d.Bad, d.err.Error(), width)
 	case d.details.Name != v.Name:
@@ -37,8 +39,6 @@ func (d *detail) content(width, height int) []string {
 	details := d.details
 	details.AgentView = v
 	switch d.tab {
-	case turnsTab:
-		return d.turnLines(width)
 	case twinTab:
 		return d.Fields(append(details.Card.Fields(), details.Lineage()...), width)
 	case settingsTab:
@@ -47,23 +47,6 @@ func (d *detail) content(width, height int) []string {
 		return d.historyLines(width)
 	}
 	return d.absentLines(width)
-}
-
-// screenLines squeezes out blank rows as far as needed: the pane is usually taller than its picture.
-func (d *detail) screenLines(width, height int) []string {
-	rows := strings.Split(d.screen, "\n")
-	blank := func(i int) bool { return strings.TrimSpace(ansi.Strip(rows[i])) == "" }
-	var lines []string
-	extra := len(rows) - height
-	for i := range rows {
-		afterBlank := i == 0 || blank(i-1)
-		if extra > 0 && blank(i) && afterBlank {
-			extra--
-			continue
-		}
-		lines = append(lines, ansi.Truncate(rows[i], width, ""))
-	}
-	return lines
 }
 
 // absentLines stands in for the screen of an agent that has none.
@@ -95,34 +78,6 @@ func (d *detail) strayLines(width int) []string {
 		fields = []core.Field{{Label: "folder", Value: look.Path(s.Dir, d.home)}, {Label: "conversation", Value: core.Line(s.SessionID)}}
 	}
 	return slices.Concat(inked(d.Plain, text, width), []string{""}, d.Fields(fields, width))
-}
-
-func (d *detail) turnLines(width int) (lines []string) {
-	const longest = 4000
-	for _, m := range d.details.Turns {
-		if m.From == transcript.ToolCall {
-			lines = append(lines, d.Muted("  ⎿ "+core.Excerpt(m.Text, width-4)))
-			continue
-		}
-		mark := "● "
-		ink := d.Plain
-		if m.From == transcript.User {
-			mark = d.Accent("❯ ")
-			ink = d.Bold
-			lines = append(lines, "")
-		}
-		if len(m.Text) > longest {
-			m.Text = m.Text[:longest] + "…"
-		}
-		for _, line := range inked(ink, strings.TrimSpace(m.Text), width-2) {
-			lines = append(lines, mark+line)
-			mark = "  "
-		}
-	}
-	if len(lines) == 0 {
-		return []string{d.Muted("No turns yet.")}
-	}
-	return lines
 }
 
 // historyLines is a timeline, the newest first, with the screen of the last death.

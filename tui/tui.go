@@ -11,13 +11,18 @@ import (
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/archive/usage"
+	"waterbear/transcript"
 	"waterbear/tui/look"
 )
 
 // Core is what the dashboard asks for, which api.Client offers. Any call may be slow, so none is made while drawing.
 type Core interface {
 	Watch(ctx context.Context, show func(core.Snapshot))
-	Screen(ctx context.Context, name string, show func(string)) error
+	Screen(ctx context.Context, name string, show func(core.Frame)) error
+	Checkout(ctx context.Context, folder string, show func(core.Checkout)) error
+	Diff(ctx context.Context, folder string) ([]core.FileChange, error)
+	Turns(ctx context.Context, p api.Paging) (transcript.Page, error)
+	Queue(ctx context.Context, name string) ([]core.Queued, error)
 	Welcome(ctx context.Context) (api.Greeting, error)
 	Details(ctx context.Context, name string) (api.Details, error)
 	Doctor(ctx context.Context, names []string) ([]core.Finding, error)
@@ -32,16 +37,24 @@ type Core interface {
 	Order(ctx context.Context, m api.Method[api.Names, []api.Outcome], n api.Names) ([]api.Outcome, error)
 	Rename(ctx context.Context, r api.Renaming) (api.Outcome, error)
 	Uninstall(ctx context.Context, r core.Removal) (api.Outcome, error)
-	Send(ctx context.Context, m api.Message) (api.Reply, error)
+	Hold(ctx context.Context, m api.Message) (api.Outcome, error)
+	Withdraw(ctx context.Context, m api.Message) error
+	Keys(ctx context.Context, in api.Input) error
+	Interrupt(ctx context.Context, name string) (api.Outcome, error)
+	Shell(folder string) *exec.Cmd
 	Answer(ctx context.Context, choice api.Choice) (api.Outcome, error)
 	StartGuard(ctx context.Context) (api.Outcome, error)
 }
 
+// Editor returns the command that opens a text in the person's own editor, and what reads it back.
+type Editor func(text string) (cmd *exec.Cmd, result func() (string, error), err error)
+
 // Run shows the dashboard until the user quits.
-func Run(ctx context.Context, c Core) error {
+func Run(ctx context.Context, c Core, edit Editor) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	m := newModel(ctx, c, time.Now)
+	m.editor = edit
 	go c.Watch(ctx, m.snapshots.put)
 	_, err := tea.NewProgram(m, tea.WithFPS(120)).Run()
 	return err
@@ -72,9 +85,10 @@ func (l latest[T]) next(ctx context.Context) tea.Cmd {
 
 // app is what every part of the dashboard needs.
 type app struct {
-	ctx  context.Context //nolint:containedctx // it ends when the dashboard does
-	core Core
-	now  func() time.Time
+	ctx    context.Context //nolint:containedctx // it ends when the dashboard does
+	core   Core
+	editor Editor
+	now    func() time.Time
 	look.Theme
 	home string
 }

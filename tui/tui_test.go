@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -31,7 +32,7 @@ func (r *recorder) Order(_ context.Context, m api.Method[api.Names, []api.Outcom
 	return nil, nil
 }
 
-func (*recorder) Screen(context.Context, string, func(string)) error { return nil }
+func (*recorder) Screen(context.Context, string, func(core.Frame)) error { return nil }
 
 func fleet() core.Snapshot {
 	agent := func(name string, state core.State, detail core.Text) core.AgentView {
@@ -66,11 +67,16 @@ func show(t testing.TB, width, height int, s core.Snapshot, keys ...string) *mod
 		m.Update(tea.KeyPressMsg{Text: key})
 	}
 	v := m.list.current().agent
-	m.Update(screenMsg{feed: m.detail.feed, text: "\x1b[32m● 緑\x1b[m\n\n\n❯ " + strings.Repeat("wide ", 60)})
+	m.Update(frameMsg{to: m.detail.screen, feed: m.detail.screen.feed, frame: core.Frame{Text: "\x1b[32m● 緑\x1b[m\n\n\n❯ " + strings.Repeat("wide ", 23)}})
+	m.Update(pageMsg{to: m.detail.reader, page: transcript.Page{Messages: []transcript.Message{
+		{From: transcript.User, Text: "直して\x1b[2J"}, {From: transcript.ToolCall, Text: "Edit: a.go"},
+		{From: transcript.ToolCall, Text: "Bash: git push", Fault: transcript.Denied}, {From: transcript.Assistant, Text: "**Done.**\tYes."},
+	}}})
+	m.Update(checkoutMsg{to: cmp.Or(m.checkouts.folders["/home/u/code/docs"], &checkout{}), now: core.Checkout{Repository: "/home/u/code/max", Branch: "next", Files: 1, Added: 12, Removed: 3}})
+	m.Update(diffMsg{to: m.detail.changes, counts: m.detail.changes.counts, files: []core.FileChange{{Path: "a.go", Added: 1, Removed: 1, Patch: "@@ -1 +1 @@\n-old\n+\tnew\x1b[2J"}}})
 	m.Update(detailsMsg{about: subject{name: v.Name}, details: api.Details{
 		AgentView: v, Settings: api.Settings{Program: "/bin/claude", Wake: "read NOTES.md", Resume: true, Chain: true},
-		Card:  core.TwinCard{SessionID: "3f2a9c1e", Origin: core.SurfaceDesktop, Twin: core.TwinLive, Born: before(time.Hour), FirstMessage: "hello"},
-		Turns: []transcript.Message{{From: transcript.User, Text: "直して\x1b[2J"}, {From: transcript.ToolCall, Text: "Edit: a.go"}, {From: transcript.Assistant, Text: "Done.\tYes."}},
+		Card: core.TwinCard{SessionID: "3f2a9c1e", Origin: core.SurfaceDesktop, Twin: core.TwinLive, Born: before(time.Hour), FirstMessage: "hello"},
 		History: []core.Event{
 			{Time: before(time.Minute), Type: core.EventStarted, Text: "pid 7"},
 			{Time: before(time.Second), Type: core.EventDied, Text: "exit status 1", Screen: "no database here"},
@@ -85,8 +91,9 @@ func TestGoldenScreens(t *testing.T) {
 	down.Guard.PID = 0
 	for name, m := range map[string]*model{
 		"first run": show(t, 80, 20, core.Snapshot{}), "usual": show(t, 120, 24, fleet()), "phone": show(t, 60, 15, fleet()), "phone tab": show(t, 60, 15, fleet(), "2"),
-		"wide": show(t, 210, 14, fleet(), "G", "k", "3"), "crash loop": show(t, 100, 24, fleet(), "j"), "guard down": show(t, 100, 20, down, "5"),
-		"restart": show(t, 80, 20, fleet(), "r"), "new": show(t, 80, 20, fleet(), "n"), "filter": show(t, 80, 20, fleet(), "/", "d", "o"),
+		"wide": show(t, 250, 14, fleet(), "G", "k", "3"), "crash loop": show(t, 100, 24, fleet(), "j"), "guard down": show(t, 100, 20, down, "5"),
+		"restart": show(t, 80, 20, fleet(), "r"), "new": show(t, 80, 20, fleet(), "n"), "wall": show(t, 120, 24, fleet(), "w"), "typing": show(t, 60, 20, fleet(), "t"),
+		"grouped": show(t, 120, 24, fleet(), "o", "v", "7"), "composer": show(t, 60, 20, fleet(), "m", "h", "i"), "filter": show(t, 80, 20, fleet(), "/", "d", "o"),
 	} {
 		t.Run(name, func(t *testing.T) { golden.RequireEqual(t, ansi.Strip(m.View().Content)+"\n") })
 	}
@@ -94,7 +101,7 @@ func TestGoldenScreens(t *testing.T) {
 
 func TestEveryScreenFitsEverySize(t *testing.T) {
 	for _, size := range [][2]int{{60, 15}, {61, 22}, {80, 24}, {97, 40}, {199, 50}, {200, 15}, {250, 70}, {20, 5}} {
-		for _, keys := range [][]string{{}, {"2"}, {"3"}, {"j", "4"}, {"5"}, {"6"}, {"z"}, {"G"}, {"G", "p"}, {"?"}, {"n"}, {"x"}, {"m"}, {"p"}, {"/", "無"}} {
+		for _, keys := range [][]string{{}, {"2"}, {"3"}, {"j", "4"}, {"5"}, {"6"}, {"z"}, {"G"}, {"G", "p"}, {"?"}, {"n"}, {"x"}, {"m"}, {"p"}, {"/", "無"}, {"7"}, {"t"}, {"w"}, {"w", "t"}, {"f", "d"}, {"o", "v"}} {
 			lines := show(t, size[0], size[1], fleet(), keys...).lines()
 			for _, line := range lines {
 				wrong := ansi.StringWidth(line) > size[0] || len(lines) != size[1] || strings.Contains(line, "\x1b[2J") || strings.Contains(line, "\t")

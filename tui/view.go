@@ -20,13 +20,15 @@ func (r rect) holds(at tea.Mouse) bool {
 
 // layout is where the panes are. One that is hidden has no height.
 type layout struct {
-	top, bottom  []string
-	list, detail rect
+	top, bottom        []string
+	list, detail, wall rect
 }
 
 const (
-	sideBySide  = 200
 	leastDetail = 5
+	// leastList is the narrowest that the list gets beside a screen, which is usually this wide.
+	leastList   = 72
+	usualScreen = 160
 )
 
 func (m *model) layout() layout {
@@ -34,15 +36,23 @@ func (m *model) layout() layout {
 	body := rect{0, len(l.top), m.width, max(m.height-len(l.top)-len(l.bottom)-1, 0)}
 	l.list = body
 	l.detail = body
-	switch listed := min(len(m.list.rows)+3, max(body.h*55/100, 9)); {
+	listed := min(len(m.list.rows)+3, max(body.h*55/100, 9))
+	if m.typing.active() {
+		listed = min(listed, max(body.h/4, 4))
+	}
+	switch {
+	case m.list.walled && !m.typing.active() && !m.zoomed:
+		return layout{top: l.top, bottom: l.bottom, wall: body}
 	case len(m.list.rows) == 0:
 		l.detail.h = 0
 	case m.zoomed:
 		l.list.h = 0
-	case m.width >= sideBySide:
-		l.list.w = m.width * 54 / 100
+	case m.width-usualScreen-4 >= leastList:
+		l.list.w = min(m.width-usualScreen-4, m.width/2)
 		l.detail.x = l.list.w
 		l.detail.w = m.width - l.list.w
+	case m.typing.active() && body.h-listed < leastDetail:
+		l.list.h = 0
 	case body.h-listed < leastDetail:
 		l.detail.h = 0
 	default:
@@ -55,6 +65,7 @@ func (m *model) layout() layout {
 
 func (m *model) View() tea.View {
 	v := tea.NewView(strings.Join(m.lines(), "\n"))
+	v.Cursor = m.cursor()
 	v.AltScreen = true
 	v.MouseMode = tea.MouseModeCellMotion
 	v.WindowTitle = "waterbear"
@@ -62,6 +73,16 @@ func (m *model) View() tea.View {
 		v.WindowTitle = fmt.Sprintf("(%d) waterbear", n)
 	}
 	return v
+}
+
+// cursor is the agent's own, while it has the keyboard.
+func (m *model) cursor() *tea.Cursor {
+	at := m.detail.cursor
+	if at == nil || !m.typing.active() || m.typing.halted != "" || at.Y < 0 || at.Y >= m.detail.height {
+		return nil
+	}
+	box := m.layout().detail
+	return tea.NewCursor(box.x+2+at.X, box.y+1+at.Y)
 }
 
 func (m *model) lines() []string {
@@ -75,13 +96,20 @@ func (m *model) lines() []string {
 	}
 	l := m.layout()
 	var body []string
-	if len(m.list.rows) == 0 && m.list.filter() == "" && !m.list.filtering {
+	switch {
+	case l.wall.h > 0:
+		body = m.wall.view(l.wall)
+	case len(m.list.rows) == 0 && m.list.filter() == "" && !m.list.filtering:
 		body = m.box("", m.firstRun(l.list.w-4), "", l.list, m.Faint)
-	} else if l.list.h > 0 {
+	case l.list.h > 0:
 		body = m.list.view(l.list)
 	}
+	edge := m.Faint
+	if m.typing.active() {
+		edge = m.Accent
+	}
 	if l.detail.h > 0 {
-		for i, line := range m.detail.view(l.detail) {
+		for i, line := range m.detail.view(l.detail, edge) {
 			if l.detail.x > 0 {
 				body[i] += line
 			} else {

@@ -257,8 +257,8 @@ func TestTheDashboardsClientWithAndWithoutAGuard(t *testing.T) {
 	ctx := t.Context()
 	watch, done := context.WithCancel(ctx)
 	var screen string
-	_ = client.Screen(watch, "max", func(s string) { // it ends with the context
-		screen = s
+	_ = client.Screen(watch, "max", func(f core.Frame) { // it ends with the context
+		screen = f.Text
 		done()
 	})
 	if !strings.Contains(screen, "mode on") {
@@ -276,6 +276,7 @@ func TestTheDashboardsClientWithAndWithoutAGuard(t *testing.T) {
 			done()
 		})
 		details, _ := client.Details(ctx, "max")
+		page, _ := client.Turns(ctx, api.Paging{Name: "max"})
 		greeting, _ := client.Welcome(ctx)
 		past, _ := client.Conversations(ctx, "")
 		usage, _ := client.Usage(ctx, time.Time{})
@@ -283,7 +284,7 @@ func TestTheDashboardsClientWithAndWithoutAGuard(t *testing.T) {
 		findings, _ := client.Doctor(ctx, nil)
 		attach, _ := client.Attach(ctx, "max")
 		for what, right := range map[string]bool{
-			"details": details.Title == "Max" && len(details.Turns) == 2, "greeting": greeting.Home == u.Home,
+			"details": details.Title == "Max" && len(page.Messages) == 2, "greeting": greeting.Home == u.Home,
 			"conversations": len(past) == 1, "usage": len(usage) == 1, "folders": len(folders) == 1, "doctor": len(findings) > 3,
 			"attach": attach != nil && strings.Contains(attach.String(), "attach"),
 		} {

@@ -10,6 +10,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/core/kind/kinds"
 )
 
 // installFlags holds the flags that are not simply a field of the request.
@@ -45,6 +46,7 @@ waterbear install web --kind command -- npm run dev`, 0, anyNumber,
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.String("dir", "", "the `folder` to run in (default: the conversation's own, or this one)")
+	f.BoolVar(&req.Worktree, "worktree", false, "give a new agent its own git worktree and branch, beside the repository")
 	f.String("title", "", "the `text` that the Claude app shows (default: the name)")
 	f.StringVar(&req.Session, "session", "", "the conversation to keep alive: its `id`, the start of it, or \"new\"")
 	f.String("wake", "", "the first `prompt` of a new conversation")
@@ -62,6 +64,8 @@ waterbear install web --kind command -- npm run dev`, 0, anyNumber,
 	f.BoolVar(&own.printConfig, "print-config", false, "print the settings that would be used, and change nothing")
 	f.BoolVar(&own.dryRun, "dry-run", false, "print the plan, and change nothing")
 	_ = cmd.MarkFlagDirname("dir")
+	c.offer(cmd, "kind", func(string) []string { return kinds.Names(c.Settings()) })
+	c.offer(cmd, "session", c.conversationOffers)
 	return c.named(c.reports(cmd), 1)
 }
 

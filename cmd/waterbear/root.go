@@ -68,7 +68,7 @@ func newRoot(c *cli) *cobra.Command {
 			case c.json || !c.terminal || !term.IsTerminal(int(os.Stdin.Fd())):
 				return c.list(cmd.Context(), false)
 			}
-			return tui.Run(cmd.Context(), c.Client())
+			return tui.Run(cmd.Context(), c.Client(), c.Edit)
 		},
 	}
 	root.Flags().BoolVar(&twins, "twins", false, "print the twin cards and exit")
@@ -131,19 +131,5 @@ func family(use, short, example string, members ...*cobra.Command) *cobra.Comman
 // reports gives a command --json.
 func (c *cli) reports(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVar(&c.json, "json", false, "print JSON")
-	return cmd
-}
-
-// named completes a command's first arguments with the names of agents.
-func (c *cli) named(cmd *cobra.Command, count int) *cobra.Command {
-	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-		if len(args) < count && c.open() == nil {
-			agents, _, _ := c.Select(nil)
-			for _, a := range agents {
-				names = append(names, a.Name)
-			}
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp
-	}
 	return cmd
 }

@@ -13,7 +13,7 @@ import (
 func (c *cli) showCommand() *cobra.Command {
 	var code bool
 	cmd := command("show NAME", "Show one agent in full", "waterbear show max\nwaterbear show max --qr", 1, 1, func(cmd *cobra.Command, args []string) error {
-		d, err := c.Details(cmd.Context(), api.Showing{Name: args[0]})
+		d, err := c.Details(cmd.Context(), api.Name{Name: args[0]})
 		if err != nil {
 			return err
 		}

@@ -25,6 +25,7 @@ func (c *cli) waitCommand() *cobra.Command {
 			return show(&c.output, v, func() error { return c.print(string(v.State)) })
 		})
 	cmd.Flags().StringSliceVar(&until, "until", []string{"idle", "blocked"}, "the `states` to wait for; idle includes done")
+	c.offer(cmd, "until", stateOffers)
 	timeoutFlag(cmd, &w.Timeout)
 	return c.named(c.reports(cmd), 1)
 }

@@ -11,6 +11,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/archive/usage"
+	"waterbear/transcript"
 )
 
 // Transport reaches one machine.
@@ -18,6 +19,8 @@ type Transport interface {
 	Dialer
 	// Attach returns the command that shows one of that machine's panes on this terminal.
 	Attach(Pane) *exec.Cmd
+	// Shell returns the command that opens a shell in one of its folders.
+	Shell(folder string) *exec.Cmd
 }
 
 // Client is everything that the dashboard can ask of a machine.
@@ -73,19 +76,62 @@ func (c Client) Watch(ctx context.Context, show func(core.Snapshot)) {
 }
 
 // Screen follows an agent's pane until it closes or ctx ends.
-func (c Client) Screen(ctx context.Context, name string, show func(string)) error {
-	return Screen.Stream(ctx, c.Transport, Name{name}, func(s string) bool {
-		show(s)
+func (c Client) Screen(ctx context.Context, name string, show func(core.Frame)) error {
+	return Screen.Stream(ctx, c.Transport, Name{name}, func(f core.Frame) bool {
+		show(f)
 		return true
 	})
+}
+
+// Checkout follows a folder's branch and changes until ctx ends.
+func (c Client) Checkout(ctx context.Context, folder string, show func(core.Checkout)) error {
+	return Checkout.Stream(ctx, c.Transport, Folder{folder}, func(now core.Checkout) bool {
+		show(now)
+		return true
+	})
+}
+
+// Diff lists the files that differ from a checkout's last commit, with their changes.
+func (c Client) Diff(ctx context.Context, folder string) ([]core.FileChange, error) {
+	return ask(ctx, c, Diff, Folder{folder})
+}
+
+// Shell returns the command that opens a shell in a folder.
+func (c Client) Shell(folder string) *exec.Cmd { return c.Transport.Shell(folder) }
+
+// Turns reads a part of an agent's conversation.
+func (c Client) Turns(ctx context.Context, p Paging) (transcript.Page, error) {
+	return ask(ctx, c, Turns, p)
+}
+
+// Keys passes on what a person types.
+func (c Client) Keys(ctx context.Context, in Input) error {
+	_, err := ask(ctx, c, Keys, in)
+	return err
+}
+
+// Interrupt ends an agent's turn.
+func (c Client) Interrupt(ctx context.Context, name string) (Outcome, error) {
+	return ask(ctx, c, EndTurn, Name{name})
+}
+
+// Queue lists the messages that wait for an agent.
+func (c Client) Queue(ctx context.Context, name string) ([]core.Queued, error) {
+	return ask(ctx, c, Queue, Name{name})
+}
+
+// Withdraw drops a message that waits.
+func (c Client) Withdraw(ctx context.Context, m Message) error {
+	_, err := ask(ctx, c, Withdraw, m)
+	return err
 }
 
 // Welcome looks for what is missing, and for agents to take over.
 func (c Client) Welcome(ctx context.Context) (Greeting, error) { return ask(ctx, c, Welcome, None{}) }
 
-// Details gathers everything about an agent, with its last turns.
+// Details gathers everything about an agent.
 func (c Client) Details(ctx context.Context, name string) (Details, error) {
-	return ask(ctx, c, Show, Showing{Name: name, Turns: 40})
+	return ask(ctx, c, Show, Name{name})
 }
 
 // Doctor checks the machine and the named agents, or all.
@@ -147,8 +193,8 @@ func (c Client) Uninstall(ctx context.Context, r core.Removal) (Outcome, error) 
 	return ask(ctx, c, Uninstall, r)
 }
 
-// Send speaks to an agent as its user.
-func (c Client) Send(ctx context.Context, m Message) (Reply, error) { return ask(ctx, c, Send, m) }
+// Hold leaves a person's message with the guard, which gives it to the agent at its prompt.
+func (c Client) Hold(ctx context.Context, m Message) (Outcome, error) { return ask(ctx, c, Hold, m) }
 
 // Answer gives a person's choice to a dialog, if that one is still on the screen.
 func (c Client) Answer(ctx context.Context, choice Choice) (Outcome, error) {

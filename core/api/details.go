@@ -9,7 +9,6 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"waterbear/core"
-	"waterbear/transcript"
 )
 
 // Settings is an agent's spec without its secrets.
@@ -36,12 +35,6 @@ type EarlierPin struct {
 	Chosen bool      `json:"chosen,omitempty"`
 }
 
-// Showing asks for an agent's details, and this many of its last messages.
-type Showing struct {
-	Name  string
-	Turns int
-}
-
 // Details is one agent in full.
 type Details struct {
 	core.AgentView
@@ -55,8 +48,6 @@ type Details struct {
 	// Candidates may continue the conversation.
 	Candidates []string     `json:"candidates"`
 	History    []core.Event `json:"history"`
-
-	Turns []transcript.Message `json:"turns,omitempty"`
 }
 
 // Fields words the agent's state and settings for people.

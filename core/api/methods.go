@@ -9,6 +9,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/archive/usage"
+	"waterbear/transcript"
 )
 
 // Version is the protocol's version. Fields and methods may be added within one.
@@ -55,7 +56,12 @@ var (
 	Uninstall = Method[core.Removal, Outcome]{Name: "uninstall"}
 	Recover   = Method[Names, []Outcome]{Name: "recover"}
 	Watch     = Method[None, Update]{Name: "watch"}
-	Screen    = Method[Name, string]{Name: "screen"}
+	Screen    = Method[Name, core.Frame]{Name: "frames"}
+	Keys      = Method[Input, None]{Name: "keys"}
+	EndTurn   = Method[Name, Outcome]{Name: "interrupt"}
+	Hold      = Method[Message, Outcome]{Name: "hold"}
+	Queue     = Method[Name, []core.Queued]{Name: "queue"}
+	Withdraw  = Method[Message, None]{Name: "withdraw"}
 	Seen      = Method[Name, None]{Name: "seen", Limit: quick}
 	Dialog    = Method[Name, core.Dialog]{Name: "dialog"}
 	Answer    = Method[Choice, Outcome]{Name: "answer"}
@@ -68,7 +74,10 @@ var (
 // The methods that a machine answers with or without a guard.
 var (
 	Welcome       = Method[None, Greeting]{Name: "welcome"}
-	Show          = Method[Showing, Details]{Name: "show"}
+	Show          = Method[Name, Details]{Name: "show"}
+	Turns         = Method[Paging, transcript.Page]{Name: "turns"}
+	Checkout      = Method[Folder, core.Checkout]{Name: "checkout"}
+	Diff          = Method[Folder, []core.FileChange]{Name: "diff"}
 	Doctor        = Method[Names, []core.Finding]{Name: "doctor"}
 	Conversations = Method[Query, []core.Conversation]{Name: "conversations"}
 	Usage         = Method[Period, []usage.Row]{Name: "usage"}
@@ -76,6 +85,23 @@ var (
 	Locate        = Method[Name, Pane]{Name: "locate"}
 	StartGuard    = Method[None, Outcome]{Name: "start_guard"}
 )
+
+// Input is a person's keys or paste, for one body and no other.
+type Input struct {
+	Name  string
+	PID   int
+	Text  string
+	Paste bool
+}
+
+// Paging asks for a part of an agent's conversation.
+type Paging struct {
+	Name string
+	transcript.Range
+}
+
+// Folder picks a folder by its path.
+type Folder struct{ Path string }
 
 // Query is text to search for, or to complete.
 type Query struct{ Text string }
@@ -96,6 +122,8 @@ type Greeting struct {
 	Bash []string
 	// Home is the user's home folder.
 	Home string
+	// Folders and Arguments are those of the latest agents, the newest first.
+	Folders, Arguments []string
 }
 
 // None is no parameters, or no result.
@@ -131,6 +159,8 @@ type Outcome struct {
 	OK    bool       `json:"ok"`
 	State core.State `json:"state,omitempty"`
 	Lines []string   `json:"lines"`
+	// Brief stands in for Lines in the dashboard, where they are many or name commands.
+	Brief []string `json:"brief,omitempty"`
 }
 
 // Say adds a line.

@@ -44,7 +44,7 @@ func (l *Loop) apply(step core.Step, o core.Observation) (again bool) {
 	case core.EndCaller:
 		l.Change(func(a *core.Agent) { a.SignalledCaller(o) })
 		l.Note(fmt.Sprintf("handover: ending process %d, whose turn is over", l.agent.Todo.Handover.Caller.PID))
-		l.machine.EndProcess(l.agent.Todo.Handover.Caller)
+		l.machine.EndCaller(l.agent)
 	case core.KillCaller:
 		l.machine.KillProcess(l.agent.Todo.Handover.Caller)
 		return false

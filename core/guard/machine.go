@@ -59,6 +59,8 @@ type Processes interface {
 	EndBody(a core.Agent)
 	KillBody(a core.Agent)
 	ContinueBody(a core.Agent)
+	// EndCaller asks the session that handed over to exit, and tells its terminal where the agent went.
+	EndCaller(a core.Agent)
 	EndProcess(core.Process)
 	KillProcess(core.Process)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"waterbear/core"
+	"waterbear/core/guard/courier"
 )
 
 // These are the requests that change the machine as well as the record.
@@ -134,6 +135,9 @@ func (l *Loop) StoreAgain() error {
 
 // Ring queues a message, and returns once it is safe on disk.
 func (l *Loop) Ring(text string, from core.Sender) error { return l.rings.Add(text, from) }
+
+// Queue is the messages that wait.
+func (l *Loop) Queue() *courier.Rings { return l.rings }
 
 // Card describes the agent's twin.
 func (l *Loop) Card(s core.Sight) core.TwinCard { return l.machine.Card(s.Agent, s.Observation) }

@@ -42,7 +42,7 @@ type Transcripts interface {
 	Locate(a core.Agent, pin core.Pin) (path string, found bool)
 	Expected(a core.Agent, pin core.Pin) string
 	LastAnswer(a core.Agent) (string, error)
-	Recent(a core.Agent, n int) []transcript.Message
+	Page(a core.Agent, s transcript.Range) (transcript.Page, error)
 	Follow() Follower
 }
 

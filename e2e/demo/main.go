@@ -11,12 +11,9 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
-	"time"
 
-	"waterbear/core"
 	"waterbear/e2e/mock"
 	"waterbear/e2e/rig"
 )
@@ -40,20 +37,24 @@ var cast = []agent{
 }
 
 func main() {
-	picture := flag.String("picture", "", "write the dashboard to this SVG `file`, and do not open it")
+	var picture shot
+	flag.StringVar(&picture.file, "picture", "", "write the dashboard to this SVG `file`, and do not open it")
+	flag.StringVar(&picture.size, "size", "164x44", "the picture's `columns`x`rows`")
+	flag.StringVar(&picture.keys, "keys", "", "`keys` to press for the picture, as tmux names them")
+	flag.BoolVar(&picture.light, "light", false, "draw the picture on a light terminal")
 	phoneTo := flag.String("phone", "", "be the phone for the demo at this `address`")
 	flag.Parse()
 	if *phoneTo != "" {
 		phone(*phoneTo)
 		return
 	}
-	if err := run(*picture); err != nil {
+	if err := run(picture); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
 	}
 }
 
-func run(picture string) error {
+func run(picture shot) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	fmt.Println("Starting a few agents…")
@@ -71,8 +72,8 @@ func run(picture string) error {
 	if err := errors.Join(r.Subscribe(), stage(ctx, r)); err != nil {
 		return err
 	}
-	if picture != "" {
-		return photograph(r, picture)
+	if picture.file != "" {
+		return picture.take(r)
 	}
 	relay := httptest.NewServer(relayTo(r.Cloud))
 	defer relay.Close()
@@ -103,6 +104,12 @@ func stage(ctx context.Context, r *rig.Rig) error {
 		commands = append(commands, []string{"git", "init", "--quiet", "--initial-branch", a.branch, dir},
 			[]string{"waterbear", "install", a.name, "--dir", dir, "--wake", a.wake, "--", "--permission-mode", "manual"})
 	}
+	edits := errors.Join(
+		r.Write("code/billing/migrations/017_invoices.sql", "ALTER TABLE invoices\n  ADD COLUMN currency text NOT NULL DEFAULT 'EUR';\n"),
+		r.Write("code/handbook/ja/install.md", strings.Repeat("インストールの手順\n", 48)))
+	if edits != nil {
+		return edits
+	}
 	for _, words := range append(commands, []string{"waterbear", "wait", "deploy", "--until", "blocked", "--timeout", "1m"}) {
 		result := r.Run(words...)
 		failed := result.Status != 0 && !strings.Contains(result.Out, "limited") // one is meant to be
@@ -113,22 +120,4 @@ func stage(ctx context.Context, r *rig.Rig) error {
 	// This one is meant to fail, so that there is a crash loop to look at.
 	r.Run("waterbear", "install", "worker", "--dir", r.Path("code/shop"), "--kind", "command", "--", "sh", "-c", "echo 'cannot reach the queue on port 5672'; exit 1")
 	return nil
-}
-
-func photograph(r *rig.Rig, file string) error {
-	r.Run("waterbear", "wait", "worker", "--until", string(core.CrashLoop), "--timeout", "1m")
-	tmux := func(args ...string) string {
-		return r.Run(append([]string{"tmux", "-u", "-L", "picture"}, args...)...).Out
-	}
-	// tmux answers the dashboard's question about the background from the window's style.
-	tmux("new-session", "-d", "-x", "132", "-y", "38", "sh", ";", "set", "window-style", "bg="+background, ";",
-		"respawn-pane", "-k", "env", "-u", "TMUX", "TERM=xterm-direct", "COLORTERM=truecolor", r.Bin("waterbear"))
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
-		if screen := tmux("capture-pane", "-pe"); strings.Contains(screen, "proceed") {
-			// The throw-away home's name would change the picture at every run.
-			home := regexp.MustCompile(regexp.QuoteMeta(r.Home) + `(\S*)`)
-			return os.WriteFile(file, []byte(svg(home.ReplaceAllString(screen, "~$1"+strings.Repeat(" ", len(r.Home)-1)))), 0o644)
-		}
-	}
-	return errors.New("the dashboard did not appear")
 }

@@ -12,9 +12,8 @@ import (
 )
 
 const (
-	background, foreground = "#161922", "#dde2ee"
-	cellWidth, cellHeight  = 8.4, 18.0
-	margin                 = 16.0
+	cellWidth, cellHeight = 8.4, 18.0
+	margin                = 16.0
 )
 
 // strokes draws the frames as lines, from the middle of a cell, since fonts leave gaps between them.
@@ -32,7 +31,7 @@ func hex(c color.Color, otherwise string) string {
 }
 
 // svg draws a captured screen, with every character in its own cell.
-func svg(captured string) string {
+func svg(captured string, colours palette) string {
 	styled := uv.NewStyledString(screen.Parse(captured).Styled())
 	size := styled.Bounds()
 	cells := uv.NewScreenBuffer(size.Dx(), size.Dy())
@@ -42,7 +41,7 @@ func svg(captured string) string {
 	width := float64(size.Dx())*cellWidth + 2*margin
 	height := float64(size.Dy())*cellHeight + 2*margin
 	fmt.Fprintf(&out, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %.0f %.0f" font-family="Menlo,'DejaVu Sans Mono',Consolas,monospace" font-size="13.95">`+
-		`<rect width="100%%" height="100%%" rx="10" fill="%s"/>`+"\n", width, height, background)
+		`<rect width="100%%" height="100%%" rx="10" fill="%s"/>`+"\n", width, height, colours.background)
 	for y := range size.Dy() {
 		for x := 0; x < size.Dx(); {
 			// A run is one word, one stretch of a frame or one other character, in one style.
@@ -56,7 +55,7 @@ func svg(captured string) string {
 				text += cells.CellAt(x+i, y).Content
 			}
 			run = max(run, first.Width)
-			draw(&out, first, text, margin+float64(x)*cellWidth, margin+float64(y)*cellHeight, float64(run)*cellWidth)
+			colours.draw(&out, first, text, margin+float64(x)*cellWidth, margin+float64(y)*cellHeight, float64(run)*cellWidth)
 			x += run
 		}
 		out.WriteString("\n")
@@ -73,9 +72,9 @@ func joins(a, b *uv.Cell) bool {
 	return a.Style.Equal(&b.Style) && alike
 }
 
-func draw(out *strings.Builder, c *uv.Cell, text string, x, y, width float64) {
-	ink := hex(c.Style.Fg, foreground)
-	paper := hex(c.Style.Bg, background)
+func (colours palette) draw(out *strings.Builder, c *uv.Cell, text string, x, y, width float64) {
+	ink := hex(c.Style.Fg, colours.foreground)
+	paper := hex(c.Style.Bg, colours.background)
 	extra := ""
 	if c.Style.Attrs&uv.AttrReverse != 0 {
 		ink, paper = paper, ink
@@ -86,7 +85,7 @@ func draw(out *strings.Builder, c *uv.Cell, text string, x, y, width float64) {
 	if c.Style.Attrs&uv.AttrFaint != 0 {
 		extra += ` opacity=".6"`
 	}
-	if paper != background {
+	if paper != colours.background {
 		fmt.Fprintf(out, `<rect x="%.1f" y="%.0f" width="%.1f" height="%.0f" fill="%s"/>`, x, y, width+0.6, cellHeight, paper)
 	}
 	switch stroke := strokes[c.Content]; {

@@ -3,7 +3,9 @@ package look
 
 import (
 	"image/color"
+	"regexp"
 	"strings"
+	"sync"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -22,6 +24,8 @@ type Theme struct {
 	Badge                                Ink
 	// Selected is the sequence that sets the selected row's background, if there is one.
 	Selected string
+	// Background is nil until the terminal has said whether it is light or dark.
+	Background color.Color
 }
 
 func plain(s string) string { return s }
@@ -40,7 +44,7 @@ func coloured(c color.Color) Ink { return ink(ansi.Style{}.ForegroundColor(c)) }
 
 // None adds nothing, for output that is not a terminal.
 func None() Theme {
-	return Theme{plain, plain, plain, plain, plain, plain, plain, plain, plain, plain, plain, ""}
+	return Theme{plain, plain, plain, plain, plain, plain, plain, plain, plain, plain, plain, "", nil}
 }
 
 // Basic uses the terminal's own palette, which suits whatever background it has.
@@ -60,6 +64,7 @@ func For(dark bool) Theme {
 	}
 	t := Basic()
 	accent := pick("#00796b", "#5eead4")
+	t.Background = pick("#ffffff", "#000000")
 	t.Muted = coloured(pick("#5b6472", "#8b93a7"))
 	t.Faint = coloured(pick("#b4bac4", "#464e63"))
 	t.Accent = coloured(accent)
@@ -158,9 +163,39 @@ func Tail(s string, width int) string {
 	return s
 }
 
-// Wrap breaks plain text into lines. A width of 0 leaves it as it is.
+// Wrap breaks text into lines, of which none is too long. A width of 0 leaves it as it is.
 func Wrap(s string, width int) []string {
-	return strings.Split(ansi.Wrap(strings.ReplaceAll(s, "\t", "    "), width, ""), "\n")
+	return Fold(ansi.Wrap(strings.ReplaceAll(s, "\t", "    "), width, ""), width)
+}
+
+// Fold breaks text at exactly the width, and keeps every character. Each line stands alone, with its colours.
+func Fold(s string, width int) (lines []string) {
+	for line := range strings.SplitSeq(strings.ReplaceAll(s, "\t", "    "), "\n") {
+		if width < 2 || ansi.StringWidth(line) <= width {
+			lines = append(lines, line)
+			continue
+		}
+		styles := ""
+		for piece := range strings.SplitSeq(ansi.Hardwrap(line, width, true), "\n") {
+			piece = styles + piece
+			styles = openStyles(piece)
+			if styles != "" {
+				piece += ansi.ResetStyle
+			}
+			lines = append(lines, piece)
+		}
+	}
+	return lines
+}
+
+var style = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;:]*m") })
+
+// openStyles are the sequences that are still in force at the end of a text.
+func openStyles(s string) string {
+	if at := strings.LastIndex(s, ansi.ResetStyle); at >= 0 {
+		s = s[at+len(ansi.ResetStyle):]
+	}
+	return strings.Join(style().FindAllString(s, -1), "")
 }
 
 // Path shortens the user's home to ~.
@@ -213,7 +248,7 @@ func (t Theme) Fields(fields []core.Field, width int) (lines []string) {
 
 // Findings lays out what doctor found.
 func (t Theme) Findings(findings []core.Finding, width int) (lines []string) {
-	for _, f := range findings {
+	for _, f := range core.Shared(findings) {
 		shape := t.Good("✓")
 		subject := f.Check
 		switch f.Level {

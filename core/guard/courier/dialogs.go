@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/api"
 )
 
 // Dialog reads the prompt or question that the body is showing now.
@@ -21,7 +22,7 @@ func (t *Typist) Dialog() (core.Dialog, error) {
 		}
 		time.Sleep(wait)
 	}
-	return core.Dialog{}, fmt.Errorf("this dialog can only be answered in the agent's own pane: waterbear attach %s", t.agent.Name)
+	return core.Dialog{}, api.Fail(api.Modal, "this dialog is not a plain choice, so it is answered on the agent's own screen")
 }
 
 func (m *memory) saw(d core.Dialog) {
@@ -51,7 +52,7 @@ func (t *Typist) Answer(dialog string, choice int) (chosen string, err error) {
 	// The keyboard is kept until the dialog has changed, so that a second dashboard cannot answer it too.
 	choices := func(s core.Screen) string { return s.Text[max(strings.LastIndex(s.Text, "1. "), 0):] }
 	if _, taken := t.until(func(s core.Screen) bool { return choices(s) != choices(shown) || t.report(s) != asking }); !taken {
-		err = fmt.Errorf("%s did not take the answer. Give it in its own pane: waterbear attach %[1]s", name)
+		err = fmt.Errorf("%s did not take the answer. Give it on its own screen", name)
 	}
 	return d.Choices[choice-1], err
 }

@@ -52,6 +52,15 @@ func (r *Rings) queue() *mail.Box {
 // Add queues a ring, and returns once it is safe on disk.
 func (r *Rings) Add(text string, from core.Sender) error { return r.queue().Add(text, from) }
 
+// Hold is Add for a person's own words, or their command.
+func (r *Rings) Hold(text string) error { return r.queue().Hold(text, core.VoiceOf(text)) }
+
+// Queued lists what waits.
+func (r *Rings) Queued() []core.Queued { return r.queue().Queued() }
+
+// Withdraw drops a message that has not been handed over.
+func (r *Rings) Withdraw(text string) error { return r.queue().Withdraw(text) }
+
 // AddOwn is Add for a prompt of the guard's own.
 func (r *Rings) AddOwn(p core.OwnPrompt) error { return r.queue().AddOnce(p.Text, p.Key) }
 
@@ -68,12 +77,14 @@ func (r *Rings) Observe(a core.Agent, o core.Observation) (m core.Mail) {
 	r.takeReceipts(a, o)
 	m.Problem = core.Describe("", box.Collect(a.Spec.Doorbell))
 	m.Rings = len(box.Rings)
+	m.Unfinished = box.Unfinished
 	if m.Rings == 0 {
 		return m
 	}
 	m.Inbound = r.inbox.Inbound(a)
 	box.Promote(func(ring mail.Ring) bool { return ring.From.Reaches(a, m.Inbound) })
 	m.From = box.Rings[0].From
+	m.Voice = box.Rings[0].Voice
 	m.Attempt = box.Posted
 	m.Refused = r.refused
 	m.RefusedAt = r.refusedAt
@@ -133,10 +144,10 @@ func (r *Rings) Type(a core.Agent, o core.Observation) Job {
 	before := r.box.Posted
 	attempt := before.Again(a, o)
 	r.attempt(attempt)
-	text := r.box.Rings[0].Text
+	ring := r.box.Rings[0]
 	return func(t *Typist) func() {
 		began := time.Now()
-		err := t.Say(text, false)
+		err := t.Say(ring.Text, ring.Voice == core.VoiceCommand)
 		return func() {
 			switch {
 			case !r.box.Posted.At.Equal(attempt.At): // its receipt has come already

@@ -206,3 +206,20 @@ func (t *Typist) erase(length int) {
 		t.until(gone)
 	}
 }
+
+// Interrupt ends the turn in progress. In vim mode, the first Esc only leaves insert mode.
+func (t *Typist) Interrupt() error {
+	const escape, ctrlC = "\x1b", "\x03"
+	if t.traits.Shell {
+		return t.keys(ctrlC)
+	}
+	for range 2 {
+		if err := t.keys(escape); err != nil {
+			return err
+		}
+		if _, over := t.until(func(s core.Screen) bool { return t.report(s).State != core.Working }); over {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s is still working, though Esc was pressed", t.agent.Name)
+}

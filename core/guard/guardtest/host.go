@@ -39,9 +39,9 @@ func (h host) Read(_ context.Context, a core.Agent, screen bool) (text string, e
 	return text, nil
 }
 
-func (h host) FollowScreen(ctx context.Context, a core.Agent, show func(string)) error {
+func (h host) FollowScreen(ctx context.Context, a core.Agent, show func(core.Frame)) error {
 	text, err := h.Read(ctx, a, true)
-	show(text)
+	show(core.Frame{Text: text})
 	return err
 }
 
@@ -57,6 +57,7 @@ func (host) Health() api.Health                               { return api.Healt
 type files struct{}
 
 func (files) Folder(path string) (string, error)   { return path, nil }
+func (files) Checkout(string) string               { return "" }
 func (files) Protected(string) bool                { return false }
 func (files) Irregular(string) bool                { return false }
 func (files) Executable(path string) bool          { return strings.HasPrefix(path, "/bin/") }
@@ -75,3 +76,8 @@ func (kind) Programs(core.Session) []string     { return []string{"agent"} }
 func (kind) Inherits(string, bool) bool         { return false }
 func (kind) Stored(core.Agent) core.Stored      { return core.Resumable }
 func (kind) CommandOf(text string) core.Command { return prompt.CommandOf(text) }
+
+func (h host) Relay(_ context.Context, a core.Agent, input string, _ bool) error {
+	h.w.Do(func() { h.w.bodyOf(a).Draft += input })
+	return nil
+}

@@ -107,3 +107,5 @@ func (b *Body) pulse(o *core.Observation) {
 		b.w.soon(b, 5*time.Second, func() { b.probed = false })
 	}
 }
+
+func (m *machine) EndCaller(a core.Agent) { m.EndProcess(a.Todo.Handover.Caller) }

@@ -18,7 +18,7 @@ func (h *handler) dialog(ctx context.Context, _ api.Peer, n api.Name) (d core.Di
 	}
 	asking := func(*guard.Loop) error {
 		if s := k.Sight(); !s.Observation.Traits.Drafts || s.View.State != core.Blocked {
-			return fmt.Errorf("%s is not asking anything that can be answered from here", n.Name)
+			return api.Fail(api.Modal, n.Name+" is not asking anything that can be answered from here")
 		}
 		return nil
 	}
@@ -33,8 +33,8 @@ func always(*guard.Loop) error { return nil }
 
 func (h *handler) answer(ctx context.Context, peer api.Peer, c api.Choice) (api.Outcome, error) {
 	out := api.Outcome{Name: c.Name, OK: true}
-	k, err := h.g.Named(c.Name)
-	if err := errors.Join(core.Authorize(h.origin(peer).Actor, core.Request{Act: core.ActAnswer}), err); err != nil {
+	k, err := h.personal(peer, core.ActAnswer, c.Name)
+	if err != nil {
 		return out, err
 	}
 	var chosen string

@@ -32,6 +32,9 @@ func (h *handler) install(ctx context.Context, peer api.Peer, req core.Installat
 		s := k.Sight()
 		guardView, _ := h.g.Board.Guard()
 		out.Say(r.Closing(s, l.Card(s), guardView)...)
+		if out.OK && r.IsNew() {
+			out.Brief = r.Brief(s, l.Card(s))
+		}
 		return nil
 	})
 	return out, err

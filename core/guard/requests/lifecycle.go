@@ -96,6 +96,9 @@ func (h *handler) carryOut(ctx context.Context, k *guard.Keeper, do verb, o orde
 	out.Say(draftLines(before.Agent, s.Agent)...)
 	line, ok := core.Verdict(s.Agent, s.View)
 	out.Say(line)
+	if s.View.State == core.Stopped {
+		out.Brief = append(draftLines(before.Agent, s.Agent), s.Agent.Name+" is stopped. Press s to start it again.")
+	}
 	out.State = s.View.State
 	out.OK = ok
 	return out, nil

@@ -84,7 +84,7 @@ func (h *handler) markSeen(ctx context.Context, _ api.Peer, n api.Name) (api.Non
 	})
 }
 
-func (h *handler) streamScreen(ctx context.Context, _ api.Peer, n api.Name, emit func(string) error) error {
+func (h *handler) streamScreen(ctx context.Context, _ api.Peer, n api.Name, emit func(core.Frame) error) error {
 	k, err := h.g.Named(n.Name)
 	if err != nil {
 		return err
@@ -95,8 +95,8 @@ func (h *handler) streamScreen(ctx context.Context, _ api.Peer, n api.Name, emit
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	err = h.machine.FollowScreen(ctx, a, func(screen string) {
-		if emit(screen) != nil {
+	err = h.machine.FollowScreen(ctx, a, func(frame core.Frame) {
+		if emit(frame) != nil {
 			stop()
 		}
 	})

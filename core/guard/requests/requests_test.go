@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"waterbear/core"
@@ -168,6 +169,7 @@ func TestStreamsFollowACrash(t *testing.T) {
 			return e.Type != core.EventStarted
 		})
 		want(t, fmt.Sprint(seen, err), string(core.EventDied), "<nil>")
+		synctest.Wait() // an event goes out just before the state that it leads to
 		want(t, ask(t, w, api.Wait, api.Waiting{Name: "max"}), "PID:101")
 		want(t, ask(t, w, api.Watch, api.None{}), "Name:max")
 		want(t, ask(t, w, api.Screen, api.Name{Name: "max"}), "> ")
@@ -184,5 +186,36 @@ func TestALaunchIsClaimedOnce(t *testing.T) {
 		ask(t, w, api.Hook, api.Hooked{Token: token, Hook: core.Hook{Event: core.HookStatus, Mode: core.ModePlan}})
 		time.Sleep(time.Second)
 		want(t, string(w.Record("max").Permission.Mode), "plan")
+	})
+}
+
+func TestAHeldMessageArrivesOnceOrIsWithdrawn(t *testing.T) {
+	withMax(t, func(t *testing.T, w *guardtest.World) {
+		name := api.Name{Name: "max"}
+		ask(t, w, api.Stop, justMax)
+		for _, text := range []string{"QUINCE", "regretted"} {
+			want(t, ask(t, w, api.Hold, api.Message{Name: "max", Text: text}), "Held for max, because it is stopped")
+		}
+		want(t, ask(t, w, api.Withdraw, api.Message{Name: "max", Text: "regretted"}), "{}")
+		w.PowerCut()
+		w.StartGuard()
+		want(t, ask(t, w, api.Queue, name), "[{Text:QUINCE Handed:false}]")
+		ask(t, w, api.Start, justMax)
+		time.Sleep(time.Minute)
+		want(t, fmt.Sprint(w.Heard("QUINCE"), w.Heard("regretted")), "1 0")
+		want(t, ask(t, w, api.Withdraw, api.Message{Name: "max", Text: "QUINCE"}), "error: ", "gone to the agent")
+	})
+}
+
+func TestOnlyAPersonTypesAndOnlyIntoThatBody(t *testing.T) {
+	withMax(t, func(t *testing.T, w *guardtest.World) {
+		self := w.As("max")
+		want(t, ask(t, self, api.Keys, api.Input{Name: "max", PID: 100, Text: "1"}), "error: only a person")
+		want(t, ask(t, self, api.Hold, api.Message{Name: "max", Text: "/login"}), "error: only a person")
+		want(t, ask(t, self, api.EndTurn, api.Name{Name: "max"}), "error: only a person")
+		want(t, ask(t, w, api.EndTurn, api.Name{Name: "max"}), "error: ", "no turn")
+		want(t, ask(t, w, api.Keys, api.Input{Name: "max", PID: 99, Text: "old"}), "error: ", "replaced")
+		ask(t, w, api.Keys, api.Input{Name: "max", PID: 100, Text: "new"})
+		want(t, ask(t, w, api.Screen, api.Name{Name: "max"}), "> new")
 	})
 }

@@ -26,7 +26,9 @@ type Machine interface {
 	// Read returns an agent's last answer, or its screen.
 	Read(ctx context.Context, a core.Agent, screen bool) (string, error)
 	// FollowScreen passes on the body's screen, with its colours, whenever it changes.
-	FollowScreen(ctx context.Context, a core.Agent, show func(string)) error
+	FollowScreen(ctx context.Context, a core.Agent, show func(core.Frame)) error
+	// Relay passes on a person's own keys, or their paste.
+	Relay(ctx context.Context, a core.Agent, input string, paste bool) error
 	// Health describes the guard's own process.
 	Health() api.Health
 }
@@ -57,6 +59,11 @@ func Server(g *guard.Guard, m Machine) *api.Server {
 	api.Uninstall.Handle(s, h.uninstall)
 	api.Send.Handle(s, h.send)
 	api.Ring.Handle(s, h.ring)
+	api.Hold.Handle(s, h.hold)
+	api.Queue.Handle(s, h.queue)
+	api.Withdraw.Handle(s, h.withdraw)
+	api.Keys.Handle(s, h.keys)
+	api.EndTurn.Handle(s, h.interrupt)
 	api.Read.Handle(s, h.read)
 	api.Wait.Handle(s, h.wait)
 	api.Seen.Handle(s, h.markSeen)

@@ -32,8 +32,10 @@ func (h *handler) uninstall(ctx context.Context, peer api.Peer, r core.Removal) 
 		}
 	}
 	out.Say(r.Lines(a)...)
+	out.Brief = []string{out.Lines[0]}
 	if !r.Forget {
 		out.Say(draftLines(a, k.Sight().Agent)...)
+		out.Brief = append(out.Brief, draftLines(a, k.Sight().Agent)...)
 	}
 	return out, k.Do(ctx, func(l *guard.Loop) error { return l.Uninstall(r.Forget) })
 }

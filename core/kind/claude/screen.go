@@ -98,7 +98,7 @@ func ReadDialog(captured, salt string) (core.Dialog, bool) {
 	}
 	d.Text = strings.TrimSpace(strings.NewReplacer("╌", "", "❯", " ").Replace(lines[start:first].Text()))
 	d.ID = home.Tag(salt + core.Line(d.Text) + strings.Join(d.Choices, "\n"))
-	return d, cursor && len(d.Choices) > 1
+	return d, cursor && len(d.Choices) > 1 && !slices.ContainsFunc(d.Choices, isCheckbox)
 }
 
 // choicesOf reads numbered choices, with the lines that they wrap onto, and reports whether the
@@ -117,4 +117,10 @@ func choicesOf(lines screen.Lines) (choices []string, cursor bool) {
 		}
 	}
 	return choices, cursor
+}
+
+// isCheckbox marks a question that takes several choices, where a digit ticks one and answers nothing.
+func isCheckbox(choice string) bool {
+	mark := []rune(choice)
+	return len(mark) > 2 && mark[0] == '[' && mark[2] == ']'
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"waterbear/core"
+	"waterbear/core/machine/checkout"
 	"waterbear/core/machine/home"
 )
 
@@ -174,7 +175,10 @@ func Trusted(env core.Env, folder string) bool {
 		if projects.Get(gjson.Escape(folder) + ".hasTrustDialogAccepted").Bool() {
 			return true
 		}
-		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil || folder == filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil { // a worktree is trusted as its repository is
+			return projects.Get(gjson.Escape(checkout.Find(folder).Repository) + ".hasTrustDialogAccepted").Bool()
+		}
+		if folder == filepath.Dir(folder) {
 			return false
 		}
 	}

@@ -33,13 +33,14 @@ func (*Kind) LastAnswer(a core.Agent) (string, error) {
 	return core.Clean(answer.Text), err
 }
 
-// Recent implements kind.Transcripts.
-func (*Kind) Recent(a core.Agent, n int) []transcript.Message {
+// Page implements kind.Transcripts.
+func (*Kind) Page(a core.Agent, s transcript.Range) (transcript.Page, error) {
 	f, err := openPinned(a)
-	if err != nil {
-		return nil
+	if errors.Is(err, fs.ErrNotExist) {
+		return transcript.Page{}, nil
+	} else if err != nil {
+		return transcript.Page{}, err
 	}
 	defer f.Close()
-	recent, _ := f.Recent(n) // what could be read is still worth showing
-	return recent
+	return f.Page(s)
 }

@@ -67,7 +67,7 @@ func (h *Host) share(a core.Agent) {
 
 // Reset forgets what has been read.
 func (h *Host) Reset() {
-	h.observer = observe.Observer{World: h.m.World, Poke: h.poke, LoginWorked: func() {
+	h.observer = observe.Observer{World: h.m.World, Began: h.m.Now(), Poke: h.poke, LoginWorked: func() {
 		h.m.pokeWhere(func(a *core.Agent) bool { return a.Run.Turn.Trouble.State == core.NeedsLogin || a.MayRetry() })
 	}}
 }

@@ -20,6 +20,7 @@ import (
 	"waterbear/core/machine/wake"
 	"waterbear/core/machine/watch"
 	"waterbear/systemd"
+	"waterbear/tmux"
 )
 
 // Options say whose machine it is.
@@ -198,13 +199,26 @@ func (m *Machine) Inbound(a core.Agent) core.Inbound {
 	return core.InboundDefault
 }
 
-// FollowScreen passes on a body's screen, with its colours, whenever it changes.
-func (m *Machine) FollowScreen(ctx context.Context, a core.Agent, show func(string)) error {
-	var last string
-	return m.Tmux(a.Spec.Tmux).Follow(ctx, a.Run.Body.Pane, func(captured string) {
-		if captured != last {
-			show(screen.Parse(captured).Styled())
+// FollowScreen passes on the body's screen whenever it changes.
+func (m *Machine) FollowScreen(ctx context.Context, a core.Agent, show func(core.Frame)) error {
+	var last tmux.Picture
+	return m.Tmux(a.Spec.Tmux).Follow(ctx, a.Run.Body.Pane, func(p tmux.Picture) {
+		if p == last {
+			return
 		}
-		last = captured
+		last = p
+		frame := core.Frame{Text: screen.Parse(p.Text).Styled()}
+		if p.CursorShown {
+			frame.Cursor = &core.Cell{X: p.CursorX, Y: p.CursorY}
+		}
+		show(frame)
 	})
+}
+
+// Relay passes a person's own keys or paste to the body, which sees them as if they were attached.
+func (m *Machine) Relay(ctx context.Context, a core.Agent, input string, paste bool) error {
+	if paste {
+		return m.Tmux(a.Spec.Tmux).Paste(ctx, target(a), core.Clean(input))
+	}
+	return m.Tmux(a.Spec.Tmux).Type(ctx, target(a), input)
 }

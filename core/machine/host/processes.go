@@ -2,7 +2,10 @@ package host
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"syscall"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -101,6 +104,25 @@ func (*Host) KillBody(a core.Agent) {
 	if p := a.Run.Body.Process; proc.Alive(p) {
 		_ = syscall.Kill(-p.PID, syscall.SIGKILL)
 	}
+}
+
+// EndCaller asks the session that handed over to exit, and then tells its terminal where the agent went.
+func (h *Host) EndCaller(a core.Agent) {
+	caller := a.Todo.Handover.Caller
+	terminal, err := os.OpenFile(proc.TerminalOf(caller.PID), os.O_WRONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0)
+	h.EndProcess(caller)
+	if err != nil {
+		return
+	}
+	go func() {
+		defer terminal.Close()
+		for proc.Alive(caller) && h.m.ctx.Err() == nil {
+			time.Sleep(5 * time.Millisecond)
+		}
+		if !a.Todo.Handover.Here {
+			_, _ = fmt.Fprintf(terminal, "\r\nThis conversation now runs in waterbear, so do not resume it here. Go to it with: waterbear attach %s\r\n", a.Name)
+		}
+	}()
 }
 
 // EndProcess asks a process to exit. If it is gone already, so much the better.

@@ -17,6 +17,7 @@ import (
 	"waterbear/core/machine/config"
 	"waterbear/core/machine/doctor"
 	"waterbear/core/machine/observe"
+	"waterbear/transcript"
 )
 
 // Select loads the named agents, or all of them.
@@ -52,8 +53,8 @@ func (m *Machine) owner(conversation string) string {
 }
 
 // Details gathers everything about an agent. Its view is a look of our own, which lacks what only the guard knows.
-func (m *Machine) Details(ctx context.Context, s api.Showing) (api.Details, error) {
-	look, err := m.look(ctx, s.Name, core.Also{Lineage: true})
+func (m *Machine) Details(ctx context.Context, n api.Name) (api.Details, error) {
+	look, err := m.look(ctx, n.Name, core.Also{Lineage: true})
 	if err != nil {
 		return api.Details{}, err
 	}
@@ -71,11 +72,21 @@ func (m *Machine) Details(ctx context.Context, s api.Showing) (api.Details, erro
 	for _, p := range a.Earlier {
 		d.Earlier = append(d.Earlier, api.EarlierPin{ID: p.ID, Since: p.Since, Why: p.Why.Words(), Spoken: p.Spoken, Chosen: p.Chosen})
 	}
-	if transcripts, ok := m.world().Kind(a).(kind.Transcripts); ok && s.Turns > 0 {
-		d.Turns = transcripts.Recent(a, s.Turns)
-	}
 	d.History, err = m.History(a, 50)
 	return d, err
+}
+
+// Turns reads a part of an agent's conversation.
+func (m *Machine) Turns(_ context.Context, p api.Paging) (transcript.Page, error) {
+	a, err := m.Installed(p.Name)
+	if err != nil {
+		return transcript.Page{}, err
+	}
+	transcripts, ok := m.world().Kind(a).(kind.Transcripts)
+	if !ok {
+		return transcript.Page{}, fmt.Errorf("a %s agent keeps no conversation that waterbear can read", a.Spec.Kind)
+	}
+	return transcripts.Page(a, p.Range)
 }
 
 // Twins returns the twin cards of the named agents, or of all, whose kind can have one.
@@ -103,7 +114,7 @@ func (m *Machine) Doctor(ctx context.Context, names []string) ([]core.Finding, e
 	}
 	for _, name := range names {
 		if _, known := c.Snapshot.Find(name); !known && !slices.Contains(m.Welcome().Bash, name) {
-			return nil, core.NoAgent(name)
+			return nil, all.NoAgent(name)
 		}
 	}
 	return c.Check(ctx, names), nil
@@ -115,6 +126,8 @@ func (m *Machine) Welcome() api.Greeting {
 	for _, job := range doctor.Unclaimed(m.Store) {
 		g.Bash = append(g.Bash, job.Name)
 	}
+	all, _ := m.LoadAll() // without records, nothing is remembered
+	g.Folders, g.Arguments = all.Recent()
 	return g
 }
 

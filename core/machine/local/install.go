@@ -23,6 +23,12 @@ func (m *Machine) Resolve(ctx context.Context, req core.Installation) (core.Reso
 	if err != nil {
 		return core.Resolution{}, err
 	}
+	if req.Worktree {
+		w, r, err := m.worktreeFor(ctx, req)
+		r.Agent.Spec.Dir = w.Dir
+		r.Notes = []string{w.Words()}
+		return r, err
+	}
 	req = m.fromHere(req)
 	m.world().SetConfig(m.Settings())
 	return core.Resolve(req, m.world().InstallFacts(ctx, req, self(), all))
@@ -30,6 +36,15 @@ func (m *Machine) Resolve(ctx context.Context, req core.Installation) (core.Reso
 
 // Install creates or repairs an agent. One that is refused does not even start the guard.
 func (m *Machine) Install(ctx context.Context, req core.Installation) (api.Outcome, error) {
+	if req.Worktree {
+		req, w, err := m.intoWorktree(ctx, req)
+		if err != nil {
+			return api.Outcome{}, err
+		}
+		out, err := m.Install(ctx, req)
+		out.Lines = slices.Insert(out.Lines, min(len(out.Lines), 1), w.Words())
+		return out, err
+	}
 	if _, err := api.Status.Call(ctx, m.Guard(), api.None{}); err != nil {
 		if _, err := m.Resolve(ctx, req); err != nil {
 			return api.Outcome{}, err
@@ -51,7 +66,10 @@ func (m *Machine) DryInstall(ctx context.Context, req core.Installation) (api.Ou
 		return api.Outcome{}, err
 	}
 	out := api.Outcome{Name: r.Agent.Name, OK: true, Lines: r.DryRun(m.RecordPath(r.Agent.Name))}
-	out.Say(m.dryConverge(ctx, r.Agent, m.owner), "Nothing was changed.")
+	if !req.Worktree { // its folder is not there to be looked at
+		out.Say(m.dryConverge(ctx, r.Agent, m.owner))
+	}
+	out.Say("Nothing was changed.")
 	return out, nil
 }
 

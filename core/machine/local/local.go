@@ -19,6 +19,7 @@ import (
 	"waterbear/core/machine/proc"
 	"waterbear/core/machine/service"
 	"waterbear/core/machine/store"
+	"waterbear/core/machine/watch"
 )
 
 // Machine is one user's waterbear, seen from this process.
@@ -27,9 +28,12 @@ type Machine struct {
 	Env     core.Env
 	Version string
 
-	// world and front are made on first use, since a request to the guard needs neither.
-	world func() *observe.World
-	front func() *api.Server
+	// These are made on first use, since a request to the guard needs none of them.
+	world   func() *observe.World
+	front   func() *api.Server
+	watcher func() *watch.Watcher
+	// counting lets git run in one checkout at a time.
+	counting sync.Mutex
 }
 
 // New finds the state folder that an environment points to.
@@ -38,6 +42,7 @@ func New(env core.Env, version string) (*Machine, error) {
 	m := &Machine{Store: store.Store{Home: h}, Env: env, Version: version}
 	m.world = sync.OnceValue(func() *observe.World { return observe.NewWorld(h, env, m.Settings()) })
 	m.front = sync.OnceValue(m.newFront)
+	m.watcher = sync.OnceValue(func() *watch.Watcher { return watch.New(func(error) {}) })
 	return m, err
 }
 
@@ -64,8 +69,10 @@ func self() api.Peer { return proc.Lineage(os.Getpid()) }
 // Installed loads an agent's record, and refuses one that has been uninstalled.
 func (m *Machine) Installed(name string) (core.Agent, error) {
 	a, err := m.Load(name)
-	if err == nil && !a.Installed() {
-		err = core.NoAgent(name)
+	removed := err == nil && !a.Installed()
+	if removed || errors.Is(err, core.ErrNoAgent) {
+		all, _ := m.LoadAll() // without records, no name is suggested
+		return a, all.NoAgent(name)
 	}
 	return a, err
 }

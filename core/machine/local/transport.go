@@ -17,7 +17,7 @@ import (
 func (m *Machine) Client() api.Client { return api.Client{Transport: m, Version: m.Version} }
 
 // direct lists the methods that a running guard answers by itself.
-var direct = []string{api.Status.Name, api.Watch.Name, api.Screen.Name, api.Seen.Name, api.Answer.Name}
+var direct = []string{api.Status.Name, api.Watch.Name, api.Screen.Name, api.Seen.Name, api.Answer.Name, api.Keys.Name, api.EndTurn.Name, api.Queue.Name, api.Withdraw.Name}
 
 // Dial implements api.Transport. Whatever does not go straight to the guard is answered within this process.
 func (m *Machine) Dial(ctx context.Context, method string) (net.Conn, error) {
@@ -47,7 +47,12 @@ func (m *Machine) newFront() *api.Server {
 	handle(s, api.Install, m.Install)
 	handle(s, api.Rename, m.Rename)
 	handle(s, api.Uninstall, m.Uninstall)
-	handle(s, api.Send, m.Send)
+	handle(s, api.Turns, m.Turns)
+	handle(s, api.Diff, func(ctx context.Context, f api.Folder) ([]core.FileChange, error) { return m.git().Diff(ctx, f.Path) })
+	api.Checkout.HandleStream(s, m.followCheckout)
+	handle(s, api.Hold, func(ctx context.Context, text api.Message) (api.Outcome, error) {
+		return Call(ctx, m, api.Hold, text, text.Name)
+	})
 	handle(s, api.Welcome, func(context.Context, api.None) (api.Greeting, error) { return m.Welcome(), nil })
 	handle(s, api.StartGuard, func(ctx context.Context, _ api.None) (api.Outcome, error) { return m.StartGuard(ctx) })
 	handle(s, api.Doctor, func(ctx context.Context, n api.Names) ([]core.Finding, error) { return m.Doctor(ctx, n.Names) })

@@ -23,8 +23,9 @@ const maxQueued = 4 << 20
 
 // Ring is one message.
 type Ring struct {
-	Text string      `json:"text"`
-	From core.Sender `json:"from,omitempty"`
+	Text  string      `json:"text"`
+	From  core.Sender `json:"from,omitempty"`
+	Voice core.Voice  `json:"voice,omitempty"`
 	// End is the doorbell's offset after its line, or 0 if it has no place in the present file.
 	End int64 `json:"end,omitempty"`
 }
@@ -44,6 +45,8 @@ type Box struct {
 	// store writes the contents, and returns once they would survive a power cut.
 	store func([]byte) error
 	bell  *os.File
+	// Unfinished is set while the doorbell ends in a line that has no newline.
+	Unfinished bool
 }
 
 // New returns the box that data describes, or an empty one.
@@ -97,13 +100,46 @@ func (b *Box) full() bool {
 
 // Add queues a ring, and returns once it is safe on disk.
 func (b *Box) Add(text string, from core.Sender) error {
+	return b.add(Ring{Text: core.RingPrefix + core.Clean(text), From: from})
+}
+
+// Hold is Add for a person's own words.
+func (b *Box) Hold(text string, voice core.Voice) error {
+	return b.add(Ring{Text: core.Clean(text), Voice: voice})
+}
+
+func (b *Box) add(r Ring) error {
 	if b.full() {
 		return fmt.Errorf("%d rings are waiting already, and there is no room for more", len(b.Rings))
 	}
-	b.Rings = append(b.Rings, Ring{Text: core.RingPrefix + core.Clean(text), From: from})
+	b.Rings = append(b.Rings, r)
 	err := b.Save()
 	if err != nil {
 		b.Rings = b.Rings[:len(b.Rings)-1]
+	}
+	return err
+}
+
+// Queued lists what waits, in order.
+func (b *Box) Queued() []core.Queued {
+	all := make([]core.Queued, len(b.Rings))
+	for i, r := range b.Rings {
+		all[i] = core.Queued{Text: r.Text, Handed: i == 0 && b.Posted != core.Attempt{}}
+	}
+	return all
+}
+
+// Withdraw drops the first message with this text that has not been handed over.
+func (b *Box) Withdraw(text string) error {
+	i := slices.Index(b.Queued(), core.Queued{Text: text})
+	if i < 0 {
+		return errors.New("that message has gone to the agent already")
+	}
+	before := b.Rings
+	b.Rings = slices.Concat(before[:i], before[i+1:])
+	err := b.Save()
+	if err != nil {
+		b.Rings = before
 	}
 	return err
 }

@@ -67,6 +67,7 @@ func (b *Box) Forget(doorbell string) {
 // Collect queues the doorbell's new whole lines.
 func (b *Box) Collect(doorbell string) error {
 	before := b.Bell
+	b.Unfinished = false
 	if doorbell != b.Bell.Path {
 		b.Close()
 		b.rewind(cursor{Path: doorbell})
@@ -140,6 +141,7 @@ func (b *Box) drain() bool {
 	for !b.full() {
 		text, size, ok := nextLine(lines)
 		if !ok {
+			b.Unfinished = size > 0
 			return true
 		}
 		c.Lone = c.Offset == 0
@@ -179,7 +181,7 @@ func nextLine(lines *bufio.Reader) (text string, size int64, whole bool) {
 		size += int64(len(more))
 	}
 	if err != nil {
-		return "", 0, false
+		return "", size, false
 	}
 	valid := utf8.Valid(line)
 	line, _ = unicode.UTF8BOM.NewDecoder().Bytes(line)

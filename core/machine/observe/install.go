@@ -12,6 +12,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/machine/bashwb"
+	"waterbear/core/machine/checkout"
 	"waterbear/core/machine/proc"
 )
 
@@ -76,6 +77,8 @@ func (installMachine) Folder(path string) (string, error) {
 	}
 	return filepath.EvalSymlinks(path)
 }
+
+func (installMachine) Checkout(folder string) string { return checkout.Find(folder).Root }
 
 func (installMachine) Irregular(path string) bool {
 	info, err := os.Stat(path)

@@ -10,6 +10,7 @@ import (
 	"waterbear/core"
 	"waterbear/core/archive/backup"
 	"waterbear/core/kind"
+	"waterbear/core/machine/checkout"
 	"waterbear/core/machine/proc"
 )
 
@@ -26,6 +27,8 @@ type Observer struct {
 	// Poke asks the guard for another look. Viewed means that a person's terminal shows the pane.
 	Poke   func()
 	Viewed bool
+	// Began is when the guard took the agent on, until it has seen a body alive.
+	Began time.Time
 
 	follower   kind.Follower
 	report     core.Report
@@ -53,6 +56,8 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also core.Also) c
 	k, kindErr := ob.Kinds.Find(a.Spec.Kind, ob.Config())
 	o := core.Observation{Now: ob.Now(), Traits: k.Traits(), Also: also, Nudges: ob.Config().Nudge, NoRemote: "only Claude Code has Remote Control"}
 	o.Limits = ob.Config().Limits()
+	o.Branch = checkout.Find(a.Spec.Dir).Branch
+	o.Boot = proc.Boot()
 	o.Watched = ob.Viewed
 	o.Typed = ob.Keys.Last
 	o.Shortcuts = ob.shortcuts(a)

@@ -20,6 +20,7 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 	switch {
 	case err == nil:
 		o.Presence = core.Alive
+		ob.Began = time.Time{}
 		o.RSS = info.RSS
 		o.Halted = info.Halted
 		if !info.Terminal && o.Now.Sub(b.Started) > time.Second {
@@ -69,6 +70,7 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 		o.Presence = core.Dead
 		o.Exit.Rebooted = b.Process.PID != 0 && b.Process.Boot != proc.Boot()
 		remains(ctx, client, own, k, o)
+		o.Exit.Unwitnessed = !o.Exit.Pane && b.Started.Before(ob.Began)
 	}
 }
 

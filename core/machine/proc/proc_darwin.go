@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -157,4 +158,18 @@ func Peer(fd int) (pid, uid int, err error) {
 	}
 	pid, err = unix.GetsockoptInt(fd, unix.SOL_LOCAL, unix.LOCAL_PEERPID)
 	return pid, int(cred.Uid), err
+}
+
+// TerminalOf is the path of a process's controlling terminal, or "".
+func TerminalOf(pid int) string {
+	found, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return ""
+	}
+	path := fmt.Sprintf("/dev/ttys%03d", unix.Minor(uint64(found.Eproc.Tdev)))
+	var device unix.Stat_t
+	if unix.Stat(path, &device) != nil || device.Rdev != found.Eproc.Tdev {
+		return ""
+	}
+	return path
 }

@@ -142,3 +142,12 @@ func Peer(fd int) (pid, uid int, err error) {
 	}
 	return int(cred.Pid), int(cred.Uid), nil
 }
+
+// TerminalOf is the path of the terminal that a process reads, or "".
+func TerminalOf(pid int) string {
+	path, _ := os.Readlink(fmt.Sprintf("/proc/%d/fd/0", pid))
+	if strings.HasPrefix(path, "/dev/pts/") || strings.HasPrefix(path, "/dev/tty") {
+		return path
+	}
+	return ""
+}

@@ -1,0 +1,47 @@
+package requests
+
+import (
+	"context"
+	"fmt"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/guard"
+	"waterbear/core/guard/courier"
+)
+
+// personal finds an agent for an act that only a person may do.
+func (h *handler) personal(peer api.Peer, act core.Act, name string) (*guard.Keeper, error) {
+	if err := core.Authorize(h.origin(peer).Actor, core.Request{Act: act}); err != nil {
+		return nil, err
+	}
+	return h.g.Named(name)
+}
+
+// keys does not wait for the keeper or the keyboard: it is the same as typing while attached.
+func (h *handler) keys(ctx context.Context, peer api.Peer, in api.Input) (api.None, error) {
+	k, err := h.personal(peer, core.ActType, in.Name)
+	if err != nil {
+		return api.None{}, err
+	}
+	a := k.Sight().Agent
+	if !a.Run.Body.Exists() || a.Run.Body.PID() != in.PID {
+		return api.None{}, fmt.Errorf("the body of %s has been replaced", in.Name)
+	}
+	return api.None{}, h.machine.Relay(ctx, a, in.Text, in.Paste)
+}
+
+func (h *handler) interrupt(ctx context.Context, peer api.Peer, n api.Name) (api.Outcome, error) {
+	k, err := h.personal(peer, core.ActType, n.Name)
+	if err != nil {
+		return api.Outcome{}, err
+	}
+	working := func(*guard.Loop) error {
+		if state := k.Sight().View.State; state != core.Working {
+			return fmt.Errorf("%s is %s, so there is no turn to interrupt", n.Name, state)
+		}
+		return nil
+	}
+	err = k.Type(ctx, working, (*courier.Typist).Interrupt)
+	return api.Outcome{Name: n.Name, OK: true, Lines: []string{"Interrupted " + n.Name + "."}}, err
+}
