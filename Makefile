@@ -25,7 +25,7 @@ install: build
 	mv "$(PREFIX)/bin/.waterbear.new" "$(PREFIX)/bin/waterbear"
 
 test:
-	@scripts/need tmux git age claude agents
+	@scripts/need tmux git age sshd claude agents
 	go test -parallel 3 -timeout 14m $(TESTFLAGS) ./...
 
 cover:

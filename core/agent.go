@@ -27,6 +27,7 @@ type Agent struct {
 	Earlier    []Pin      `json:"earlier_pins,omitempty"`
 	Permission Permission `json:"permission,omitzero"`
 	Choices    Choices    `json:"choices,omitzero"`
+	Move       Move       `json:"move,omitzero"`
 	Todo       Todo       `json:"todo,omitzero"`
 	Run        Run        `json:"observed,omitzero"`
 }
@@ -147,6 +148,7 @@ const (
 	ReasonMemory            Reason = "memory"
 	ReasonMended            Reason = "mended"
 	ReasonStranded          Reason = "stranded"
+	ReasonMoving            Reason = "moving"
 	ReasonStopped           Reason = "stopped"
 	ReasonOrphaned          Reason = "orphaned"
 )

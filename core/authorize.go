@@ -29,6 +29,9 @@ const (
 	// ActType presses any key in a body, and ActHold keeps or withdraws a message in a person's name.
 	ActType
 	ActHold
+	// ActHosts changes the list of hosts, and ActMove takes an agent to another folder or machine.
+	ActHosts
+	ActMove
 	ActPersist
 	// ActRun starts, stops, restarts, converges or renames an agent.
 	ActRun

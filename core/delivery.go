@@ -241,6 +241,8 @@ func HoldsMail(a Agent, o Observation, state State, inbox bool) string {
 	switch {
 	case b.Exists() && !a.HoldsPin() && b.Holds != "":
 		return "its body holds the wrong conversation"
+	case a.Move.Phase != NoMove:
+		return "it is moving"
 	case state.takesPrompt() || joinsTurn || neverSays:
 		return ""
 	case state == Blocked:

@@ -22,6 +22,7 @@ const (
 type Event struct {
 	Time  Time      `json:"time"`
 	Agent Text      `json:"agent"`
+	Host  Text      `json:"host,omitempty"`
 	Type  EventType `json:"type"`
 	State State     `json:"state,omitempty"`
 	Text  Text      `json:"text"`

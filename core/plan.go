@@ -61,6 +61,7 @@ const (
 	WaitWork
 	WaitLimit
 	WaitRemains
+	WaitMove
 )
 
 // Step is the next thing to do for an agent.
@@ -134,6 +135,8 @@ func planLife(a Agent, o Observation) Step {
 		return Step{Do: ClosePane, State: Stopped}
 	case a.Want != WantRunning:
 		return Step{State: Stopped}
+	case a.Move.Phase != NoMove:
+		return planMove(a.Move, o)
 	}
 	if wait := Backoff(a.Run.Deaths, o.Now); wait > 0 {
 		return Step{State: Starting, Wait: WaitBackoff, Again: wait}
@@ -211,6 +214,9 @@ func planBody(a Agent, o Observation) Step {
 		return step
 	}
 	restart := a.Todo.Restart
+	if a.Move.Phase != NoMove {
+		restart = Restart{Why: ReasonMoving, Now: a.Move.Gone()}
+	}
 	if !restart.Due() {
 		restart = ownRestart(a, o)
 	}

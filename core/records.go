@@ -89,6 +89,9 @@ func AlreadyOwned(owner string) error {
 
 // NoAgent is the error for an unknown name, with the nearest that exists.
 func (r Records) NoAgent(name string) error {
+	if i := slices.IndexFunc(r.Agents, func(a Agent) bool { return a.Name == name && a.Move.Gone() }); i >= 0 {
+		return r.Agents[i].Whereabouts()
+	}
 	nearest := ""
 	least := min(len(name)/3+1, 3)
 	for _, a := range r.Agents {

@@ -23,6 +23,8 @@ type Resolution struct {
 	Notes   []string
 	// Sharing warns of another agent in the same checkout.
 	Sharing []string
+	// Arrival is the cargo of an agent that comes from another machine.
+	Arrival *Cargo
 	// Overrides are the flags that win over what was chosen in the session.
 	Overrides Flags
 	// Outdates means that a running body must be restarted, though its digest would not show that.
@@ -73,6 +75,9 @@ func (a *Agent) Install(r Resolution) {
 	a.Choices, _ = a.Choices.without(r.Overrides)
 	if r.Outdates {
 		a.Run.Body.Digest = ""
+	}
+	if r.Arrival != nil {
+		a.arrive(*r.Arrival, next.Move)
 	}
 	a.Want = next.Want
 	if a.Want == WantRunning {

@@ -28,6 +28,10 @@ type Installation struct {
 	// Edit marks a change of settings alone: the stored environment stays, and so does a stop.
 	Edit bool `json:",omitzero"`
 
+	// Far means that the requester is on another machine, so that its folder is no default.
+	Far bool `json:",omitzero"`
+	// Arrival is set for an agent that another machine has handed over.
+	Arrival *Cargo `json:",omitzero"`
 	// Cwd and Environ are the requester's.
 	Cwd     string `json:",omitzero"`
 	Environ Env    `json:",omitzero"`
@@ -52,7 +56,7 @@ type resolver struct {
 func Resolve(req Installation, f InstallFacts) (Resolution, error) {
 	r := resolver{req: req, f: f}
 	for _, step := range []func() error{
-		r.findCaller, r.name, r.record, r.readVariables, r.settings, r.environment, r.conversation, r.command, r.companions, r.server, r.warnOfSharing, r.authorize,
+		r.findCaller, r.name, r.record, r.readVariables, r.settings, r.environment, r.conversation, r.command, r.arrival, r.companions, r.server, r.warnOfSharing, r.authorize,
 	} {
 		if err := step(); err != nil {
 			return Resolution{}, err

@@ -21,7 +21,9 @@ func (r *resolver) conversation() error {
 	if err != nil {
 		return err
 	}
-	if a.Pin.ID == r.Old.Pin.ID && a.Pin.Spoken {
+	if r.req.Arrival != nil {
+		folder = ""
+	} else if a.Pin.ID == r.Old.Pin.ID && a.Pin.Spoken {
 		folder = r.Old.Spec.Dir
 	}
 	if other := r.f.Records.Owner(a.Pin.ID); other != "" && other != a.Name {
@@ -186,10 +188,12 @@ func (r *resolver) folder(own string) error {
 	dir := cmp.Or(own, s.Dir, r.req.Cwd)
 	if r.req.Dir != nil && *r.req.Dir != "" {
 		dir = r.expand(*r.req.Dir)
+	} else if r.req.Far && cmp.Or(own, s.Dir) == "" {
+		return errors.New("a new agent on another machine needs its folder, as in: --dir '~/project'")
 	}
 	resolved, err := r.f.Machine.Folder(dir)
 	if err != nil && dir == own {
-		return fmt.Errorf("%w. The conversation ran there, and an agent is never moved: put the folder back, or make that path a link to it", err)
+		return fmt.Errorf("%w. The conversation ran there: %s", err, r.wayOn())
 	} else if err != nil {
 		return err
 	}
@@ -209,9 +213,24 @@ func (r *resolver) folder(own string) error {
 }
 
 func (r *resolver) neverMoved(own string) error {
-	err := fmt.Errorf("conversation %s runs in %s, and an agent is never moved. Leave out --dir, or give that folder", r.Agent.Pin.ID, own)
-	if r.IsNew() && r.Caller.Conversation != "" && r.req.Session == "" {
+	err := fmt.Errorf("conversation %s runs in %s, and an install never moves it. Leave out --dir, or give that folder", r.Agent.Pin.ID, own)
+	if !r.IsNew() {
+		return fmt.Errorf("%w. To move it: waterbear move %s --dir FOLDER", err, r.Agent.Name)
+	}
+	if r.Caller.Conversation != "" && r.req.Session == "" {
 		return fmt.Errorf("%w. For a new agent in another folder, add --no-pin", err)
 	}
 	return err
+}
+
+// WayOn is the fix for an agent whose folder is gone.
+func WayOn(name string) string {
+	return "put the folder back, or go on in another with: waterbear move " + name + " --dir FOLDER"
+}
+
+func (r *resolver) wayOn() string {
+	if r.IsNew() {
+		return "make that folder again, even empty, and install. Then it can go on in another, with: waterbear move " + r.Agent.Name + " --dir FOLDER"
+	}
+	return WayOn(r.Agent.Name)
 }

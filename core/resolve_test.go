@@ -126,7 +126,7 @@ func TestResolve(t *testing.T) {
 			a.Name = "max"
 			a.Session = NewSession
 		}},
-		{"an agent is never moved", "an agent is never moved", func(a *asking) {
+		{"an install never moves an agent", "waterbear move max --dir", func(a *asking) {
 			a.Name = "max"
 			a.Dir = new("/elsewhere")
 		}},

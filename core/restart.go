@@ -28,7 +28,7 @@ func planRestart(a Agent, o Observation, r Restart) Step {
 	switch {
 	case held:
 		return hold(WaitHolder, 2*time.Second)
-	case o.Missing.Need != NothingMissing:
+	case o.Missing.Need != NothingMissing && r.Why != ReasonMoving:
 		return hold(WaitMissing, 5*time.Second)
 	case r.Now || cannotSay || !a.Run.Body.WasReady():
 		return planEnd(a, o, r)
@@ -55,7 +55,7 @@ func planRestart(a Agent, o Observation, r Restart) Step {
 
 // untilIdle is what keeps a body from being restarted without loss, its composer aside.
 func untilIdle(a Agent, o Observation) (Wait, time.Duration) {
-	asked := a.Todo.Restart.Due()
+	asked := a.Todo.Restart.Due() || a.Move.Phase != NoMove
 	state, _ := activity(a, o)
 	resting := state.takesPrompt() || state == NeedsLogin || state == Limited
 	switch {

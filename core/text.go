@@ -153,3 +153,13 @@ func Describe(what string, err error) string {
 	}
 	return what + err.Error()
 }
+
+// Abbreviate writes the home folder in a path as ~.
+func Abbreviate(path, home string) string {
+	rest, ok := strings.CutPrefix(path, home)
+	wholeName := rest == "" || rest[0] == '/'
+	if ok && home != "" && wholeName {
+		return "~" + rest
+	}
+	return path
+}

@@ -14,6 +14,8 @@ type Snapshot struct {
 	Agents []AgentView `json:"agents"`
 	// Sessions are running Claude Code processes that no agent keeps alive.
 	Sessions []SessionView `json:"sessions"`
+	// Hosts are the other machines, whose agents are named HOST:NAME.
+	Hosts []HostView `json:"hosts,omitzero"`
 }
 
 // The ways in which the guard is kept running.
@@ -40,6 +42,7 @@ type GuardView struct {
 // AgentView is one agent's public state. It holds no secret, and can be compared with ==.
 type AgentView struct {
 	Name      string `json:"name"`
+	Host      Text   `json:"host"`
 	Title     string `json:"title"`
 	Kind      string `json:"kind"`
 	Dir       string `json:"dir"`
@@ -98,6 +101,7 @@ type AgentView struct {
 
 // SessionView is a running Claude Code that is not persisted.
 type SessionView struct {
+	Host      Text    `json:"host"`
 	PID       int     `json:"pid"`
 	SessionID string  `json:"session_id"`
 	Title     Text    `json:"title"`

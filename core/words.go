@@ -42,6 +42,7 @@ var reasonWords = map[Reason]string{
 	ReasonFrozen:            "it was frozen",
 	ReasonMemory:            "it used too much memory",
 	ReasonMended:            "the cause of its start-up dialog may have been put right",
+	ReasonMoving:            "it is moving",
 	ReasonStranded:          "its tmux server had lost its socket",
 	ReasonStopped:           "stopped by request",
 	ReasonOrphaned:          paneClosed,
@@ -51,7 +52,7 @@ var reasonWords = map[Reason]string{
 func (r Restart) Words() string { return withDetail(reasonWords[r.Why], r.Detail) }
 
 func (r Restart) done() string {
-	if r.Why == ReasonStopped || r.Why == ReasonOrphaned {
+	if r.Why == ReasonStopped || r.Why == ReasonOrphaned || r.Why == ReasonMoving {
 		return r.Words()
 	}
 	return "restarted: " + r.Words()
@@ -115,6 +116,8 @@ func (s Step) waitWords(a Agent, o Observation) string {
 	switch s.Wait {
 	case WaitFacts:
 		return o.Doubt
+	case WaitMove:
+		return moveWords(a)
 	case WaitRemains:
 		return "ending what its last body left running"
 	case WaitCalm:
@@ -160,7 +163,7 @@ func (s Session) holding() string {
 func (m Missing) words(a Agent) string {
 	switch m.Need {
 	case NeedFolder:
-		return m.Detail + "; put it back, since an agent is never moved"
+		return m.Detail + "; " + WayOn(a.Name)
 	case NeedProgram:
 		return fmt.Sprintf("the program %s is missing; put it back, or run: waterbear install %s", a.Spec.Program, a.Name)
 	}

@@ -98,21 +98,7 @@ func (b bench) dashboard(start time.Duration) {
 	g := b.open()
 	defer g.close()
 	g.until("mode on") // the live screen
-	const frame = time.Second / 60
-	entry := b.claude().Path("sessions", fmt.Sprint(b.view("a7").PID, ".json"))
-	idle := b.read(entry)
-	n := 0
-	b.report("registry write to the screen", median(15, func() time.Duration {
-		n++
-		word := []string{"zyxwv", "KJHGF"}[n%2]
-		defer b.state("a7", core.Blocked)
-		time.Sleep(3 * frame)
-		return timed(func() {
-			b.check(os.WriteFile(entry, []byte(strings.Replace(idle, `"status":"idle"`, `"status":"waiting","waitingFor":"`+word+`"`, 1)), 0o600))
-			g.until(word)
-		})
-	}), frame)
-	b.check(os.WriteFile(entry, []byte(idle), 0o600))
+	b.report("registry write to the screen", b.change(g, "a7"), frame)
 	b.report("a key to the screen", median(15, func() time.Duration {
 		time.Sleep(3 * frame)
 		defer func() { must(g.WriteString("q")); g.until("help") }()
@@ -122,6 +108,26 @@ func (b bench) dashboard(start time.Duration) {
 	if runtime.GOOS == "linux" {
 		b.rest(g.pid)
 	}
+}
+
+const frame = time.Second / 60
+
+// change times how long a change of an agent's state takes to reach a dashboard.
+func (b bench) change(g glass, name string) time.Duration {
+	entry := b.claude().Path("sessions", fmt.Sprint(b.view(name).PID, ".json"))
+	idle := b.read(entry)
+	defer func() { b.check(os.WriteFile(entry, []byte(idle), 0o600)) }()
+	n := 0
+	return median(15, func() time.Duration {
+		n++
+		word := []string{"zyxwv", "KJHGF"}[n%2]
+		defer b.state(name, core.Blocked)
+		time.Sleep(3 * frame)
+		return timed(func() {
+			b.check(os.WriteFile(entry, []byte(strings.Replace(idle, `"status":"idle"`, `"status":"waiting","waitingFor":"`+word+`"`, 1)), 0o600))
+			g.until(word)
+		})
+	})
 }
 
 // rest measures a minute in which nothing happens.

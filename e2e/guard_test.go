@@ -153,7 +153,7 @@ func TestLostFolderIsBrokenAndNeverElsewhere(t *testing.T) {
 	m.has(m.wb("restart", "max"), "restarts later")
 	m.kill(v.PID)
 	m.has(string(m.state("max", core.Broken).Detail), "does not exist")
-	m.fails(1, "never moved", "install", "max", "--dir", "~/renamed")
+	m.fails(1, "waterbear move max --dir", "install", "max", "--dir", "~/renamed")
 	m.check(os.Rename(m.Path("renamed"), m.Path("work")))
 	equal(m, "conversation", m.reborn(v).SessionID, v.SessionID)
 }

@@ -60,7 +60,7 @@ func TestWaterbearYourself(t *testing.T) {
 func TestDeferLeavesTheCallerAloneAndAHolderIsNamed(t *testing.T) {
 	m := withClaude(t)
 	caller := m.chat("mine", "PLUM", nil)
-	m.has(m.bash("mine", "waterbear install max --dir ~"), "never moved", m.Proj, "status 1")
+	m.has(m.bash("mine", "waterbear install max --dir ~"), "never moves it", m.Proj, "status 1")
 	m.has(m.bash("mine", "waterbear install max --defer"), "left alone", "status 0")
 	equal(m, "state", m.view("max").State, core.Stopped)
 	m.has(m.wb("start", "max"), fmt.Sprint("process ", caller.Process.PID, " holds this conversation"))

@@ -137,7 +137,7 @@ func TestDeletedTmuxSocketStrandsNobody(t *testing.T) {
 	m.install("one", "PLUM")
 	two := m.install("two", "FIG")
 	m.settled()
-	m.check(os.RemoveAll(filepath.Dir(two.Socket)))
+	m.check(os.Rename(filepath.Dir(two.Socket), m.Path("trash")))
 	m.crash("one")
 	m.has(m.wb("send", "two", "hello", "--wait"), "Reply to: hello")
 	equal(m, "body", m.view("two").PID, two.PID)

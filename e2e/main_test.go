@@ -82,6 +82,11 @@ func newMachine(t testing.TB, self, agent func() (string, error)) *machine {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
+	return anotherMachine(t, self, agent)
+}
+
+func anotherMachine(t testing.TB, self, agent func() (string, error)) *machine {
+	t.Helper()
 	var programs rig.Programs
 	var err error
 	if programs.Waterbear, err = self(); err == nil {

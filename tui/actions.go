@@ -73,11 +73,19 @@ func (m *model) converge(string) tea.Cmd {
 }
 
 func (m *model) convergeAll(string) tea.Cmd {
-	return m.order("Converging all", api.Converge, api.Names{All: true})
+	var names []string
+	for _, v := range m.snapshot.Agents {
+		names = append(names, v.Name)
+	}
+	return m.order("Converging all", api.Converge, api.Names{Names: names, All: names == nil})
 }
 
 func (m *model) startGuard(string) tea.Cmd {
-	return m.request("Starting the guard", false, func() (api.Outcome, error) { return m.core.StartGuard(m.ctx) })
+	host := string(m.list.current().agent.Host)
+	if m.snapshot.GuardDown() {
+		host = ""
+	}
+	return m.request("Starting the guard", false, func() (api.Outcome, error) { return m.core.StartGuard(m.ctx, host) })
 }
 
 func (m *model) restart(string) tea.Cmd {
@@ -116,7 +124,13 @@ func (m *model) typeInto(v core.AgentView) tea.Cmd {
 }
 
 func (m *model) shell(v core.AgentView) tea.Cmd {
-	return func() tea.Msg { return attachMsg{cmd: m.core.Shell(v.Dir), shell: true} }
+	return func() tea.Msg {
+		cmd, err := m.core.Shell(m.ctx, v.Dir)
+		if err != nil {
+			return failure(err)
+		}
+		return attachMsg{cmd: cmd, shell: true}
+	}
 }
 
 func (m *model) copyAnswer(string) tea.Cmd {
@@ -146,8 +160,12 @@ func (m *model) uninstall(v core.AgentView) tea.Cmd {
 }
 
 func (m *model) doctor(string) tea.Cmd {
+	var names []string
+	if v := m.list.current().agent; v.Host != "" {
+		names = []string{v.Name}
+	}
 	return m.await("Doctor", func() (overlay, error) {
-		findings, err := m.core.Doctor(m.ctx, nil)
+		findings, err := m.core.Doctor(m.ctx, names)
 		return &page{app: m.app, title: "Doctor", content: func(width int) []string { return m.Findings(findings, width) }}, err
 	})
 }
@@ -173,3 +191,6 @@ func (m *model) showLast() {
 }
 
 func isNotStopped(v core.AgentView) bool { return v.State != core.Stopped }
+
+// guard is the one that keeps the selected agent.
+func (m *model) guard() core.GuardView { return m.snapshot.GuardOf(m.list.current().agent) }

@@ -34,7 +34,7 @@ func (l *list) columns(width int) columns {
 		}
 		down = down || linkDown(v)
 	}
-	c.name = min(c.name, max(width/6, 10))
+	c.name = min(c.name, max(width/5, 12))
 	c.folder = min(c.folder, width/4+2, 44)
 	optional := []*int{&c.context, &c.remote, &c.changes, &c.folder}
 	if down {

@@ -91,7 +91,7 @@ func (d *detail) follow(r row, visible bool, guard core.Number, checkout checkou
 	cmd := d.screen.tune(want)
 	about := subject{v.Name, string(v.SessionID), string(v.Detail), d.tab, v.State, v.PID, v.Twin, v.Answers, v.Crashes, v.Behind}
 	if d.tab == usageTab {
-		about = subject{tab: usageTab}
+		about = subject{tab: usageTab, detail: string(v.Host)}
 	}
 	switch {
 	case live:
@@ -130,7 +130,7 @@ func (d *detail) reload() tea.Cmd {
 	switch {
 	case about.tab == usageTab:
 		return func() tea.Msg {
-			rows, _ := d.core.Usage(d.ctx, usage.Midnight(d.now(), 6)) // without records, the rows only lack their agents
+			rows, _ := d.core.Usage(d.ctx, about.detail, usage.Midnight(d.now(), 6)) // without records, the rows only lack their agents
 			return usageMsg(rows)
 		}
 	case about.name == "":

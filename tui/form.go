@@ -30,7 +30,7 @@ func (a *app) newInput(value, placeholder string) *textinput.Model {
 type field struct {
 	*textinput.Model
 	label, initial string
-	complete       func(typed string) []string
+	complete       func(host, typed string) []string
 	offers         []string
 	// recent are earlier values, the newest first.
 	recent []string
@@ -95,6 +95,8 @@ type form struct {
 	submit       func() (tea.Cmd, error)
 	// pick takes a past conversation, where the form has a use for one.
 	pick func(core.Conversation)
+	// host is the machine that its folders and conversations are on.
+	host func() string
 }
 
 func (a *app) newForm(title string, submit func() (tea.Cmd, error), fields ...*field) *form {
@@ -148,7 +150,8 @@ func (f *form) update(msg tea.Msg) (overlay, tea.Cmd) {
 	// The offers that still fit serve until new ones arrive, so a quick Tab finds them.
 	typed := current.Value()
 	current.offers = slices.DeleteFunc(current.offers, func(offer string) bool { return !strings.HasPrefix(offer, typed) || offer == typed })
-	return f, tea.Batch(cmd, func() tea.Msg { return offersMsg{current, typed, current.complete(typed)} })
+	host := f.host()
+	return f, tea.Batch(cmd, func() tea.Msg { return offersMsg{current, typed, current.complete(host, typed)} })
 }
 
 // extend adds what all the completions have in common, and reports whether that was anything.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -27,7 +28,7 @@ func (m *model) persist() {
 	}
 	name := m.field("Name", core.SuggestName(cmp.Or(string(r.session.Title), filepath.Base(r.session.Dir))), "")
 	f := m.newForm("Persist this session?", func() (tea.Cmd, error) {
-		return m.install(core.Installation{Name: name.text(), Persist: r.session.PID}), nil
+		return m.install(core.Installation{Name: core.OnHost(string(r.session.Host), name.text()), Persist: r.session.PID}), nil
 	}, name)
 	f.about = "Once its turn is over, a terminal session is closed, and the same conversation carries on in tmux."
 	m.overlay = f
@@ -45,20 +46,34 @@ func (m *model) create() {
 		folder.recent = append(folder.recent, look.Path(path, m.home)+"/")
 	}
 	args.recent = m.welcome.Arguments
-	folder.complete = func(typed string) []string {
-		offers, _ := m.core.Folders(m.ctx, typed) // a folder can be typed without them
+	folder.complete = func(host, typed string) []string {
+		offers, _ := m.core.Folders(m.ctx, host, typed) // a folder can be typed without them
 		return offers
 	}
+	fields := []*field{name, folder, worktree, past, title, wake, args}
+	machine := m.field("Machine", "", "this one")
+	for _, h := range m.snapshot.Hosts {
+		machine.recent = append(machine.recent, h.Name)
+	}
+	if len(machine.recent) > 0 {
+		fields = slices.Insert(fields, 1, machine)
+	}
+	host := func() string {
+		typed, _ := core.SplitHost(name.text())
+		return cmp.Or(typed, machine.text())
+	}
 	f := m.newForm("New agent", func() (tea.Cmd, error) {
-		req := core.Installation{Name: name.text(), Session: past.text(), Dir: folder.changed(), Title: title.changed(), Wake: wake.changed(), NoPin: true, Worktree: worktree.ticked}
+		_, bare := core.SplitHost(name.text())
+		req := core.Installation{Name: core.OnHost(host(), bare), Session: past.text(), Dir: folder.changed(), Title: title.changed(), Wake: wake.changed(), NoPin: true, Worktree: worktree.ticked}
 		if _, exists := m.snapshot.Find(req.Name); exists {
 			return nil, errors.New("there is already an agent named " + req.Name)
 		}
-		if err := cmp.Or(core.CheckName(req.Name), args.words(&req.Args)); err != nil {
+		if err := cmp.Or(core.CheckName(bare), args.words(&req.Args)); err != nil {
 			return nil, err
 		}
 		return m.install(req), nil
-	}, name, folder, worktree, past, title, wake, args)
+	}, fields...)
+	f.host = host
 	f.pick = func(c core.Conversation) {
 		past.SetValue(c.SessionID)
 		folder.SetValue(string(c.Dir))

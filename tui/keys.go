@@ -48,6 +48,8 @@ func unlessTrue(ok func(*model) bool, why string) func(*model) string {
 	}
 }
 
+func farGuardDown(m *model) bool { return m.list.current().agent.Host != "" && !m.guard().Running }
+
 func onTab(t tab) func(*model) string {
 	return unlessTrue(func(m *model) bool { return m.detail.tab == t && m.layout().detail.h > 0 }, fmt.Sprintf("That is for the %s tab: press %d.", tabNames[t], t+1))
 }
@@ -57,7 +59,7 @@ func bindings() []binding {
 		{[]string{"a"}, "Show its permission prompt or question, and answer it", "answer",
 			unlessTrue(func(m *model) bool { return m.list.current().agent.State == core.Blocked }, "It is not asking anything."), onAgent((*model).answer)},
 		{[]string{"t"}, "Type into its screen; Ctrl+Q or Ctrl+] comes back", "type",
-			unlessTrue(func(m *model) bool { return m.list.current().agent.PID != 0 && m.snapshot.Guard.Running }, "It has no screen just now."), onAgent((*model).typeInto)},
+			unlessTrue(func(m *model) bool { return m.list.current().agent.PID != 0 && m.guard().Running }, "It has no screen just now."), onAgent((*model).typeInto)},
 		{[]string{"i"}, "Interrupt its turn", "interrupt",
 			unlessTrue(func(m *model) bool { return m.list.current().agent.State == core.Working }, "It is not working."), onAgent((*model).interrupt)},
 		{[]string{"u"}, "Show the messages that wait for it, and withdraw one", "queued",
@@ -65,7 +67,7 @@ func bindings() []binding {
 		{[]string{"p"}, "Persist a running session", "persist",
 			unlessTrue(func(m *model) bool { r := m.list.current(); return r.key != "" && r.agent.Name == "" }, "Select a session that is not kept alive."), do((*model).persist)},
 		{[]string{"S"}, "Start the guard", "start guard",
-			unlessTrue(func(m *model) bool { return !m.snapshot.Guard.Running && len(m.snapshot.Agents) > 0 }, "The guard does not need starting."), (*model).startGuard},
+			unlessTrue(func(m *model) bool { return m.snapshot.GuardDown() || farGuardDown(m) }, "The guard does not need starting."), (*model).startGuard},
 		{[]string{"enter"}, "Attach to the agent", "attach", noAgent, onAgent((*model).attach)},
 		{[]string{"space"}, "Go to the next agent that needs you", "next",
 			unlessTrue(func(m *model) bool {

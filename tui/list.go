@@ -60,7 +60,7 @@ func (l *list) fill(s core.Snapshot, bash []string) {
 		l.all = append(l.all, row{key: v.Name, agent: v})
 	}
 	for _, session := range s.Sessions {
-		l.all = append(l.all, row{key: fmt.Sprint("pid ", session.PID), session: session})
+		l.all = append(l.all, row{key: core.OnHost(string(session.Host), fmt.Sprint("pid ", session.PID)), session: session})
 	}
 	for _, name := range bash {
 		l.all = append(l.all, row{key: "bash " + name, bash: name})
@@ -108,7 +108,7 @@ func (l *list) shows(r row) bool {
 }
 
 // strays is the group of what is no agent. It sorts after every path.
-const strays = "~"
+const strays = "\x7f"
 
 func (l *list) group(r row) string {
 	switch {

@@ -84,15 +84,14 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 // follow has each pane start and stop the work for what it now shows.
 func (m *model) follow() tea.Cmd {
 	l := m.layout()
-	guard := m.snapshot.Guard.PID
 	selected := m.list.current()
 	var tiled []row
 	if l.wall.h > 0 && !m.detail.paused {
 		tiled = m.list.rows
 	}
-	detail := m.detail.follow(selected, l.detail.h > 0, guard, m.checkouts.of(selected.agent.Dir))
+	detail := m.detail.follow(selected, l.detail.h > 0, m.guard().PID, m.checkouts.of(selected.agent.Dir))
 	m.typing.follow(m.detail.screen.feed)
-	return tea.Batch(detail, m.wall.follow(tiled, min(m.list.index(), len(tiled)-1), l.wall, guard))
+	return tea.Batch(detail, m.wall.follow(tiled, min(m.list.index(), len(tiled)-1), l.wall, m.snapshot))
 }
 
 func (m *model) route(msg tea.Msg) tea.Cmd {

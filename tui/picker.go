@@ -26,8 +26,9 @@ type conversationsMsg []core.Conversation
 func newPicker(f *form) (overlay, tea.Cmd) {
 	p := &picker{app: f.app, form: f, query: f.newInput("", "type to search")}
 	p.query.Focus()
+	host := f.host()
 	return p, func() tea.Msg {
-		all, _ := p.core.Conversations(p.ctx, "") // without records, the list only lacks its agents
+		all, _ := p.core.Conversations(p.ctx, host, "") // without records, the list only lacks its agents
 		return conversationsMsg(slices.DeleteFunc(all, func(c core.Conversation) bool { return c.FirstMessage == "" && c.Title == "" }))
 	}
 }

@@ -71,7 +71,7 @@ func (l *list) cells(r row, folderWidth int) cells {
 	case v.Name == "":
 		return cells{
 			name: cmp.Or(string(s.Title), core.Line(filepath.Base(s.Dir))), state: l.Label(s.State), age: l.Muted(l.age(core.Idle, s.Since)),
-			doing: l.Muted(fmt.Sprintf("pid %d, %s", s.PID, s.Origin)), folder: l.Muted(look.Tail(look.Path(s.Dir, l.home), folderWidth)),
+			doing: l.Muted(fmt.Sprintf("pid %d, %s", s.PID, s.Origin)), folder: l.Muted(look.Tail(look.Path(core.OnHost(string(s.Host), s.Dir), l.home), folderWidth)),
 		}
 	}
 	return cells{

@@ -119,7 +119,7 @@ func (d *detail) usageLines(width int) []string {
 	lines := d.Usage("Last 7 days, by agent", usage.Group(d.usage, usage.ByAgent), width)
 	rows := d.usage
 	whose := "All"
-	if name := d.row.agent.Name; name != "" {
+	if _, name := core.SplitHost(d.row.agent.Name); name != "" {
 		rows = slices.DeleteFunc(slices.Clone(rows), func(r usage.Row) bool { return string(r.Agent) != name })
 		whose = name
 	}

@@ -26,9 +26,9 @@ type Core interface {
 	Welcome(ctx context.Context) (api.Greeting, error)
 	Details(ctx context.Context, name string) (api.Details, error)
 	Doctor(ctx context.Context, names []string) ([]core.Finding, error)
-	Conversations(ctx context.Context, query string) ([]core.Conversation, error)
-	Usage(ctx context.Context, since time.Time) ([]usage.Row, error)
-	Folders(ctx context.Context, typed string) ([]string, error)
+	Conversations(ctx context.Context, host, query string) ([]core.Conversation, error)
+	Usage(ctx context.Context, host string, since time.Time) ([]usage.Row, error)
+	Folders(ctx context.Context, host, typed string) ([]string, error)
 	Dialog(ctx context.Context, name string) (core.Dialog, error)
 
 	Attach(ctx context.Context, name string) (*exec.Cmd, error)
@@ -41,9 +41,9 @@ type Core interface {
 	Withdraw(ctx context.Context, m api.Message) error
 	Keys(ctx context.Context, in api.Input) error
 	Interrupt(ctx context.Context, name string) (api.Outcome, error)
-	Shell(folder string) *exec.Cmd
+	Shell(ctx context.Context, folder string) (*exec.Cmd, error)
 	Answer(ctx context.Context, choice api.Choice) (api.Outcome, error)
-	StartGuard(ctx context.Context) (api.Outcome, error)
+	StartGuard(ctx context.Context, host string) (api.Outcome, error)
 }
 
 // Editor returns the command that opens a text in the person's own editor, and what reads it back.

@@ -189,7 +189,7 @@ func (m *model) header() string {
 
 func (m *model) health() (full, brief string) {
 	switch g := m.snapshot.Guard; {
-	case !g.Running && len(m.snapshot.Agents) == 0:
+	case !g.Running && !m.snapshot.Keeps(""):
 		return "", ""
 	case !g.Running:
 		return m.Bad("✗ guard not running"), m.Bad("✗ guard")
@@ -200,8 +200,8 @@ func (m *model) health() (full, brief string) {
 }
 
 func (m *model) banners() (lines []string) {
-	problems := m.snapshot.Guard.Problems
-	if !m.snapshot.Guard.Running && len(m.snapshot.Agents) > 0 {
+	problems := m.snapshot.Problems()
+	if m.snapshot.GuardDown() {
 		problems = append([]string{"The guard is not running, so nothing is brought back. Press S to start it."}, problems...)
 	}
 	for _, problem := range problems {

@@ -29,7 +29,7 @@ type tile struct {
 func onWall(v core.AgentView) bool { return v.State == core.Working || v.State.NeedsPerson() }
 
 // follow lays out the page of rows that has the selected one, and follows their screens.
-func (w *wall) follow(rows []row, selected int, area rect, guard core.Number) tea.Cmd {
+func (w *wall) follow(rows []row, selected int, area rect, s core.Snapshot) tea.Cmd {
 	const leastWidth, leastHeight, fullWidth = 56, 8, usualScreen + 4
 	down := max(area.h/leastHeight, 1)
 	across := max(area.w/fullWidth, 1)
@@ -50,14 +50,14 @@ func (w *wall) follow(rows []row, selected int, area rect, guard core.Number) te
 		at.h = area.y + area.h*(y+1)/down - at.y
 		w.tiles = append(w.tiles, tile{r, at, first+i == selected})
 	}
-	return w.tune(guard)
+	return w.tune(s)
 }
 
-func (w *wall) tune(guard core.Number) tea.Cmd {
+func (w *wall) tune(s core.Snapshot) tea.Cmd {
 	var cmds []tea.Cmd
 	kept := map[string]*live{}
 	for _, t := range w.tiles {
-		if t.agent.PID != 0 && guard != 0 {
+		if guard := s.GuardOf(t.agent).PID; t.agent.PID != 0 && guard != 0 {
 			kept[t.key] = cmp.Or(w.screens[t.key], &live{app: w.app})
 			cmds = append(cmds, kept[t.key].tune(feed{t.key, t.agent.PID, guard}))
 		}

@@ -278,9 +278,9 @@ func TestTheDashboardsClientWithAndWithoutAGuard(t *testing.T) {
 		details, _ := client.Details(ctx, "max")
 		page, _ := client.Turns(ctx, api.Paging{Name: "max"})
 		greeting, _ := client.Welcome(ctx)
-		past, _ := client.Conversations(ctx, "")
-		usage, _ := client.Usage(ctx, time.Time{})
-		folders, _ := client.Folders(ctx, "~/pr")
+		past, _ := client.Conversations(ctx, "", "")
+		usage, _ := client.Usage(ctx, "", time.Time{})
+		folders, _ := client.Folders(ctx, "", "~/pr")
 		findings, _ := client.Doctor(ctx, nil)
 		attach, _ := client.Attach(ctx, "max")
 		for what, right := range map[string]bool{

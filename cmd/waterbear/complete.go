@@ -11,11 +11,14 @@ import (
 
 // named completes a command's first arguments with the names of agents.
 func (c *cli) named(cmd *cobra.Command, count int) *cobra.Command {
-	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 		if len(args) < count && c.open() == nil {
 			agents, _, _ := c.Select(nil)
 			for _, a := range agents {
 				names = append(names, a.Name)
+			}
+			for _, v := range (core.Snapshot{}).With(c.Hello().Machine, c.HostStates(cmd.Context())).Agents {
+				names = append(names, v.Name)
 			}
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp
@@ -25,12 +28,16 @@ func (c *cli) named(cmd *cobra.Command, count int) *cobra.Command {
 
 // offer completes a flag's value.
 func (c *cli) offer(cmd *cobra.Command, flag string, values func(typed string) []string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, c.completing(values))
+}
+
+func (c *cli) completing(values func(typed string) []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		if c.open() != nil {
 			return nil, cobra.ShellCompDirectiveError
 		}
 		return values(typed), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
-	})
+	}
 }
 
 // stateOffers completes the last state of a list.

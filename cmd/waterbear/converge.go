@@ -11,7 +11,7 @@ func (c *cli) convergeCommand() *cobra.Command {
 	cmd := command("converge [NAME...]", "Repair agents from their stored records", "waterbear converge\nwaterbear converge max --dry-run", 0, anyNumber,
 		func(cmd *cobra.Command, names []string) error {
 			if dryRun {
-				return c.outcomes(c.DryConverge(cmd.Context(), names))
+				return c.outcomes(c.Client().Order(cmd.Context(), api.DryConverge, api.Names{Names: names}))
 			}
 			return c.order(cmd.Context(), "Converging", api.Converge, api.Names{Names: names, All: len(names) == 0})
 		})

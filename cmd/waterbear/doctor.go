@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
+	"waterbear/core/api"
 )
 
 func (c *cli) doctorCommand() *cobra.Command {
@@ -16,7 +17,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 			if twins {
 				return c.twins(cmd.Context(), names)
 			}
-			findings, err := busy("Checking", func() ([]core.Finding, error) { return c.Doctor(cmd.Context(), names) })
+			findings, err := busy("Checking", func() ([]core.Finding, error) { return c.Client().Doctor(cmd.Context(), names) })
 			if err == nil {
 				err = show(&c.output, findings, func() error { return c.print(c.Findings(findings, c.width)...) })
 			}
@@ -30,7 +31,9 @@ func (c *cli) doctorCommand() *cobra.Command {
 }
 
 func (c *cli) twins(ctx context.Context, names []string) error {
-	cards, err := busy("Reading transcripts", func() ([]core.TwinCard, error) { return c.Twins(ctx, names) })
+	cards, err := busy("Reading transcripts", func() ([]core.TwinCard, error) {
+		return api.Each(ctx, c.Client(), api.Twins, api.Names{Names: names}, nil)
+	})
 	if err != nil {
 		return err
 	}

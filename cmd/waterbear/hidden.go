@@ -16,6 +16,7 @@ import (
 	"waterbear/core/api"
 	"waterbear/core/archive/integration"
 	"waterbear/core/kind/claudecode"
+	"waterbear/core/machine/far"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/host"
 	"waterbear/core/machine/local"
@@ -36,6 +37,10 @@ func runHidden(ctx context.Context, args []string) (handled bool, err error) {
 		return true, statusLine(ctx, storeAt(args[1]), args[2])
 	case len(args) == 3 && args[0] == host.LaunchCommand:
 		return true, launch(ctx, home.Home{State: args[1]}, args[2])
+	case len(args) == 1 && args[0] == far.ServeCommand:
+		return true, serve(ctx)
+	case len(args) == 2 && args[0] == far.ShellCommand:
+		return true, farShell(args[1])
 	case len(args) == 1 && args[0] == integration.Command:
 		journalLater()
 		return true, nil

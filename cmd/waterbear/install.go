@@ -36,9 +36,9 @@ waterbear install web --kind command -- npm run dev`, 0, anyNumber,
 			case own.printConfig:
 				return c.printConfig(ctx, req)
 			case own.dryRun:
-				return c.outcome(c.DryInstall(ctx, req))
+				return c.outcome(api.About(ctx, c.Client(), req.Name, api.DryInstall, api.Installing(req)))
 			default:
-				return c.outcome(busy("Installing", func() (api.Outcome, error) { return c.Install(ctx, req) }))
+				return c.outcome(busy("Installing", func() (api.Outcome, error) { return c.Client().Install(ctx, req) }))
 			}
 		})
 	cmd.Long = "Create an agent, or repair one: running it again is always safe. Each value comes from the flag,\n" +
@@ -78,13 +78,16 @@ func (c *cli) installRequest(cmd *cobra.Command, args []string, own installFlags
 		return fmt.Errorf("%q is one argument too many; the agent's own arguments go after --", args[1])
 	}
 	if len(args) == 1 {
-		if err := core.CheckName(args[0]); err != nil {
+		if err := checkName(args[0]); err != nil {
 			return err
 		}
 		req.Name = args[0]
 	}
 	f := cmd.Flags()
 	req.Dir = given(cmd, "dir", f.GetString)
+	if host, _ := core.SplitHost(req.Name); host != "" && req.Dir != nil {
+		req.Dir = new(core.Abbreviate(*req.Dir, c.User)) // the shell has put this machine's home for a ~
+	}
 	req.Title = given(cmd, "title", f.GetString)
 	req.Kind = given(cmd, "kind", f.GetString)
 	req.Wake = given(cmd, "wake", f.GetString)
@@ -117,13 +120,19 @@ func given[T string | bool](cmd *cobra.Command, name string, get func(string) (T
 }
 
 func (c *cli) printConfig(ctx context.Context, req core.Installation) error {
-	r, err := c.Resolve(ctx, req)
+	fields, err := api.About(ctx, c.Client(), req.Name, api.Config, api.Installing(req))
 	if err != nil {
 		return err
 	}
 	var pairs []string
-	for _, f := range r.Config(c.RecordPath(r.Agent.Name)) {
+	for _, f := range fields {
 		pairs = append(pairs, f.Label+"="+strings.ReplaceAll(core.Clean(f.Value), "\n", `\n`))
 	}
 	return show(&c.output, core.ParseEnv(pairs), func() error { return c.print(pairs...) })
+}
+
+// checkName checks a name that may have a host in front.
+func checkName(ref string) error {
+	_, name := core.SplitHost(ref)
+	return core.CheckName(name)
 }

@@ -33,10 +33,10 @@ func (c *cli) orderCommand(m api.Method[api.Names, []api.Outcome], doing, short,
 		}
 		return c.order(cmd.Context(), doing, m, *n)
 	})
-	cmd.Flags().BoolVar(&n.All, "all", false, "every agent")
+	cmd.Flags().BoolVar(&n.All, "all", false, "every agent of this machine")
 	return c.named(c.reports(cmd), anyNumber)
 }
 
 func (c *cli) order(ctx context.Context, doing string, m api.Method[api.Names, []api.Outcome], n api.Names) error {
-	return c.outcomes(busy(doing, func() ([]api.Outcome, error) { return c.Order(ctx, m, n) }))
+	return c.outcomes(busy(doing, func() ([]api.Outcome, error) { return c.Client().Order(ctx, m, n) }))
 }

@@ -24,7 +24,7 @@ func (c *cli) listCommand() *cobra.Command {
 }
 
 func (c *cli) list(ctx context.Context, summary bool) error {
-	s, err := c.Snapshot(ctx)
+	s, err := c.Everything(ctx)
 	if err != nil {
 		return err
 	}
@@ -32,19 +32,19 @@ func (c *cli) list(ctx context.Context, summary bool) error {
 		if summary {
 			return c.print(summarize(s))
 		}
-		if len(s.Agents) == 0 {
-			return c.print("There are no agents. Make one with: waterbear install NAME")
-		}
 		var rows [][]string
 		for _, v := range s.Agents {
 			rows = append(rows, c.row(v))
 		}
-		notes := s.Guard.Problems
-		if !s.Guard.Running {
+		notes := s.Problems()
+		if s.GuardDown() {
 			notes = append(notes, "The guard is not running, so nothing is brought back. Start it with: waterbear guard start")
 		}
 		for _, note := range notes {
 			fmt.Fprintln(os.Stderr, core.Line(note))
+		}
+		if len(s.Agents) == 0 {
+			return c.print("There are no agents. Make one with: waterbear install NAME")
 		}
 		return c.table("NAME|STATE|FOR|PID|REMOTE|FOLDER|DETAIL", rows)
 	})
@@ -68,7 +68,7 @@ func (c *cli) row(v core.AgentView) []string {
 
 func summarize(s core.Snapshot) string {
 	var parts []string
-	if !s.Guard.Running && len(s.Agents) > 0 {
+	if s.GuardDown() {
 		parts = append(parts, "guard down")
 	}
 	if n := s.Tally(core.State.NeedsPerson); n == 1 {

@@ -13,12 +13,8 @@ import (
 
 func (c *cli) logsCommand() *cobra.Command {
 	var lines uint16
-	cmd := command("logs NAME", "Show an agent's starts, deaths and their causes", "waterbear logs max", 1, 1, func(_ *cobra.Command, args []string) error {
-		a, err := c.Load(args[0])
-		if err != nil {
-			return err
-		}
-		events, err := c.History(a, int(lines))
+	cmd := command("logs NAME", "Show an agent's starts, deaths and their causes", "waterbear logs max", 1, 1, func(cmd *cobra.Command, args []string) error {
+		events, err := c.Client().Logs(cmd.Context(), args[0], int(lines))
 		if err != nil {
 			return err
 		}

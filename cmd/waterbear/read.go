@@ -10,7 +10,7 @@ func (c *cli) readCommand() *cobra.Command {
 	var screen bool
 	cmd := command("read NAME", "Print an agent's last answer", "waterbear read max\nwaterbear read max --screen", 1, 1,
 		func(cmd *cobra.Command, args []string) error {
-			return c.reply(c.Read(cmd.Context(), api.Reading{Name: args[0], Screen: screen}))
+			return c.reply(c.Client().Read(cmd.Context(), api.Reading{Name: args[0], Screen: screen}))
 		})
 	cmd.Flags().BoolVar(&screen, "screen", false, "print its screen instead")
 	return c.named(c.reports(cmd), 1)

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core/api"
-	"waterbear/core/machine/local"
 )
 
 func (c *cli) ringCommand() *cobra.Command {
@@ -14,7 +13,7 @@ func (c *cli) ringCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.reply(local.Call(cmd.Context(), c.Machine, api.Ring, api.Message{Name: name, Text: text}, name))
+			return c.reply(c.Client().Ring(cmd.Context(), api.Message{Name: name, Text: text}))
 		})
 	return c.named(c.reports(cmd), 1)
 }

@@ -25,6 +25,7 @@ type action func(cmd *cobra.Command, args []string) error
 func (c *cli) open() (err error) {
 	c.output.open()
 	c.Machine, err = local.New(core.ParseEnv(os.Environ()), release())
+	c.Terminal = term.IsTerminal(int(os.Stdin.Fd()))
 	return err
 }
 
@@ -68,6 +69,7 @@ func newRoot(c *cli) *cobra.Command {
 			case c.json || !c.terminal || !term.IsTerminal(int(os.Stdin.Fd())):
 				return c.list(cmd.Context(), false)
 			}
+			c.Terminal = false // the dashboard has it, so ssh cannot ask there
 			return tui.Run(cmd.Context(), c.Client(), c.Edit)
 		},
 	}
@@ -84,10 +86,10 @@ func newRoot(c *cli) *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Agents:", []*cobra.Command{c.installCommand(), c.convergeCommand(), c.listCommand(), c.showCommand(), c.logsCommand(), c.attachCommand(),
-			c.startCommand(), c.stopCommand(), c.restartCommand(), c.renameCommand(), c.uninstallCommand(), c.doctorCommand(), c.conversationsCommand()}},
+			c.startCommand(), c.stopCommand(), c.restartCommand(), c.renameCommand(), c.moveCommand(), c.uninstallCommand(), c.doctorCommand(), c.conversationsCommand()}},
 		{"Talking to agents:", []*cobra.Command{c.sendCommand(), c.ringCommand(), c.readCommand(), c.waitCommand(), c.eventsCommand(), c.selfCommand(), c.reportCommand()}},
 		{"Claude Code's folder:", []*cobra.Command{c.backupCommand(), c.restoreCommand(), c.auditCommand(), c.journalCommand(), c.usageCommand()}},
-		{"Set-up:", []*cobra.Command{c.skillCommand(), c.integrationCommand(), c.guardCommand(), manualCommand()}},
+		{"Set-up:", []*cobra.Command{c.hostCommand(), c.skillCommand(), c.integrationCommand(), c.guardCommand(), manualCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

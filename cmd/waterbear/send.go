@@ -23,7 +23,7 @@ func (c *cli) sendCommand() *cobra.Command {
 			if m.Name, m.Text, err = addressed(cmd, args); err != nil {
 				return err
 			}
-			return c.reply(busy("Waiting for "+m.Name, func() (api.Reply, error) { return c.Send(cmd.Context(), m) }))
+			return c.reply(busy("Waiting for "+m.Name, func() (api.Reply, error) { return c.Client().Send(cmd.Context(), m) }))
 		})
 	cmd.Long = "Type a message into an agent's empty composer, and confirm that it arrived. It waits for a turn to end.\n" +
 		"A dialog or a draft makes it fail at once, unless --timeout is given. Without TEXT, standard input is sent."

@@ -6,18 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
-	"waterbear/core/api"
 	"waterbear/tui/look"
 )
 
 func (c *cli) showCommand() *cobra.Command {
 	var code bool
 	cmd := command("show NAME", "Show one agent in full", "waterbear show max\nwaterbear show max --qr", 1, 1, func(cmd *cobra.Command, args []string) error {
-		d, err := c.Details(cmd.Context(), api.Name{Name: args[0]})
+		d, err := c.Client().Details(cmd.Context(), args[0])
 		if err != nil {
-			return err
-		}
-		if d.AgentView, err = c.View(cmd.Context(), d.Name); err != nil {
 			return err
 		}
 		return show(&c.output, d, func() error {

@@ -12,7 +12,7 @@ func (c *cli) uninstallCommand() *cobra.Command {
 	cmd := command("uninstall NAME", "Stop keeping an agent alive; its pin is kept", "waterbear uninstall max\nwaterbear uninstall max --stop --forget", 1, 1,
 		func(cmd *cobra.Command, args []string) error {
 			r.Name = args[0]
-			return c.outcome(busy("Uninstalling", func() (api.Outcome, error) { return c.Uninstall(cmd.Context(), r) }))
+			return c.outcome(busy("Uninstalling", func() (api.Outcome, error) { return c.Client().Uninstall(cmd.Context(), r) }))
 		})
 	f := cmd.Flags()
 	f.BoolVar(&r.Stop, "stop", false, "also end its body")

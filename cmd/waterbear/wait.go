@@ -18,7 +18,7 @@ func (c *cli) waitCommand() *cobra.Command {
 			for _, state := range until {
 				w.Until = append(w.Until, core.State(strings.ToLower(strings.TrimSpace(state))))
 			}
-			v, err := c.Wait(cmd.Context(), w)
+			v, err := c.Client().Wait(cmd.Context(), w)
 			if err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"reflect"
 	"syscall"
 	"time"
 
@@ -123,7 +124,11 @@ func (m Method[P, R]) exchange(ctx context.Context, conn net.Conn, params P, eac
 	_ = json.NewEncoder(conn).Encode(request{Version: Version, Method: m.Name, Params: encoded})
 	for lines := json.NewDecoder(conn); ; {
 		r := response[R]{Result: new(R)}
-		switch err := lines.Decode(&r); {
+		err := lines.Decode(&r)
+		if _, foreign := conn.(Foreign); foreign {
+			scrub(reflect.ValueOf(&r))
+		}
+		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case err != nil:

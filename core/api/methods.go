@@ -67,6 +67,7 @@ var (
 	Answer    = Method[Choice, Outcome]{Name: "answer"}
 	Self      = Method[SelfCommand, Reply]{Name: "selfcmd"}
 	Ping      = Method[None, None]{Name: "ping", Limit: quick}
+	FarStates = Method[None, []core.HostState]{Name: "hosts", Limit: quick}
 	Claim     = Method[Name, core.Exec]{Name: "claim"}
 	Hook      = Method[Hooked, None]{Name: "hook", Limit: quick}
 )
@@ -78,6 +79,11 @@ var (
 	Turns         = Method[Paging, transcript.Page]{Name: "turns"}
 	Checkout      = Method[Folder, core.Checkout]{Name: "checkout"}
 	Diff          = Method[Folder, []core.FileChange]{Name: "diff"}
+	Logs          = Method[Tail, []core.Event]{Name: "logs"}
+	Twins         = Method[Names, []core.TwinCard]{Name: "twins"}
+	DryInstall    = Method[core.Installation, Outcome]{Name: "dry_install"}
+	DryConverge   = Method[Names, []Outcome]{Name: "dry_converge"}
+	Config        = Method[core.Installation, []core.Field]{Name: "config"}
 	Doctor        = Method[Names, []core.Finding]{Name: "doctor"}
 	Conversations = Method[Query, []core.Conversation]{Name: "conversations"}
 	Usage         = Method[Period, []usage.Row]{Name: "usage"}
@@ -102,6 +108,12 @@ type Paging struct {
 
 // Folder picks a folder by its path.
 type Folder struct{ Path string }
+
+// Tail asks for the last lines of an agent's history.
+type Tail struct {
+	Name  string
+	Lines int
+}
 
 // Query is text to search for, or to complete.
 type Query struct{ Text string }

@@ -150,3 +150,21 @@ func (l *Loop) retire() {
 	l.g.gate.leave(l.k)
 	l.g.drop(l.agent.ID)
 }
+
+// Ready checks that a move can go on, and puts back whatever the transcript has lost.
+func (l *Loop) Ready(move string) error {
+	s := l.Look(core.Also{Screen: true})
+	if err := core.MayHand(s, move); err != nil {
+		return err
+	}
+	if s.Observation.Traits.Transcripts && s.Agent.Pin.ID != "" && l.machine.Lacks(s.Agent) {
+		return l.restore()
+	}
+	return nil
+}
+
+// Relocated ends a move within this machine.
+func (l *Loop) Relocated() error {
+	l.machine.Reset()
+	return l.Edit((*core.Agent).Relocated)
+}

@@ -131,7 +131,7 @@ func (r *Roster) Named(name string) (*Keeper, error) {
 	if _, err := r.Records().Find(name); err != nil {
 		return nil, err
 	}
-	return nil, core.NoAgent(name)
+	return nil, r.Records().NoAgent(name)
 }
 
 // Records is the store as the keepers last shared it.

@@ -4,6 +4,10 @@ package kind
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"time"
 
 	"waterbear/core"
@@ -126,4 +130,32 @@ type Checks interface {
 	// InstallHint says how to install the program.
 	InstallHint() core.Finding
 	CheckAgent(f *core.Findings, s core.Sight, card core.TwinCard)
+}
+
+// Portable is a kind whose conversations can be filed under another folder, or carried to another machine.
+type Portable interface {
+	// Luggage lists the files of an agent's conversation.
+	Luggage(a core.Agent) ([]File, error)
+	// Unpack files them under the agent's folder. Whatever they replace is kept in aside.
+	Unpack(a core.Agent, files []File, aside string) error
+	// LoggedIn and Trusts report whether a body could start work without a person.
+	LoggedIn(a core.Agent) bool
+	Trusts(a core.Agent) bool
+}
+
+// File is one file of a conversation. Name says what it is, on any machine.
+type File struct{ Name, Path string }
+
+// FilesIn lists the ordinary files under a folder, which need not exist, with a prefix to their names.
+func FilesIn(folder, prefix string) (files []File, err error) {
+	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			files = append(files, File{prefix + name, filepath.Join(folder, name)})
+		}
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) && len(files) == 0 {
+		return nil, nil
+	}
+	return files, err
 }

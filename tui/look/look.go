@@ -199,14 +199,7 @@ func openStyles(s string) string {
 }
 
 // Path shortens the user's home to ~.
-func Path(path, home string) string {
-	rest, ok := strings.CutPrefix(path, home)
-	wholeName := rest == "" || rest[0] == '/'
-	if ok && home != "" && wholeName {
-		path = "~" + rest
-	}
-	return core.Line(path)
-}
+func Path(path, home string) string { return core.Line(core.Abbreviate(path, home)) }
 
 // Table aligns rows of cells. The last column is not padded.
 func Table(rows [][]string) []string {

@@ -12,7 +12,9 @@ func (b *Board) Alert(e core.Event) {
 	e.Type = core.EventAlert
 	e.Text = core.Text(core.Line(string(e.Text)))
 	slog.Info("alert", "agent", e.Agent, "state", e.State, "text", e.Text)
-	b.Emit(e)
+	if e.Host == "" { // a host's events come from that host, so that none goes round
+		b.Emit(e)
+	}
 	b.notify(e)
 }
 

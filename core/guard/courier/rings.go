@@ -58,6 +58,14 @@ func (r *Rings) Hold(text string) error { return r.queue().Hold(text, core.Voice
 // Queued lists what waits.
 func (r *Rings) Queued() []core.Queued { return r.queue().Queued() }
 
+// Letters packs what waits, for another machine.
+func (r *Rings) Letters() []core.Letter { return r.queue().Letters() }
+
+// Replace has these wait, in place of any that did. key makes that happen once.
+func (r *Rings) Replace(letters []core.Letter, key string) error {
+	return r.queue().Replace(letters, key)
+}
+
 // Withdraw drops a message that has not been handed over.
 func (r *Rings) Withdraw(text string) error { return r.queue().Withdraw(text) }
 
@@ -70,7 +78,7 @@ func (r *Rings) Store() error { return r.queue().Save() }
 // Observe takes in receipts and the doorbell's new lines, and describes what still waits.
 func (r *Rings) Observe(a core.Agent, o core.Observation) (m core.Mail) {
 	box := r.queue()
-	if !a.Installed() {
+	if !a.Installed() || a.Move.Gone() {
 		box.Close()
 		return m
 	}

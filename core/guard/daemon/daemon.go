@@ -18,6 +18,7 @@ import (
 	"waterbear/core/guard/board"
 	"waterbear/core/guard/requests"
 	"waterbear/core/machine/config"
+	"waterbear/core/machine/far"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/host"
 	"waterbear/core/machine/notify"
@@ -45,6 +46,7 @@ type daemon struct {
 	board   *board.Board
 	guard   *guard.Guard
 	chores  *chores.Chores
+	hosts   *far.Watcher
 	// lock identifies the lock file, and so the state folder, that the guard began with.
 	lock string
 }
@@ -117,6 +119,11 @@ func newDaemon(ctx context.Context, o Options) *daemon {
 		v.Build = core.Text(service.Build(o.Self))
 		v.Reboot = o.Service != core.ServiceEmbedded
 	})
+	d.hosts = &far.Watcher{Self: far.Identity(o.Home), Options: far.Options{Env: o.Env, Version: o.Version}, Event: func(e core.Event) {
+		if e.Type == core.EventAlert {
+			d.board.Alert(e)
+		}
+	}}
 	d.Machine = host.New(ctx, world, host.Options{Self: o.Self, Service: o.Service, ShowSessions: d.board.SetSessions, Problem: d.board.Problem})
 	return d
 }
@@ -134,7 +141,7 @@ func (d *daemon) start(ctx context.Context) (err error) {
 	}
 	d.Follow()
 	d.chores.Start(ctx, chores.Options{Home: o.Home, Env: o.Env, Now: d.Now, Config: d.Config, Records: d.guard.Records, Files: d.Files, Board: d.board})
-	d.watchConfig()
+	d.watchConfig(ctx)
 	if o.rebuilt {
 		d.board.Alert(core.Event{Text: core.Text(o.Home.State + " was deleted. The agents' records have been written again; their histories and the backups are gone.")})
 	}
@@ -145,10 +152,12 @@ func (d *daemon) start(ctx context.Context) (err error) {
 	return nil
 }
 
-func (d *daemon) watchConfig() {
+func (d *daemon) watchConfig(ctx context.Context) {
+	d.hosts.Set(ctx, d.Config().Hosts)
 	// An editor empties the file before it fills it, so the read waits for the writes to stop.
 	reload := time.AfterFunc(time.Hour, func() {
 		d.ReloadConfig()
+		d.hosts.Set(ctx, d.Config().Hosts)
 		d.board.SetProblem("notify", "")
 		d.chores.Tick()
 		d.guard.Tick()
@@ -166,6 +175,9 @@ func (d *daemon) ReloadConfig() {
 		d.board.Problem("config", "")
 	}
 }
+
+// Hosts is what is known of the other machines.
+func (d *daemon) Hosts() []core.HostState { return d.hosts.States() }
 
 // Health describes the guard's own process.
 func (d *daemon) Health() api.Health {

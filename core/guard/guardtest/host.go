@@ -81,3 +81,11 @@ func (h host) Relay(_ context.Context, a core.Agent, input string, _ bool) error
 	h.w.Do(func() { h.w.bodyOf(a).Draft += input })
 	return nil
 }
+
+func (host) Hosts() []core.HostState { return nil }
+
+func (host) UserHome() string                  { return "/home" }
+func (host) Portable(core.Agent) bool          { return true }
+func (host) Relocate(core.Agent, string) error { return nil }
+func (host) Unpack(core.Agent, string) error   { return nil }
+func (host) Discard(string)                    {}

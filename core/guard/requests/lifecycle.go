@@ -139,6 +139,10 @@ func (h *handler) awaitChange(ctx context.Context, k *guard.Keeper, s core.Sight
 
 func start(l *guard.Loop, o order) (result, error) {
 	a := l.Record()
+	if a.Move.Gone() {
+		return result{}, a.Whereabouts()
+	}
+	l.Change((*core.Agent).Stay)
 	if a.Want == core.WantRunning && a.Run.Body.Phase == core.PhaseRunning {
 		return says(a.Name + " is already running."), l.Edit((*core.Agent).Ask)
 	}

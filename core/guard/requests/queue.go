@@ -19,6 +19,9 @@ func (h *handler) hold(ctx context.Context, peer api.Peer, m api.Message) (api.O
 		return out, err
 	}
 	err = k.Do(context.WithoutCancel(ctx), func(l *guard.Loop) error {
+		if a := l.Record(); a.Move.Gone() {
+			return a.Whereabouts()
+		}
 		if err := l.Queue().Hold(strings.TrimSpace(m.Text)); err != nil {
 			return err
 		}

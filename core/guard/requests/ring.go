@@ -19,6 +19,9 @@ func (h *handler) addressee(m api.Message) (*guard.Keeper, error) {
 
 // mayMessage asks whether an actor may speak to an agent as it is now.
 func (h *handler) mayMessage(actor core.Actor, act core.Act, s core.Sight, commands ...core.Command) error {
+	if s.Agent.Move.Gone() {
+		return s.Agent.Whereabouts()
+	}
 	r := core.Request{Act: act, Target: s.Agent, Traits: s.Observation.Traits, Commands: commands}
 	if !actor.Person {
 		r.Inbound = h.machine.Inbound(s.Agent)

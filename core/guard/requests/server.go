@@ -12,6 +12,7 @@ import (
 
 // Machine is what requests need of the world, besides the keepers.
 type Machine interface {
+	Mover
 	// ReloadConfig reads config.toml again, and RefreshShared what the kinds know of all conversations.
 	ReloadConfig()
 	RefreshShared()
@@ -29,6 +30,8 @@ type Machine interface {
 	FollowScreen(ctx context.Context, a core.Agent, show func(core.Frame)) error
 	// Relay passes on a person's own keys, or their paste.
 	Relay(ctx context.Context, a core.Agent, input string, paste bool) error
+	// Hosts is what is known of the other machines. The guard only listens to them, and acts on none.
+	Hosts() []core.HostState
 	// Health describes the guard's own process.
 	Health() api.Health
 }
@@ -45,6 +48,7 @@ func Server(g *guard.Guard, m Machine) *api.Server {
 	h := &handler{g: g, machine: m}
 	s := &api.Server{}
 	api.Status.Handle(s, h.status)
+	api.FarStates.Handle(s, func(context.Context, api.Peer, api.None) ([]core.HostState, error) { return m.Hosts(), nil })
 	api.List.Handle(s, h.list)
 	api.Watch.HandleStream(s, h.streamUpdates)
 	api.Events.HandleStream(s, h.streamEvents)
@@ -70,6 +74,13 @@ func Server(g *guard.Guard, m Machine) *api.Server {
 	api.Dialog.Handle(s, h.dialog)
 	api.Answer.Handle(s, h.answer)
 	api.Self.Handle(s, h.self)
+	api.Survey.Handle(s, h.survey)
+	api.Leave.Handle(s, h.leave)
+	api.Relocate.Handle(s, h.relocate)
+	api.Hand.Handle(s, h.hand)
+	api.Arrive.Handle(s, h.arrive)
+	api.Depart.Handle(s, h.depart)
+	api.Stay.Handle(s, h.stay)
 	api.Claim.Handle(s, h.claim)
 	api.Hook.Handle(s, h.hook)
 	return s

@@ -75,3 +75,8 @@ func Environ(a core.Agent) core.Env {
 	}
 	return env
 }
+
+// KeyHelper reports whether the settings name a program that gives the API key.
+func (s Sources) KeyHelper() bool {
+	return slices.ContainsFunc(s.layers(), func(l layer) bool { return l.settings.Get("apiKeyHelper").Str != "" })
+}

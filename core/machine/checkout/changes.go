@@ -136,3 +136,13 @@ func newFile(root, path string, room int) core.FileChange {
 	}
 	return f
 }
+
+// Revision is the state of the checkout that a folder is in.
+func (g Git) Revision(ctx context.Context, folder string) core.Revision {
+	found := Find(folder)
+	if found.Root == "" {
+		return core.Revision{}
+	}
+	commit, _ := g.run(ctx, found.Root, "rev-parse", "--verify", "HEAD") // there may be none yet
+	return core.Revision{Commit: strings.TrimSpace(commit), Uncommitted: g.Count(ctx, found.Checkout).Files}
+}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 // Config is the user's settings. Every one is optional.
 type Config struct {
 	Service    Service         `toml:"service"`
+	Hosts      []string        `toml:"hosts"`
 	TmuxSocket string          `toml:"tmux_socket"`
 	Nudge      bool            `toml:"nudge_after_limit"`
 	Memory     uint64          `toml:"memory_limit_mb"`
@@ -178,10 +180,18 @@ func Parse(text []byte) (Config, error) {
 	if err != nil {
 		return c, err
 	}
+	for i, host := range c.Hosts {
+		err := core.CheckHost(host)
+		if slices.Index(c.Hosts, host) < i {
+			err = fmt.Errorf("the host %s is listed twice", host)
+		}
+		if err != nil {
+			return c, fmt.Errorf("line %d: %w", lineOf(text, "hosts"), err)
+		}
+	}
 	for name, k := range c.Kinds {
 		if err := k.check(name); err != nil {
-			line := 1 + bytes.Count(text[:max(bytes.Index(text, []byte("kinds."+name)), 0)], []byte("\n"))
-			return c, fmt.Errorf("line %d: kind %s %w", line, name, err)
+			return c, fmt.Errorf("line %d: kind %s %w", lineOf(text, "kinds."+name), name, err)
 		}
 	}
 	return c, nil
@@ -199,4 +209,8 @@ func explain(err *toml.DecodeError) string {
 		}
 	}
 	return text
+}
+
+func lineOf(text []byte, word string) int {
+	return 1 + bytes.Count(text[:max(bytes.Index(text, []byte(word)), 0)], []byte("\n"))
 }

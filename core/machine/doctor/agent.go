@@ -31,7 +31,7 @@ func checkState(f *core.Findings, s core.Sight) {
 	detail := fmt.Sprintf("it is %s: %s", v.State, v.Detail)
 	switch lost := observe.CheckFolder(a.Spec.Dir); {
 	case lost != nil:
-		f.Add(core.Problem, "folder", lost.Error(), "put the folder back, or make that path a link to it")
+		f.Add(core.Problem, "folder", lost.Error(), core.WayOn(f.Agent))
 	case v.State == core.CrashLoop:
 		f.Add(core.Problem, "state", "it keeps dying: "+string(v.Detail), "see why with: waterbear logs "+a.Name)
 	case v.State == core.Broken:

@@ -18,10 +18,11 @@ import (
 
 // Checker has what is checked.
 type Checker struct {
-	World    *observe.World
-	Service  service.Service
-	Records  core.Records
-	Snapshot core.Snapshot
+	World   *observe.World
+	Service service.Service
+	Records core.Records
+	// Snapshot is this machine, and Hosts has the others too.
+	Snapshot, Hosts core.Snapshot
 	// Config is what is wrong with config.toml, and Deletion tells of a mass deletion.
 	Config   error
 	Deletion string
@@ -33,6 +34,7 @@ func (c Checker) Check(ctx context.Context, names []string) []core.Finding {
 	c.programs(ctx, f)
 	c.guard(ctx, f)
 	c.settings(f)
+	c.hosts(f)
 	wanted := func(name string) bool { return len(names) == 0 || slices.Contains(names, name) }
 	agents := slices.DeleteFunc(c.Records.Installed(), func(a core.Agent) bool { return !wanted(a.Name) })
 	for _, look := range c.World.LookAll(ctx, agents, c.Records, core.Also{Lineage: true, Pulse: true}) {
@@ -107,6 +109,20 @@ func (c Checker) settings(f *core.Findings) {
 	for _, name := range slices.Sorted(maps.Keys(settings.Budget.Agents)) {
 		if _, err := c.Records.Find(name); err != nil {
 			f.Add(core.Note, "config", "there is a budget for "+name+", which is no agent", fix)
+		}
+	}
+}
+
+func (c Checker) hosts(f *core.Findings) {
+	for _, h := range c.Hosts.Hosts {
+		problems := h.Problems(c.Hosts.Keeps(h.Name))
+		for _, problem := range problems {
+			f.Add(core.Problem, "host", problem, "")
+		}
+		if h.SameAs != "" {
+			f.Add(core.Note, "host", h.Name+" is the same machine as "+string(h.SameAs), "waterbear host remove "+h.Name)
+		} else if h.Linked && len(problems) == 0 {
+			f.Add(core.Fine, "host", h.Name+" is linked", "")
 		}
 	}
 }

@@ -3,9 +3,12 @@ package home
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"io"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -158,4 +161,16 @@ func Inode(info os.FileInfo) uint64 {
 		return stat.Ino
 	}
 	return 0
+}
+
+// Sum is the SHA-256 of a file's first bytes.
+func Sum(path string, length int64) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, io.LimitReader(f, length))
+	return hex.EncodeToString(sum.Sum(nil)), err
 }

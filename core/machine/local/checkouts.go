@@ -22,6 +22,7 @@ const gitPause = 150 * time.Millisecond
 // followCheckout tells a folder's branch at once and then its changes, and both again whenever git
 // has done something there. Edits raise no event, so a caller that knows of some asks anew.
 func (m *Machine) followCheckout(ctx context.Context, _ api.Peer, f api.Folder, emit func(core.Checkout) error) error {
+	f.Path = m.Expand(f.Path, m.User)
 	found := checkout.Find(f.Path)
 	uncounted := found.Checkout
 	uncounted.Files = core.Uncounted
@@ -75,9 +76,8 @@ func (m *Machine) intoWorktree(ctx context.Context, req core.Installation) (core
 	if from == w.Dir {
 		from = w.Repository
 	}
-	all, _ := m.LoadAll() // without records, an agent is still known as a session
 	req.Worktree = false
 	req.NoPin = true
 	req.Dir = &w.Dir
-	return req, w, m.git().AddWorktree(ctx, w, from, m.world().Origin(self(), all.Agents).Actor.Person)
+	return req, w, m.git().AddWorktree(ctx, w, from, m.actor().Person)
 }

@@ -16,6 +16,7 @@ import (
 	"waterbear/core/kind"
 	"waterbear/core/machine/config"
 	"waterbear/core/machine/doctor"
+	"waterbear/core/machine/far"
 	"waterbear/core/machine/observe"
 	"waterbear/transcript"
 )
@@ -52,7 +53,7 @@ func (m *Machine) owner(conversation string) string {
 	return all.Owner(conversation)
 }
 
-// Details gathers everything about an agent. Its view is a look of our own, which lacks what only the guard knows.
+// Details gathers everything about an agent.
 func (m *Machine) Details(ctx context.Context, n api.Name) (api.Details, error) {
 	look, err := m.look(ctx, n.Name, core.Also{Lineage: true})
 	if err != nil {
@@ -61,7 +62,7 @@ func (m *Machine) Details(ctx context.Context, n api.Name) (api.Details, error) 
 	a := look.Agent
 	spec := a.Spec
 	d := api.Details{
-		AgentView: look.View, Card: look.Card, Transcript: core.Text(look.Transcript),
+		Card: look.Card, Transcript: core.Text(look.Transcript),
 		Jobs: a.Work().Redacted(spec.Environ()), Folders: append([]string{}, a.Choices.Folders...),
 		Earlier: []api.EarlierPin{}, Candidates: append([]string{}, look.Observation.Tip.Candidates...),
 		Settings: api.Settings{
@@ -72,8 +73,23 @@ func (m *Machine) Details(ctx context.Context, n api.Name) (api.Details, error) 
 	for _, p := range a.Earlier {
 		d.Earlier = append(d.Earlier, api.EarlierPin{ID: p.ID, Since: p.Since, Why: p.Why.Words(), Spoken: p.Spoken, Chosen: p.Chosen})
 	}
+	d.AgentView, err = m.guardsView(ctx, n.Name)
+	if noGuard(err) {
+		d.AgentView = look.Unguarded()
+	} else if err != nil {
+		return d, err
+	}
 	d.History, err = m.History(a, 50)
 	return d, err
+}
+
+// Logs returns the end of an agent's history, which outlasts an uninstall.
+func (m *Machine) Logs(_ context.Context, t api.Tail) ([]core.Event, error) {
+	a, err := m.Load(t.Name)
+	if err != nil {
+		return nil, err
+	}
+	return m.History(a, t.Lines)
 }
 
 // Turns reads a part of an agent's conversation.
@@ -109,6 +125,9 @@ func (m *Machine) Doctor(ctx context.Context, names []string) ([]core.Finding, e
 	c := doctor.Checker{World: m.world(), Service: m.Service(), Records: all, Deletion: m.Archive().Repo().Alarm()}
 	_, c.Config = config.Load(m.Home)
 	c.Snapshot, err = m.Snapshot(ctx)
+	if len(names) == 0 {
+		c.Hosts = c.Snapshot.With(far.Identity(m.Home), m.HostStates(ctx))
+	}
 	if err != nil {
 		return nil, err
 	}

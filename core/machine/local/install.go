@@ -13,6 +13,7 @@ import (
 
 func (m *Machine) fromHere(req core.Installation) core.Installation {
 	req.Cwd, _ = os.Getwd() // if it is gone, that matters only when it is the default folder
+	req.Far = m.Serving
 	req.Environ = m.Env
 	return req
 }
@@ -103,10 +104,7 @@ func (m *Machine) Uninstall(ctx context.Context, r core.Removal) (api.Outcome, e
 	if err != nil {
 		return out, err
 	}
-	stopped, err := m.Service().StopIf(ctx, func() bool {
-		all, err := m.LoadAll()
-		return err == nil && all.Empty()
-	})
+	stopped, err := m.stopIfUnused(ctx)
 	if stopped {
 		out.Say("That was the last agent, so the guard has stopped and its service is removed.")
 	}
@@ -145,4 +143,9 @@ func (m *Machine) StartGuard(ctx context.Context) (api.Outcome, error) {
 	health, err := api.Status.Call(ctx, m.Guard(), api.None{})
 	line := fmt.Sprintf("The guard is running (pid %d, %s) and keeps %s.", health.PID, health.Service, core.Count(health.Agents, "agent"))
 	return api.Outcome{OK: true, Lines: append([]string{line}, advice...)}, err
+}
+
+func (m *Machine) resolvedConfig(ctx context.Context, req core.Installation) ([]core.Field, error) {
+	r, err := m.Resolve(ctx, req)
+	return r.Config(m.RecordPath(r.Agent.Name)), err
 }

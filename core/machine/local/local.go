@@ -8,12 +8,15 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/archive"
+	"waterbear/core/kind"
 	"waterbear/core/machine/config"
+	"waterbear/core/machine/far"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/observe"
 	"waterbear/core/machine/proc"
@@ -27,11 +30,17 @@ type Machine struct {
 	store.Store
 	Env     core.Env
 	Version string
+	// Terminal is set where ssh may ask its questions, and Serving where the requests come from another machine.
+	Terminal, Serving bool
+	// Far returns the links to the hosts.
+	Far func() *far.Hosts
 
 	// These are made on first use, since a request to the guard needs none of them.
 	world   func() *observe.World
 	front   func() *api.Server
 	watcher func() *watch.Watcher
+	// packed is the files of the last move that was packed.
+	packed atomic.Pointer[[]kind.File]
 	// counting lets git run in one checkout at a time.
 	counting sync.Mutex
 }
@@ -42,6 +51,7 @@ func New(env core.Env, version string) (*Machine, error) {
 	m := &Machine{Store: store.Store{Home: h}, Env: env, Version: version}
 	m.world = sync.OnceValue(func() *observe.World { return observe.NewWorld(h, env, m.Settings()) })
 	m.front = sync.OnceValue(m.newFront)
+	m.Far = sync.OnceValue(m.newHosts)
 	m.watcher = sync.OnceValue(func() *watch.Watcher { return watch.New(func(error) {}) })
 	return m, err
 }

@@ -14,10 +14,12 @@ import (
 )
 
 // Client is the machine behind core/api, as the dashboard uses it.
-func (m *Machine) Client() api.Client { return api.Client{Transport: m, Version: m.Version} }
+func (m *Machine) Client() api.Client {
+	return api.Client{Transport: m, Hosts: hosts{m}, Version: m.Version}
+}
 
 // direct lists the methods that a running guard answers by itself.
-var direct = []string{api.Status.Name, api.Watch.Name, api.Screen.Name, api.Seen.Name, api.Answer.Name, api.Keys.Name, api.EndTurn.Name, api.Queue.Name, api.Withdraw.Name}
+var direct = []string{api.Status.Name, api.Watch.Name, api.Events.Name, api.Screen.Name, api.Seen.Name, api.Answer.Name, api.Keys.Name, api.EndTurn.Name, api.Queue.Name, api.Withdraw.Name}
 
 // Dial implements api.Transport. Whatever does not go straight to the guard is answered within this process.
 func (m *Machine) Dial(ctx context.Context, method string) (net.Conn, error) {
@@ -31,7 +33,7 @@ func (m *Machine) Dial(ctx context.Context, method string) (net.Conn, error) {
 }
 
 // Attach implements api.Transport.
-func (m *Machine) Attach(p api.Pane) *exec.Cmd {
+func (m *Machine) Attach(_ string, p api.Pane) *exec.Cmd {
 	return m.world().Tmux(p.Tmux).Attach(p.ID, core.TmuxSocketOf(m.Env))
 }
 
@@ -48,7 +50,21 @@ func (m *Machine) newFront() *api.Server {
 	handle(s, api.Rename, m.Rename)
 	handle(s, api.Uninstall, m.Uninstall)
 	handle(s, api.Turns, m.Turns)
-	handle(s, api.Diff, func(ctx context.Context, f api.Folder) ([]core.FileChange, error) { return m.git().Diff(ctx, f.Path) })
+	handle(s, api.Send, m.Send)
+	handle(s, api.Read, m.Read)
+	handle(s, api.Wait, m.Wait)
+	handle(s, api.Logs, m.Logs)
+	handle(s, api.Config, m.resolvedConfig)
+	handle(s, api.DryInstall, m.DryInstall)
+	handle(s, api.DryConverge, func(ctx context.Context, n api.Names) ([]api.Outcome, error) { return m.DryConverge(ctx, n.Names) })
+	handle(s, api.Twins, func(ctx context.Context, n api.Names) ([]core.TwinCard, error) { return m.Twins(ctx, n.Names) })
+	handle(s, api.Ring, func(ctx context.Context, text api.Message) (api.Reply, error) {
+		return Call(ctx, m, api.Ring, text, text.Name)
+	})
+	m.handleMoves(s)
+	handle(s, api.Diff, func(ctx context.Context, f api.Folder) ([]core.FileChange, error) {
+		return m.git().Diff(ctx, m.Expand(f.Path, m.User))
+	})
 	api.Checkout.HandleStream(s, m.followCheckout)
 	handle(s, api.Hold, func(ctx context.Context, text api.Message) (api.Outcome, error) {
 		return Call(ctx, m, api.Hold, text, text.Name)

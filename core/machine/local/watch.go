@@ -38,9 +38,13 @@ func (m *Machine) unguarded(ctx context.Context) (core.Snapshot, error) {
 	return s, err
 }
 
+func (m *Machine) guardsView(ctx context.Context, name string) (core.AgentView, error) {
+	return api.Wait.Within(api.List.Limit).Call(ctx, m.Guard(), api.Waiting{Name: name, Until: core.States})
+}
+
 // View is one agent's state, from the guard or else from a look of our own.
 func (m *Machine) View(ctx context.Context, name string) (core.AgentView, error) {
-	v, err := api.Wait.Within(api.List.Limit).Call(ctx, m.Guard(), api.Waiting{Name: name, Until: core.States})
+	v, err := m.guardsView(ctx, name)
 	if !noGuard(err) {
 		return v, err
 	}

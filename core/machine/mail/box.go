@@ -182,3 +182,22 @@ func (b *Box) Confirm() error {
 	}
 	return b.Save()
 }
+
+// Letters packs what waits, for another machine.
+func (b *Box) Letters() (letters []core.Letter) {
+	for _, r := range b.Rings {
+		letters = append(letters, core.Letter{Text: r.Text, From: r.From, Voice: r.Voice})
+	}
+	return letters
+}
+
+// Replace has these wait, in place of any that did, unless a guard that then died has done so.
+func (b *Box) Replace(letters []core.Letter, key string) error {
+	if key != b.LastKey {
+		b.contents = contents{Bell: b.Bell, LastKey: key}
+		for _, letter := range letters {
+			b.Rings = append(b.Rings, Ring{Text: letter.Text, From: letter.From, Voice: letter.Voice})
+		}
+	}
+	return b.Save()
+}

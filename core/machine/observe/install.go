@@ -43,6 +43,8 @@ func (w *World) Origin(lineage []core.Process, agents []core.Agent) (o core.Orig
 		o.Actor = core.Actor{ID: o.Body.ID, Mode: o.Body.Permission.Mode, Env: o.Body.Spec.Environ()}
 	case o.Session.Process.PID != 0:
 		o.Actor = core.Actor{Mode: mode, Env: environOf(o.Session.Process.PID)}
+	case inherited.Get(core.CallerVariable) != "":
+		o.Actor.Mode = core.ParseMode(inherited.Get(core.CallerVariable))
 	default:
 		o.Actor.Person = true
 	}

@@ -67,7 +67,7 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also core.Also) c
 	}
 	ob.doubtSince = o.DoubtSince
 
-	deciding := a.NeedsBody() || also.Screen || a.Todo.Restart.Due() || a.Todo.Handover.Caller.PID != 0
+	deciding := a.NeedsBody() || also.Screen || a.Todo.Restart.Due() || a.Move.Phase == core.MoveLeaving || a.Todo.Handover.Caller.PID != 0
 	if deciding {
 		o.Missing = ob.lacks(a, k, kindErr, o.Now)
 	}
