@@ -57,7 +57,7 @@ fuzz:
 	go test -run '^$$' -fuzz FuzzPlanner -fuzztime 20s ./core
 
 bench:
-	@scripts/need tmux git claude agents
+	@scripts/need tmux git sshd rg claude agents
 	go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./e2e
 
 lint:

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"time"
@@ -184,9 +185,14 @@ type Conversation struct {
 	Agent        Text    `json:"agent"`
 	Parent       Text    `json:"parent"`
 	Relation     Text    `json:"relation"`
+	// Deleted means that only our copy is left. Passage is where a search found it.
+	Deleted bool     `json:"deleted"`
+	Passage *Passage `json:"passage"`
+	// Path is its transcript.
+	Path string `json:"-"`
 }
 
-// Matches reports whether every word of a query is somewhere in the conversation's description.
-func (c Conversation) Matches(query string) bool {
-	return query == "" || Matches(query, c.SessionID, string(c.Dir), string(c.Title), string(c.FirstMessage), string(c.Agent))
+// Described reports whether a term of a query is in what the conversation is listed by, besides its words.
+func (c Conversation) Described(term string) bool {
+	return bytes.Contains(Fold(nil, c.SessionID+" "+string(c.Dir+" "+c.Title+" "+c.Agent)), []byte(term))
 }

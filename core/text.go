@@ -66,7 +66,11 @@ func Excerpt(s string, width int) string {
 	if most := width * 16; len(s) > most {
 		s = strings.ToValidUTF8(s[:most], "")
 	}
-	return ansi.Truncate(Line(s), width, "…")
+	s = Line(s)
+	if len(s) <= width {
+		return s
+	}
+	return ansi.Truncate(s, width, "…")
 }
 
 // Span writes a duration in its largest unit: 5s, 12m, 3h, 40d.

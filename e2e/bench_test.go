@@ -268,3 +268,33 @@ func BenchmarkPhone(t *testing.B) {
 	slices.Sort(floor)
 	b.report("SIGKILL to a phone message at the model", took[runs/2], floor[runs/2])
 }
+
+func BenchmarkSearch(t *testing.B) {
+	b := newBench(t, standin)
+	for i := range 1500 {
+		_, path := b.generate(fmt.Sprint(b.Home, "/p", i%40), (20+i%7*220)<<10, false)
+		if i%300 == 0 {
+			b.append(path, `{"type":"user","message":{"role":"user","content":"off to Zanzibar"}}`+"\n")
+		}
+	}
+	floor := b.time(5, "rg", "-il", "zanzibar", b.claude().Projects())
+	b.cold(floor, "conversations zanzibar")
+	b.commands(7, floor, "conversations zanzibar", "conversations entrypoint")
+	b.commands(1, floor, "conversations zanzibar --tools")
+}
+
+func BenchmarkLongTurns(t *testing.B) {
+	b := newBench(t, standin)
+	b.check(b.Configure("backup.enabled = false"))
+	var paths []string
+	for i := range 10 {
+		id, path := b.generate(b.Proj, 60<<20, false)
+		rows := strings.SplitAfter(b.read(path), "\n")
+		b.write(path, rows[0]+strings.Join(slices.DeleteFunc(rows[1:], func(row string) bool { return strings.Contains(row, `"promptSource"`) }), ""))
+		paths = append(paths, path)
+		b.wb("install", fmt.Sprint("a", i), "--session", id, "--defer")
+	}
+	b.wb("guard", "stop")
+	b.cold(b.cat(paths), "--twins")
+	b.commands(11, b.start(), "--twins", "list")
+}

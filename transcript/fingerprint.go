@@ -14,6 +14,8 @@ type Fingerprint struct {
 	ID, Dir, Title string
 	Entrypoint     string
 	FirstMessage   string
+	// Opening is the plan's heading, or the command, that it began with in place of a message.
+	Opening string
 	// Spoke is the time of the last message, and is zero when there is none.
 	Born, Spoke time.Time
 	// LastMessage is the uuid of that message.
@@ -38,6 +40,8 @@ type Evidence struct {
 
 const (
 	excerpt = 400
+	// firstWordsReach is how far a conversation that began without a person is read for their first words.
+	firstWordsReach = 2 << 20
 	// titleReach is how far from the end a title is looked for. Claude Code repeats it there.
 	titleReach = 64 << 10
 )
@@ -51,8 +55,12 @@ func (f File) Fingerprint() (Fingerprint, error) {
 	replied := false
 	_, err := f.Rows(0, func(r *Row) bool {
 		p.head(r)
+		if !replied && p.FirstMessage == "" {
+			p.opening(r)
+		}
 		replied = replied || r.Type == "assistant"
-		incomplete := p.FirstMessage == "" || !replied
+		searching := p.FirstMessage == "" && r.Start < firstWordsReach
+		incomplete := searching || !replied
 		return !p.Sidechain && incomplete
 	})
 	if err != nil || p.Sidechain {
@@ -88,16 +96,29 @@ func (p *Fingerprint) head(r *Row) {
 	if r.StartedAs != p.ID {
 		first(&e.StartedAs, r.StartedAs)
 	}
-	if !p.Messages && r.Type == "user" && !r.Meta {
-		if from := handedFrom(r); from != p.ID {
-			first(&e.HandedFrom, from)
-		}
-	}
 	if p.FirstMessage == "" {
 		p.FirstMessage = keep(r.Typed())
 	}
 	spoken := !p.Messages && r.IsMessage() && !r.Meta && !strings.HasPrefix(r.brief(), interrupted)
 	p.Messages = p.Messages || spoken
+}
+
+// opening reads a row that comes before anything has been said.
+func (p *Fingerprint) opening(r *Row) {
+	if r.Type != "user" || r.Meta {
+		return
+	}
+	e := &p.Evidence
+	if from := handedFrom(r); from != "" && from != p.ID && e.HandedFrom == "" {
+		e.HandedFrom = strings.Clone(from)
+		e.Root = keep(r.UUID) // any rows before it are left over from the old conversation
+	}
+	if plan, ok := strings.CutPrefix(r.Text(), planOpening); ok {
+		heading, _, _ := strings.Cut(strings.TrimSpace(plan), "\n")
+		p.Opening = keep(strings.TrimLeft(heading, "# "))
+	} else if strings.HasPrefix(r.Text(), "<command-message>") {
+		first(&p.Opening, keep(r.Request()))
+	}
 }
 
 func first(field *string, value string) {

@@ -2,6 +2,8 @@ package transcript
 
 import (
 	"cmp"
+	"hash/crc32"
+	"slices"
 	"strings"
 	"time"
 
@@ -147,17 +149,55 @@ func (t *Tail) reply(r *Row) {
 	}
 }
 
-// LastTurn returns the offset of the last prompt, or 0 if there is none.
-func (f File) LastTurn() (start int64, err error) {
-	err = f.RowsBack(func(r *Row) bool {
-		_, found := r.Prompt()
-		found = found && r.Type == "user"
-		if found {
+// TailAt is the Tail of the turn that is in progress at an offset, and where that turn starts. Only the
+// last replies and tool results bear on it, so the others are not parsed.
+func (f File) TailAt(end int64) (t Tail, start int64, err error) {
+	const lastReplies = 20
+	var rows []Row
+	replies := 0
+	err = Backward(f, end, func(line Line) bool {
+		reply := isReply(line.Bytes)
+		routine := reply || isToolResult(line.Bytes)
+		var r Row
+		if reply {
+			replies++
+		}
+		if passedOver := routine && replies > lastReplies; passedOver || !r.parse(line) {
+			return true
+		}
+		rows = append(rows, r)
+		_, prompt := r.Prompt()
+		begins := prompt && r.Type == "user"
+		if begins {
 			start = r.Start
 		}
-		return !found
+		return !begins
 	})
-	return start, err
+	for i := range slices.Backward(rows) {
+		t.Add(&rows[i])
+	}
+	return t, start, err
+}
+
+// WholeEnd is where the last line that has its newline ends.
+func (f File) WholeEnd() int64 {
+	var end int64
+	last := []byte{0}
+	if _, err := f.ReadAt(last, f.Size-1); err == nil && last[0] == '\n' {
+		return f.Size
+	}
+	_ = Backward(f, f.Size, func(line Line) bool { // what cannot be read is read from the start
+		end = line.Start
+		return false
+	})
+	return end
+}
+
+// Seal identifies the bytes just before an offset, which an edit would shift.
+func (f File) Seal(offset int64) uint32 {
+	last := make([]byte, min(offset, 1024))
+	n, _ := f.ReadAt(last, offset-int64(len(last))) // a shorter file gives another sum
+	return crc32.ChecksumIEEE(last[:n])
 }
 
 // ModeRow returns the last permission-mode row's mode. Claude Code repeats that row, so it is looked

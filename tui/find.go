@@ -72,6 +72,24 @@ func (r *reader) find(from place, direction int) {
 	}
 }
 
+// showRow shows the first of some terms in the message that starts at an offset.
+func (r *reader) showRow(offset int64, terms core.Query) {
+	i := slices.IndexFunc(r.entries, func(e entry) bool { return e.At >= offset })
+	if i < 0 {
+		return
+	}
+	r.hit = place{entry: i}
+	for _, term := range terms {
+		r.query = term
+		if hits := r.hitsIn(i); len(hits) > 0 {
+			r.hit = hits[0]
+			r.found = true
+			break
+		}
+	}
+	r.show(r.move(r.hit, -r.height/3))
+}
+
 // hitsIn lists the lines of an entry in which the query begins. One that has it only in what is
 // not shown, such as the end of a long command, has a hit in its first line.
 func (r *reader) hitsIn(i int) (hits []place) {

@@ -88,6 +88,7 @@ func bindings() []binding {
 		{[]string{"v"}, "Mark it, so that m, c, r and s act on several", "", noAgent, do(func(m *model) { m.list.toggleMark() })},
 		{[]string{"o"}, "Group by repository, or by state", "", nil, do(func(m *model) { m.list.toggleGroups() })},
 		{[]string{"f"}, "Find in its conversation", "", noAgent, do(func(m *model) { m.showTab(turnsTab); m.detail.reader.startFind() })},
+		{[]string{"F"}, "Search every conversation, on every machine", "", nil, do((*model).search)},
 		{[]string{"y"}, "Copy the last answer in view", "", onTab(turnsTab), (*model).copyAnswer},
 		{[]string{"["}, "Previous file of the diff", "", onTab(changesTab), do(func(m *model) { m.detail.offset = m.detail.changes.next(m.detail.offset, -1) })},
 		{[]string{"]"}, "Next file of the diff", "", onTab(changesTab), do(func(m *model) { m.detail.offset = m.detail.changes.next(m.detail.offset, 1) })},

@@ -158,6 +158,7 @@ func (m *model) toPanes(msg tea.Msg) tea.Cmd {
 		return more
 	case pageMsg:
 		msg.add()
+		return m.toOverlay(msg)
 	case diffMsg:
 		msg.show()
 	case heldMsg:

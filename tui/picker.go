@@ -55,7 +55,9 @@ func (p *picker) update(msg tea.Msg) (_ overlay, cmd tea.Cmd) {
 		*p.query, cmd = p.query.Update(msg)
 		if p.query.Value() != before || p.found == nil {
 			p.at = 0
-			p.found = slices.DeleteFunc(slices.Clone(p.all), func(c core.Conversation) bool { return !c.Matches(p.query.Value()) })
+			p.found = slices.DeleteFunc(slices.Clone(p.all), func(c core.Conversation) bool {
+				return !core.Matches(p.query.Value(), c.SessionID, string(c.Dir), string(c.Title), string(c.FirstMessage), string(c.Agent))
+			})
 		}
 	}
 	p.at = max(min(p.at, len(p.found)-1), 0)

@@ -16,7 +16,9 @@ import (
 type reader struct {
 	*app
 	name, conversation string
-	entries            []entry
+	// past is the id of a conversation that is read by itself, and not as an agent's.
+	past    string
+	entries []entry
 	// start is where the loaded part begins. The newest page begins at newest, after this many entries.
 	start, newest int64
 	older         int
@@ -79,7 +81,7 @@ func (r *reader) load() tea.Cmd {
 	r.stale = false
 	r.loading = true
 	return func() tea.Msg {
-		page, err := r.core.Turns(r.ctx, api.Paging{Name: r.name, Range: want})
+		page, err := r.core.Turns(r.ctx, api.Paging{Name: r.name, Conversation: r.past, Range: want})
 		return pageMsg{r, want.Before != 0, page, err}
 	}
 }

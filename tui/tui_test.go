@@ -101,7 +101,7 @@ func TestGoldenScreens(t *testing.T) {
 
 func TestEveryScreenFitsEverySize(t *testing.T) {
 	for _, size := range [][2]int{{60, 15}, {61, 22}, {80, 24}, {97, 40}, {199, 50}, {200, 15}, {250, 70}, {20, 5}} {
-		for _, keys := range [][]string{{}, {"2"}, {"3"}, {"j", "4"}, {"5"}, {"6"}, {"z"}, {"G"}, {"G", "p"}, {"?"}, {"n"}, {"x"}, {"m"}, {"p"}, {"/", "無"}, {"7"}, {"t"}, {"w"}, {"w", "t"}, {"f", "d"}, {"o", "v"}} {
+		for _, keys := range [][]string{{}, {"2"}, {"3"}, {"j", "4"}, {"5"}, {"6"}, {"z"}, {"G"}, {"G", "p"}, {"?"}, {"n"}, {"x"}, {"m"}, {"p"}, {"/", "無"}, {"7"}, {"t"}, {"w"}, {"w", "t"}, {"f", "d"}, {"o", "v"}, {"F", "x"}} {
 			lines := show(t, size[0], size[1], fleet(), keys...).lines()
 			for _, line := range lines {
 				wrong := ansi.StringWidth(line) > size[0] || len(lines) != size[1] || strings.Contains(line, "\x1b[2J") || strings.Contains(line, "\t")

@@ -53,7 +53,7 @@ func stateOffers(typed string) (offers []string) {
 func (c *cli) conversationOffers(typed string) []string {
 	const most = 30
 	offers := []string{core.NewSession + "\ta new conversation"}
-	all, _ := c.Archive().Conversations("") // an id can be typed without them
+	all, _ := c.Archive().Conversations() // an id can be typed without them
 	for _, found := range all {
 		if strings.HasPrefix(found.SessionID, typed) && len(offers) <= most {
 			offers = append(offers, found.SessionID+"\t"+core.Excerpt(string(cmp.Or(found.Title, found.FirstMessage)), 60))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -12,23 +13,43 @@ import (
 )
 
 func (c *cli) conversationsCommand() *cobra.Command {
-	return c.reports(command("conversations [QUERY]", "List every conversation on this machine, newest first",
-		"waterbear conversations\nwaterbear conversations login bug", 0, anyNumber, func(_ *cobra.Command, words []string) error {
-			list, err := busy("Reading transcripts", func() ([]core.Conversation, error) { return c.Archive().Conversations(strings.Join(words, " ")) })
+	var tools bool
+	cmd := command("conversations [QUERY]", "List this machine's conversations, or search all that was said in them",
+		"waterbear conversations\nwaterbear conversations login bug\nwaterbear conversations '\"connection refused\"' --tools", 0, anyNumber,
+		func(cmd *cobra.Command, words []string) error {
+			var progress atomic.Pointer[string]
+			progress.Store(new("Reading transcripts"))
+			list, err := busyWith(func() string { return *progress.Load() }, func() ([]core.Conversation, error) {
+				return c.Archive().Search(cmd.Context(), strings.Join(words, " "), tools, func(done, all int) {
+					progress.Store(new(fmt.Sprintf("Reading transcripts: %d of %d", done, all)))
+				})
+			})
 			if err != nil {
 				return err
 			}
-			return show(&c.output, list, func() error {
-				if len(list) == 0 {
-					return c.print("No conversation was found.")
-				}
-				rows := make([][]string, len(list))
-				for i, found := range list {
-					rows[i] = c.conversationRow(found)
-				}
-				return c.table("ID|UPDATED|AGENT|ORIGIN|FOLDER|ABOUT", rows)
-			})
-		}))
+			return show(&c.output, list, func() error { return c.printConversations(list) })
+		})
+	cmd.Long = "With a query, list the conversations in which people or the assistant said all of its words, in any case,\n" +
+		"each with its passage. Double quotes make a phrase. Titles, folders, ids and agents' names count too."
+	cmd.Flags().BoolVar(&tools, "tools", false, "also search tool calls and their output, which is slower")
+	return c.reports(cmd)
+}
+
+func (c *cli) printConversations(list []core.Conversation) error {
+	if len(list) == 0 {
+		return c.print("No conversation was found.")
+	}
+	rows := make([][]string, len(list))
+	for i, found := range list {
+		rows[i] = c.conversationRow(found)
+	}
+	lines := c.tableLines("ID|UPDATED|AGENT|ORIGIN|FOLDER|ABOUT", rows)
+	for i, found := range list {
+		if found.Passage != nil {
+			lines[i+1] += "\n    " + c.Passage(*found.Passage)
+		}
+	}
+	return c.print(lines...)
 }
 
 func (c *cli) conversationRow(found core.Conversation) []string {
@@ -41,6 +62,9 @@ func (c *cli) conversationRow(found core.Conversation) []string {
 	about := core.Excerpt(string(found.FirstMessage), 100)
 	if found.Title != "" {
 		about = c.Bold(string(found.Title)) + "  " + about
+	}
+	if found.Deleted {
+		about = c.Warn("[deleted; our copy] ") + about
 	}
 	if found.Parent != "" {
 		about = c.Other(fmt.Sprintf("[%s of %s] ", found.Relation, short(string(found.Parent)))) + about

@@ -46,6 +46,10 @@ func (o *output) print(lines ...string) error {
 }
 
 func (o *output) table(heads string, rows [][]string) error {
+	return o.print(o.tableLines(heads, rows)...)
+}
+
+func (o *output) tableLines(heads string, rows [][]string) []string {
 	var first []string
 	for head := range strings.SplitSeq(heads, "|") {
 		first = append(first, o.Muted(head))
@@ -56,7 +60,7 @@ func (o *output) table(heads string, rows [][]string) error {
 			lines[i] = ansi.Truncate(lines[i], o.width, "…")
 		}
 	}
-	return o.print(lines...)
+	return lines
 }
 
 // show prints a value as JSON if that was asked for, and otherwise calls words.
@@ -109,6 +113,11 @@ func (o *output) outcomes(all []api.Outcome, err error) error {
 
 // busy shows a spinner on a terminal while work takes long enough to be noticed.
 func busy[T any](what string, work func() (T, error)) (T, error) {
+	return busyWith(func() string { return what }, work)
+}
+
+// busyWith is busy for work that can say how far it is.
+func busyWith[T any](what func() string, work func() (T, error)) (T, error) {
 	if !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
 		return work()
 	}
@@ -125,7 +134,7 @@ func busy[T any](what string, work func() (T, error)) (T, error) {
 				}
 				return
 			case <-time.After(wait):
-				fmt.Fprintf(os.Stderr, "\r%c %s…", []rune("◐◓◑◒")[frame%4], what)
+				fmt.Fprintf(os.Stderr, "\r%c %s…", []rune("◐◓◑◒")[frame%4], what())
 				wait = 120 * time.Millisecond
 			}
 		}

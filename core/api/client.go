@@ -113,7 +113,7 @@ func (c Client) Attach(ctx context.Context, ref string) (*exec.Cmd, error) {
 
 // Turns reads a part of an agent's conversation.
 func (c Client) Turns(ctx context.Context, p Paging) (transcript.Page, error) {
-	return About(ctx, c, p.Name, Turns, func(name string) Paging { return Paging{name, p.Range} })
+	return About(ctx, c, p.Name, Turns, func(name string) Paging { return Paging{name, p.Conversation, p.Range} })
 }
 
 // Keys passes on what a person types.

@@ -103,6 +103,8 @@ type Input struct {
 // Paging asks for a part of an agent's conversation.
 type Paging struct {
 	Name string
+	// Conversation picks one by its id instead, and Name then has only its host.
+	Conversation string `json:",omitempty"`
 	transcript.Range
 }
 

@@ -3,9 +3,12 @@
 package archive
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -13,10 +16,12 @@ import (
 	"waterbear/core/archive/backup"
 	"waterbear/core/archive/catalog"
 	"waterbear/core/archive/journal"
+	"waterbear/core/archive/search"
 	"waterbear/core/archive/usage"
 	"waterbear/core/kind/claude"
 	"waterbear/core/machine/config"
 	"waterbear/core/machine/store"
+	"waterbear/transcript"
 )
 
 // Archive is one user's.
@@ -46,16 +51,56 @@ func (a Archive) Incomplete() (names []string) {
 	return names
 }
 
-// Conversations lists the conversations that match every word of a query, the newest first.
-func (a Archive) Conversations(query string) ([]core.Conversation, error) {
+// Conversations lists every conversation, the newest first, with our copies of those that were deleted.
+func (a Archive) Conversations() ([]core.Conversation, error) {
 	all, err := a.Store.LoadAll()
 	chats := (&claude.Desktop{Home: a.Store.User}).Chats()
 	list := []core.Conversation{}
 	for _, dir := range claude.DirsOf(a.Env, all.Installed()) {
 		list = append(list, catalog.Catalog{Home: a.Store.Home, Claude: dir}.Conversations(chats, all.Installed())...)
 	}
+	listed := map[string]bool{}
+	for _, c := range list {
+		listed[c.SessionID] = true
+	}
+	for _, agent := range all.Agents {
+		if !slices.ContainsFunc(append(agent.Earlier, agent.Pin), func(p core.Pin) bool { return p.Spoken && !listed[p.ID] }) {
+			continue
+		}
+		for _, c := range (catalog.Catalog{Home: a.Store.Home}).Copies(filepath.Dir(backup.CopyPath(a.Store, agent.ID, "")), all.Installed()) {
+			c.Deleted = true
+			if !listed[c.SessionID] {
+				list = append(list, c)
+			}
+			listed[c.SessionID] = true
+		}
+	}
 	slices.SortStableFunc(list, func(a, b core.Conversation) int { return b.Updated.Compare(a.Updated.Time) })
-	return slices.DeleteFunc(list, func(found core.Conversation) bool { return !found.Matches(query) }), err
+	return list, err
+}
+
+// Search lists the conversations that have every word and quoted phrase of a query, or all if it has none.
+func (a Archive) Search(ctx context.Context, query string, tools bool, progress func(done, all int)) ([]core.Conversation, error) {
+	all, err := a.Conversations()
+	if terms := core.ParseQuery(query); len(terms) > 0 {
+		all = search.Search{Home: a.Store.Home, Query: terms, Tools: tools, Progress: progress}.Run(ctx, all)
+	}
+	return all, cmp.Or(err, ctx.Err())
+}
+
+// Page reads a part of any conversation.
+func (a Archive) Page(conversation string, part transcript.Range) (transcript.Page, error) {
+	all, _ := a.Conversations() // without records, it only lacks our copies
+	i := slices.IndexFunc(all, func(c core.Conversation) bool { return c.SessionID == conversation })
+	if i < 0 {
+		return transcript.Page{}, errors.New("that conversation is gone")
+	}
+	f, err := transcript.Open(all[i].Path)
+	if err != nil {
+		return transcript.Page{}, err
+	}
+	defer f.Close()
+	return f.Page(part)
 }
 
 // Usage counts tokens from a time on.

@@ -89,6 +89,17 @@ func (g *Guard) Tick() {
 	}
 }
 
+// TickActive is Tick for those that are not resting at their prompts.
+func (g *Guard) TickActive() {
+	g.RetryDamaged()
+	for _, k := range g.all() {
+		k.checkProgress()
+		if v := k.Sight().View; !v.State.AtPrompt() || v.Pending != "" || v.Waiting > 0 {
+			k.Poke()
+		}
+	}
+}
+
 // StoreAgain writes every record to a state folder that has been deleted.
 func (g *Guard) StoreAgain(ctx context.Context) (err error) {
 	for _, k := range g.all() {

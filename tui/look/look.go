@@ -295,3 +295,20 @@ func (t Theme) Usage(title string, rows []usage.Row, width int) []string {
 	}
 	return Table(table)
 }
+
+// Passage marks the matches in a passage, with asterisks where there is no colour.
+func (t Theme) Passage(p core.Passage) (marked string) {
+	at := 0
+	for _, mark := range p.Marks {
+		if mark[0] < at || mark[1] < mark[0] || mark[1] > len(p.Text) {
+			break
+		}
+		match := t.Bold(t.Warn(p.Text[mark[0]:mark[1]]))
+		if len(match) == mark[1]-mark[0] {
+			match = "**" + match + "**"
+		}
+		marked += p.Text[at:mark[0]] + match
+		at = mark[1]
+	}
+	return marked + p.Text[at:]
+}

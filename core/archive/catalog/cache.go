@@ -9,14 +9,17 @@ import (
 )
 
 // cacheVersion goes up whenever a cached value would be worked out differently.
-const cacheVersion = "v1"
+const cacheVersion = "v2"
 
-func (c Catalog) cache(what, key string) string {
-	return c.Home.Path("cache", cacheVersion, what+"-"+home.Tag(key))
+// CachePath is the file for what is remembered of something.
+func CachePath(h home.Home, what, key string) string {
+	return h.Path("cache", cacheVersion, what+"-"+home.Tag(key))
 }
 
-// load returns the zero value for a cache that is missing or damaged.
-func load[T any](path string) (value T) {
+func (c Catalog) cache(what, key string) string { return CachePath(c.Home, what, key) }
+
+// Load returns the zero value for a cache that is missing or damaged.
+func Load[T any](path string) (value T) {
 	data, err := os.ReadFile(path)
 	if err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&value) != nil {
 		return *new(T)
@@ -24,8 +27,8 @@ func load[T any](path string) (value T) {
 	return value
 }
 
-// save does without a cache that cannot be written.
-func save[T any](path string, value T) {
+// Save does without a cache that cannot be written.
+func Save[T any](path string, value T) {
 	var data bytes.Buffer
 	if gob.NewEncoder(&data).Encode(value) == nil {
 		_ = home.WriteQuickly(path, data.Bytes())

@@ -64,7 +64,7 @@ func (c Catalog) folder(dir string, since time.Time) []Entry {
 	if len(files) == 0 {
 		return nil
 	}
-	cached := load[[]Entry](c.cache("folder", dir))
+	cached := Load[[]Entry](c.cache("folder", dir))
 	entries := make([]Entry, len(files))
 	stale := make([]bool, len(files))
 	parallel.Each(len(files), func(i int) {
@@ -85,7 +85,7 @@ func (c Catalog) folder(dir string, since time.Time) []Entry {
 		entries[i] = e
 	})
 	if slices.Contains(stale, true) {
-		save(c.cache("folder", dir), entries)
+		Save(c.cache("folder", dir), entries)
 	}
 	return slices.DeleteFunc(entries, func(e Entry) bool { return !e.Read || e.Sidechain })
 }
@@ -132,13 +132,22 @@ func relatives(entries []Entry) []core.Relative {
 	return all
 }
 
-// Conversations describes every conversation, with its lineage and its agent.
+// Conversations describes every conversation that is not empty, with its lineage and its agent.
 func (c Catalog) Conversations(chats []core.DesktopChat, agents []core.Agent) []core.Conversation {
+	return describe(c.All(time.Time{}), chats, agents)
+}
+
+// Copies describes the conversations in a folder of our copies.
+func (c Catalog) Copies(folder string, agents []core.Agent) []core.Conversation {
+	return describe(c.folder(folder, time.Time{}), nil, agents)
+}
+
+func describe(entries []Entry, chats []core.DesktopChat, agents []core.Agent) []core.Conversation {
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return !e.Messages })
 	owners := map[string]core.Text{}
 	for _, a := range agents {
 		owners[a.Pin.ID] = core.Text(a.Name)
 	}
-	entries := c.All(time.Time{})
 	family := core.FamilyOf(relatives(entries), chats)
 	list := make([]core.Conversation, len(entries))
 	for i, e := range entries {
@@ -149,7 +158,7 @@ func (c Catalog) Conversations(chats []core.DesktopChat, agents []core.Agent) []
 		list[i] = core.Conversation{
 			SessionID: e.ID, Dir: core.Text(e.Dir), Title: core.Text(core.Line(e.Title)),
 			Origin: core.SurfaceOf(e.Entrypoint).Origin(), Entrypoint: core.Text(e.Entrypoint),
-			Born: core.At(e.Born), FirstMessage: core.Text(core.Line(e.FirstMessage)), Updated: core.At(e.Updated()),
+			Born: core.At(e.Born), FirstMessage: core.Text(core.Line(cmp.Or(e.Opening, e.FirstMessage))), Path: e.Path(), Updated: core.At(e.Updated()),
 			Agent: owners[e.ID], Parent: core.Text(descent.Parent), Relation: core.Text(descent.Relation),
 		}
 	}
@@ -191,13 +200,44 @@ func (c Catalog) Writers(path string) transcript.Writers {
 		return transcript.Writers{}
 	}
 	defer f.Close()
-	m := load[memo](c.cache("writers", path))
+	m := Load[memo](c.cache("writers", path))
 	if info, err := f.Stat(); err == nil && home.Inode(info) != m.Inode {
 		m = memo{Inode: home.Inode(info)}
 	}
 	const worthSaving = 256 << 10
 	if from := m.Read; m.Update(f) == nil && m.Read-from > worthSaving {
-		save(c.cache("writers", path), m)
+		Save(c.cache("writers", path), m)
 	}
 	return m.Writers
+}
+
+// Tail is the state of a transcript's last turn at an offset. That of a long turn is remembered.
+func (c Catalog) Tail(f transcript.File, inode uint64, end int64) transcript.Tail {
+	type memo struct {
+		Inode uint64
+		End   int64
+		Seal  uint32
+		Tail  transcript.Tail
+	}
+	const long = 1 << 20
+	if end < long {
+		tail, _, _ := f.TailAt(end) // what could be read is still news
+		return tail
+	}
+	path := c.cache("tail", f.Name())
+	m := Load[memo](path)
+	if near := m.End <= end && end-m.End < long; near && m.Inode == inode && m.Seal == f.Seal(m.End) {
+		_, _ = f.Rows(m.End, func(r *transcript.Row) bool {
+			if r.End <= end {
+				m.Tail.Add(r)
+			}
+			return r.End < end
+		})
+		return m.Tail
+	}
+	tail, start, err := f.TailAt(end)
+	if err == nil && end-start > long {
+		Save(path, memo{inode, end, f.Seal(end), tail})
+	}
+	return tail
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"path/filepath"
@@ -34,7 +35,9 @@ func TestPublishedTranscripts(t *testing.T) {
 			i := slices.IndexFunc(list, func(c core.Conversation) bool {
 				return c.SessionID == want[1] || strings.HasPrefix(c.SessionID, "agent-")
 			})
-			if sidechain := strings.HasPrefix(want[7], "sidechain"); sidechain != (i < 0) {
+			text, _ := os.ReadFile(filepath.Join(samples, want[0]))
+			empty := !bytes.Contains(text, []byte(`"message"`))
+			if hidden := empty || strings.HasPrefix(want[7], "sidechain"); hidden != (i < 0) {
 				t.Errorf("%s: %s is listed: %t", pass, want[0], i >= 0)
 			}
 			if i < 0 {

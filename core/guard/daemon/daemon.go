@@ -48,10 +48,11 @@ type daemon struct {
 	chores  *chores.Chores
 	hosts   *far.Watcher
 	// lock identifies the lock file, and so the state folder, that the guard began with.
-	lock string
+	lock  string
+	ticks int
 }
 
-// tick is the time between looks that no event asked for.
+// tick is the time between looks that no event asked for. An agent at rest gets every other one.
 const tick = 30 * time.Second
 
 // Run keeps the agents alive until ctx ends. Their bodies outlive it.
@@ -235,5 +236,10 @@ func (d *daemon) tick() {
 	time.AfterFunc(2*chores.Quiet, debug.FreeOSMemory) // a quiet guard would otherwise keep the memory of its busiest moment
 	d.Tick()
 	d.chores.Tick()
-	d.guard.Tick()
+	d.ticks++
+	if d.ticks%2 == 1 {
+		d.guard.Tick()
+	} else {
+		d.guard.TickActive()
+	}
 }

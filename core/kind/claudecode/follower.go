@@ -115,12 +115,11 @@ func (f *follower) advance(a core.Agent, info os.FileInfo, o *core.Observation) 
 	}
 	if home.Inode(info) != f.inode || file.Size < f.read {
 		*f = follower{kind: f.kind, conversation: f.conversation, expected: f.expected, path: f.path, inode: home.Inode(info)}
-		f.read, _ = file.LastTurn()
-		if a.Run.Sync.Read > 0 || a.Run.Body.Fresh {
-			f.read = min(f.read, classified)
-		} else {
+		if a.Run.Sync.Read == 0 && !a.Run.Body.Fresh {
 			classified = file.Size // a conversation that the body has just loaded whole
 		}
+		f.read = transcript.File{File: file.File, Size: classified}.WholeEnd()
+		f.tail = f.kind.catalog(a).Tail(file, f.inode, f.read)
 	}
 	f.size = file.Size
 	f.read, _ = file.Rows(f.read, func(r *transcript.Row) bool {

@@ -94,6 +94,9 @@ func (m *Machine) Logs(_ context.Context, t api.Tail) ([]core.Event, error) {
 
 // Turns reads a part of an agent's conversation.
 func (m *Machine) Turns(_ context.Context, p api.Paging) (transcript.Page, error) {
+	if p.Conversation != "" {
+		return m.Archive().Page(p.Conversation, p.Range)
+	}
 	a, err := m.Installed(p.Name)
 	if err != nil {
 		return transcript.Page{}, err

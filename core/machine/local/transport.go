@@ -74,8 +74,8 @@ func (m *Machine) newFront() *api.Server {
 	handle(s, api.Doctor, func(ctx context.Context, n api.Names) ([]core.Finding, error) { return m.Doctor(ctx, n.Names) })
 	handle(s, api.Folders, func(_ context.Context, q api.Query) ([]string, error) { return m.Folders(q.Text), nil })
 	handle(s, api.Usage, func(_ context.Context, p api.Period) ([]usage.Row, error) { return m.Archive().Usage(p.Since, false) })
-	handle(s, api.Conversations, func(_ context.Context, q api.Query) ([]core.Conversation, error) {
-		return m.Archive().Conversations(q.Text)
+	handle(s, api.Conversations, func(ctx context.Context, q api.Query) ([]core.Conversation, error) {
+		return m.Archive().Search(ctx, q.Text, false, func(int, int) {})
 	})
 	handle(s, api.Dialog, func(ctx context.Context, n api.Name) (core.Dialog, error) { return Call(ctx, m, api.Dialog, n, n.Name) })
 	for _, order := range []api.Method[api.Names, []api.Outcome]{api.Start, api.Stop, api.Restart, api.Converge} {
