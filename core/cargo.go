@@ -136,6 +136,9 @@ func (r *resolver) arrival() error {
 }
 
 func (r *resolver) checkOwner() error {
+	if back := r.Old.Installed() && !r.Old.Move.Gone() && r.Old.Pin.ID == r.Agent.Pin.ID; back && !r.IsNew() {
+		return nil // it may have left under another name
+	}
 	for _, other := range r.f.Records.Agents {
 		same := other.ID == r.Agent.ID || other.Pin.ID == r.Agent.Pin.ID
 		if same && other.Move.Gone() && other.Pin.ID != "" {

@@ -44,7 +44,7 @@ func PlanWorktree(req Installation, name string, old Agent, from Checkout) (Work
 	w := Worktree{Repository: from.Repository, Branch: "waterbear/" + name}
 	w.Dir = filepath.Join(from.Repository+worktreesSuffix, name)
 	if repository, own := strings.CutSuffix(filepath.Dir(old.Spec.Dir), worktreesSuffix); own {
-		return Worktree{Repository: repository, Dir: old.Spec.Dir, Branch: "waterbear/" + filepath.Base(old.Spec.Dir)}, nil
+		return Worktree{Repository: filepath.Clean(repository), Dir: old.Spec.Dir, Branch: "waterbear/" + filepath.Base(old.Spec.Dir)}, nil
 	}
 	takesConversation := req.Session != "" && req.Session != NewSession
 	switch {

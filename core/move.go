@@ -57,9 +57,9 @@ func (a Agent) Whereabouts() error {
 }
 
 // planMove holds an agent whose move is under way, and calls for a person once that seems to have been cut off.
-func planMove(m Move, o Observation) Step {
+func planMove(a Agent, o Observation) Step {
 	const longest = 5 * time.Minute
-	if wait := remaining(m.Since, longest, o.Now); wait > 0 {
+	if wait := remaining(latest(a.Move.Since, a.Run.Last.At), longest, o.Now); wait > 0 {
 		return Step{State: Waiting, Wait: WaitMove, Again: wait}
 	}
 	return Step{State: Broken, Wait: WaitMove}

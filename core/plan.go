@@ -136,7 +136,7 @@ func planLife(a Agent, o Observation) Step {
 	case a.Want != WantRunning:
 		return Step{State: Stopped}
 	case a.Move.Phase != NoMove:
-		return planMove(a.Move, o)
+		return planMove(a, o)
 	}
 	if wait := Backoff(a.Run.Deaths, o.Now); wait > 0 {
 		return Step{State: Starting, Wait: WaitBackoff, Again: wait}

@@ -51,7 +51,7 @@ func TestMoveGoesOnAfterAFolderIsRenamed(t *testing.T) {
 }
 
 func TestMoveThereAndBack(t *testing.T) {
-	m, far, _ := withHost(t, realClaude)
+	m, far, wire := withHost(t, realClaude)
 	m.repository()
 	m.write("proj/a.txt", "changed\n")
 	v := m.install("max", "PLUM", "--env", "MY_TOKEN=made-up-secret", "--env", "COLOUR=plum")
@@ -92,8 +92,17 @@ func TestMoveThereAndBack(t *testing.T) {
 	equal(m, "answers to the message", strings.Count(history, "Reply to: QUINCE"), 1)
 	equal(m, "conversation", m.view("max").SessionID, v.SessionID)
 	far.fails(1, "has moved to", "start", "max")
-	m.wb("move", "max", "--to", "far", "--yes")
-	far.has(far.memory("max"), "PLUM", "QUINCE")
+	m.wb("rename", "max", "maxine")
+	m.wb("move", "maxine", "--to", "far", "--yes")
+	far.wb("install", "maxine")
+	far.has(far.memory("maxine"), "PLUM", "QUINCE")
+
+	m.listed("far:maxine", core.Done)
+	wire.Close()
+	m.listed("far:maxine", core.Unknown)
+	m.wb("move", "maxine", "--take-back", "--yes")
+	m.wb("start", "maxine")
+	m.has(m.memory("maxine"), "PLUM")
 }
 
 func TestMoveChecksTheOtherMachineFirst(t *testing.T) {

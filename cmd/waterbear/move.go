@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -46,6 +47,9 @@ func (c *cli) moveCommand() *cobra.Command {
 func (c *cli) move(ctx context.Context, m *move.Move, yes, dryRun bool) error {
 	m.Client = c.Client()
 	m.Self = c.Hello().Name
+	if m.To == m.Self && !slices.Contains(c.Settings().Hosts, m.To) { // as a host's advice names this machine
+		m.To = core.Here
+	}
 	if from, _ := core.SplitHost(m.Agent); cmp.Or(m.To, from, core.Here) == core.Here {
 		here, _ := os.Getwd() // without it, the folder is not found
 		m.Dir = c.Expand(m.Dir, here)

@@ -77,7 +77,7 @@ func (m Method[P, R]) Stream(ctx context.Context, d Dialer, params P, each func(
 	defer cancel(nil)
 	if m.Limit > 0 {
 		defer time.AfterFunc(m.Limit, func() { cancel(ErrGuardHung) }).Stop()
-	} else {
+	} else if !m.Unwatched {
 		go watchPulse(ctx, route{d, m.Name}, cancel)
 	}
 	conn, err := d.Dial(ctx, m.Name)

@@ -23,6 +23,8 @@ type Method[P, R any] struct {
 	Name string
 	// Limit is how long its answer may take. Without one, it may take any time while the other end shows signs of life.
 	Limit time.Duration
+	// Unwatched is for a stream of which there are many, and whose silence does no harm.
+	Unwatched bool
 }
 
 // Within is the method with a limit.
@@ -77,7 +79,7 @@ var (
 	Welcome       = Method[None, Greeting]{Name: "welcome"}
 	Show          = Method[Name, Details]{Name: "show"}
 	Turns         = Method[Paging, transcript.Page]{Name: "turns"}
-	Checkout      = Method[Folder, core.Checkout]{Name: "checkout"}
+	Checkout      = Method[Folder, core.Checkout]{Name: "checkout", Unwatched: true}
 	Diff          = Method[Folder, []core.FileChange]{Name: "diff"}
 	Logs          = Method[Tail, []core.Event]{Name: "logs"}
 	Twins         = Method[Names, []core.TwinCard]{Name: "twins"}
