@@ -163,8 +163,8 @@ func Finish(cmd *exec.Cmd) Result {
 	return Result{out.String(), said.String(), cmd.ProcessState.ExitCode()}
 }
 
-// processes lists everything that runs under the rig's tmux servers.
-func (r *Rig) processes() (all []core.Process) {
+// halt stops everything that runs under the rig's tmux servers, parents first, so that none starts one unseen.
+func (r *Rig) halt() (all []core.Process) {
 	sockets, _ := filepath.Glob(r.Root + "/tmux-*/*")
 	var pids []int
 	for _, socket := range sockets {
@@ -175,6 +175,7 @@ func (r *Rig) processes() (all []core.Process) {
 	}
 	for i := 0; i < len(pids); i++ {
 		if info, err := proc.Stat(pids[i]); err == nil {
+			_ = proc.Signal(info.Process, syscall.SIGSTOP) // it may have just ended
 			all = append(all, info.Process)
 			pids = append(pids, proc.Children(pids[i])...)
 		}
@@ -190,13 +191,10 @@ func (r *Rig) PowerCut() {
 		p, _ := proc.Holder(lock)
 		kill(p)
 	}
-	kill(r.processes()...)
+	kill(r.halt()...)
 }
 
 func kill(all ...core.Process) {
-	for _, p := range all {
-		_ = proc.Signal(p, syscall.SIGSTOP) // or it would get its parent's SIGHUP first
-	}
 	for _, p := range all {
 		if proc.Signal(p, syscall.SIGKILL) == nil {
 			_ = proc.Wait(context.Background(), p)
