@@ -81,7 +81,9 @@ func (l *Link) listen(ctx context.Context, state *core.HostState, show func(core
 
 // Events passes on the events of some of the host's agents, or of all, under the names that they have here.
 func (l *Link) Events(ctx context.Context, names []string, event func(core.Event)) error {
-	return api.Events.Stream(ctx, l, api.Names{Names: names}, func(e core.Event) bool {
+	events := api.Events
+	events.Unwatched = true // the link has a pulse of its own
+	return events.Stream(ctx, l, api.Names{Names: names}, func(e core.Event) bool {
 		e.Host = core.Text(l.host)
 		e.Agent = core.Text(core.OnHost(l.host, core.Line(string(e.Agent))))
 		e.Text = core.Text(core.Readdress(string(e.Text), l.host))
