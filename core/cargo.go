@@ -164,7 +164,6 @@ func (a *Agent) arrive(c Cargo, m Move) {
 // Departure is an agent as it would leave.
 type Departure struct {
 	Cargo
-	State    State
 	Checkout Revision
 }
 

@@ -38,13 +38,19 @@ func (w Worktree) Words() string {
 	return fmt.Sprintf("Its worktree is %s, on the branch %s.", w.Dir, w.Branch)
 }
 
+// WorktreeOf is the worktree that was made for an agent, if it runs in one.
+func WorktreeOf(a Agent) (w Worktree, has bool) {
+	repository, has := strings.CutSuffix(filepath.Dir(a.Spec.Dir), worktreesSuffix)
+	return Worktree{Repository: filepath.Clean(repository), Dir: a.Spec.Dir, Branch: "waterbear/" + filepath.Base(a.Spec.Dir)}, has
+}
+
 // PlanWorktree says where the worktree of an install is. from is the checkout of the folder that
 // was asked for, and old the agent's record, if it has one.
 func PlanWorktree(req Installation, name string, old Agent, from Checkout) (Worktree, error) {
 	w := Worktree{Repository: from.Repository, Branch: "waterbear/" + name}
 	w.Dir = filepath.Join(from.Repository+worktreesSuffix, name)
-	if repository, own := strings.CutSuffix(filepath.Dir(old.Spec.Dir), worktreesSuffix); own {
-		return Worktree{Repository: filepath.Clean(repository), Dir: old.Spec.Dir, Branch: "waterbear/" + filepath.Base(old.Spec.Dir)}, nil
+	if own, has := WorktreeOf(old); has {
+		return own, nil
 	}
 	takesConversation := req.Session != "" && req.Session != NewSession
 	switch {

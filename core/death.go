@@ -31,7 +31,7 @@ func (l *learner) death() {
 		t.Cut = o.Now
 	}
 	l.loseWork(end)
-	if b := l.Run.Body; l.Installed() && b.Process.PID != 0 && !o.Exit.Rebooted {
+	if b := l.Run.Body; l.Installed() && !o.Exit.Rebooted {
 		l.Todo.Remains = Remains{Token: b.Token, Group: b.Process.PID}
 	}
 	t.Phase = TurnOver

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -21,6 +22,8 @@ func EssentialsOf(a Agent) Essentials {
 	return Essentials{Pin: a.Pin.ID, Spoken: a.Pin.Spoken, Mode: a.SafeMode(), Launch: token[:min(len(token), tokenStart)]}
 }
 
+const unknownLaunch = "unknown"
+
 // Recall brings a record up to date with essentials that are newer than it.
 func (a *Agent) Recall(e Essentials, now time.Time) {
 	a.MovePin(e.Pin, PinSwitched, now)
@@ -30,6 +33,9 @@ func (a *Agent) Recall(e Essentials, now time.Time) {
 	}
 	switch {
 	case e.Launch == "":
+		// A body may have died unrecorded, with its commands still running.
+		a.Todo.Remains.Token = cmp.Or(a.Run.Body.Token, a.Todo.Remains.Token, unknownLaunch)
+		a.Todo.Remains.Group = cmp.Or(a.Run.Body.Process.PID, a.Todo.Remains.Group)
 		a.Run.Body = Body{}
 	case !strings.HasPrefix(a.Run.Body.Token, e.Launch):
 		// That launch is adopted if it still runs. If not, it has ended out of our sight.

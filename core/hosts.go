@@ -24,6 +24,16 @@ func SplitHost(ref string) (host, rest string) {
 	return host, rest
 }
 
+// ByHost groups the names in some references by their machine.
+func ByHost(refs []string) map[string][]string {
+	names := map[string][]string{}
+	for _, ref := range refs {
+		host, name := SplitHost(ref)
+		names[host] = append(names[host], name)
+	}
+	return names
+}
+
 // OnHost is the reverse of SplitHost.
 func OnHost(host, rest string) string {
 	if host == "" {

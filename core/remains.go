@@ -44,7 +44,8 @@ func LeftoversOf(a Agent, all []Running) Leftovers {
 	r := a.Todo.Remains
 	inherited := map[int]bool{}
 	for _, p := range all {
-		inherited[p.PID] = p.Token == r.Token
+		// Any launch of the agent counts, since on a full disk the last one may not be on record.
+		inherited[p.PID] = p.Token == r.Token || p.Agent == a.ID
 	}
 	ours := map[int]bool{}
 	groups := map[int]bool{}

@@ -244,3 +244,6 @@ func (s Snapshot) Silenced(why string) Snapshot {
 	}
 	return s
 }
+
+// AtRest reports whether the agent is at its prompt with nothing to come.
+func (v AgentView) AtRest() bool { return v.State.AtPrompt() && v.Pending == "" && v.Waiting == 0 }

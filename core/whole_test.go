@@ -43,13 +43,14 @@ func TestOnlyWhatAnOrderlyExitEndsIsEnded(t *testing.T) {
 		ours(40, 1, 40, false),                             // a session that was detached,
 		ours(41, 40, 41, true),                             // and its command
 		{Process: Process{PID: 50}, Parent: 1, Group: 50, Token: "another", Helper: true},
+		{Process: Process{PID: 60}, Parent: 1, Group: 60, Token: "never stored", Agent: a.ID, Helper: true},
 		ours(70, 1, 69, false), // one that has outlived its shell since it was asked to exit
 	})
 	var pids []int
 	for _, p := range left.Ours {
 		pids = append(pids, p.PID)
 	}
-	if !slices.Equal(pids, []int{11, 20, 21, 22, 23, 70}) || !slices.Equal(left.Detached, []int{31, 40, 41}) {
+	if !slices.Equal(pids, []int{11, 20, 21, 22, 23, 60, 70}) || !slices.Equal(left.Detached, []int{31, 40, 41}) {
 		t.Errorf("it ends %v, and leaves %v", pids, left.Detached)
 	}
 }

@@ -83,11 +83,7 @@ func About[P, R any](ctx context.Context, c Client, ref string, m Method[P, R], 
 // Each makes a request about some agents, of each machine that has one. With no names, it asks this
 // machine. A machine that fails has its error worded as a result, unless it is the only one.
 func Each[R any](ctx context.Context, c Client, m Method[Names, []R], n Names, failed func(error) R) ([]R, error) {
-	names := map[string][]string{}
-	for _, ref := range n.Names {
-		host, name := core.SplitHost(ref)
-		names[host] = append(names[host], name)
-	}
+	names := core.ByHost(n.Names)
 	hosts := slices.Sorted(maps.Keys(names))
 	if len(hosts) == 0 {
 		return AskAt(ctx, c, "", m, n)

@@ -80,21 +80,12 @@ func (g *Guard) Create(id, name string) *Keeper {
 	return k
 }
 
-// Tick has every agent looked at, in case an event was missed.
-func (g *Guard) Tick() {
+// Tick has agents looked at, in case an event was missed: all, or those that are not at rest.
+func (g *Guard) Tick(all bool) {
 	g.RetryDamaged()
 	for _, k := range g.all() {
 		k.checkProgress()
-		k.Poke()
-	}
-}
-
-// TickActive is Tick for those that are not resting at their prompts.
-func (g *Guard) TickActive() {
-	g.RetryDamaged()
-	for _, k := range g.all() {
-		k.checkProgress()
-		if v := k.Sight().View; !v.State.AtPrompt() || v.Pending != "" || v.Waiting > 0 {
+		if all || !k.Sight().View.AtRest() {
 			k.Poke()
 		}
 	}

@@ -161,7 +161,7 @@ func (d *daemon) watchConfig(ctx context.Context) {
 		d.hosts.Set(ctx, d.Config().Hosts)
 		d.board.SetProblem("notify", "")
 		d.chores.Tick()
-		d.guard.Tick()
+		d.guard.Tick(true)
 	})
 	d.Files.Set("config", func(string) { reload.Reset(100 * time.Millisecond) }, d.options.Home.Config)
 }
@@ -237,9 +237,5 @@ func (d *daemon) tick() {
 	d.Tick()
 	d.chores.Tick()
 	d.ticks++
-	if d.ticks%2 == 1 {
-		d.guard.Tick()
-	} else {
-		d.guard.TickActive()
-	}
+	d.guard.Tick(d.ticks%2 == 1)
 }

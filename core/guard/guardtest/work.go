@@ -68,7 +68,7 @@ func (w *World) Jobs(agent string) (n int) {
 func (w *World) leftovers(a core.Agent) core.Leftovers {
 	left := core.Leftovers{Token: a.Todo.Remains.Token}
 	for _, j := range w.jobs {
-		if j.alive && j.body.token == left.Token && j.body.boot == w.boot {
+		if j.alive && j.body.agent == a.ID && j.body.boot == w.boot {
 			left.Ours = append(left.Ours, j.process)
 		}
 	}

@@ -164,7 +164,7 @@ func (w *World) StartGuard() {
 	go func() {
 		for !p.dead() {
 			time.Sleep(30 * time.Second)
-			g.Tick()
+			g.Tick(true)
 		}
 	}()
 }

@@ -49,7 +49,8 @@ func (h *handler) survey(ctx context.Context, peer api.Peer, r api.Route) (d cor
 		return d, err
 	}
 	err = k.Do(ctx, func(l *guard.Loop) error {
-		d = core.Departure{State: l.Converge().View.State, Cargo: h.cargo(l)}
+		l.Converge()
+		d = core.Departure{Cargo: h.cargo(l)}
 		return core.MayLeave(l.Record(), r.To, h.machine.Portable(l.Record()))
 	})
 	return d, err

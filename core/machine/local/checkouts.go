@@ -55,8 +55,8 @@ func (m *Machine) worktreeFor(ctx context.Context, req core.Installation) (core.
 	asked := req
 	req.Worktree = false
 	req.NoPin = !req.Pin
-	if planned, err := core.PlanWorktree(asked, req.Name, old, core.Checkout{}); err == nil {
-		return planned, core.Resolution{Agent: old}, nil
+	if own, has := core.WorktreeOf(old); has {
+		return own, core.Resolution{Agent: old}, nil
 	}
 	r, err := m.Resolve(ctx, req)
 	if err != nil {

@@ -19,11 +19,7 @@ func (m *Machine) Events(ctx context.Context, refs []string, event func(core.Eve
 		hosts.Set(ctx, m.Settings().Hosts)
 		return m.eventsOf(ctx, "", nil, event)
 	}
-	names := map[string][]string{}
-	for _, ref := range refs {
-		host, name := core.SplitHost(ref)
-		names[host] = append(names[host], name)
-	}
+	names := core.ByHost(refs)
 	ended := make(chan error, len(names))
 	for host, own := range names {
 		go func() { ended <- m.eventsOf(ctx, host, own, event) }()
