@@ -54,6 +54,7 @@ fuzz:
 	go test -run '^$$' -fuzz FuzzTranscript -fuzztime 20s ./transcript
 	go test -run '^$$' -fuzz FuzzScreen -fuzztime 20s ./core/kind/claude
 	go test -run '^$$' -fuzz FuzzSocket -fuzztime 20s ./core/api
+	go test -run '^$$' -fuzz FuzzMarkdown -fuzztime 20s ./tui/markdown
 	go test -run '^$$' -fuzz FuzzPlanner -fuzztime 20s ./core
 
 bench:

@@ -206,6 +206,9 @@ func (a Agent) HoldsPin() bool { return a.Run.Body.Holds == a.Pin.ID }
 // Mark is the pane option on the agent's current body.
 func (a Agent) Mark() string { return Reservation(a.ID) + a.Run.Body.Token }
 
+// Chains reports whether continuations of its conversation are followed.
+func (s Spec) Chains() bool { return !s.NoChain && !s.NoResume }
+
 // Reservation is the mark on a pane that is kept for an agent. Each of its bodies' marks begins with it.
 func Reservation(id string) string { return id + "/" }
 

@@ -70,7 +70,9 @@ func (t Attempt) Again(a Agent, o Observation) Attempt {
 func (t Attempt) Received(ring string, p Prompt, conversation string) bool {
 	furtherOn := conversation == t.Conversation && p.End > t.After
 	newer := !t.First.IsZero() && p.At.After(t.First)
-	later := furtherOn || newer
+	// After a /clear, its row can bear the very millisecond in which it was handed over.
+	sameMoment := t.Token != "" && conversation != t.Conversation && p.At.Equal(t.First.Truncate(time.Millisecond))
+	later := furtherOn || newer || sameMoment
 	ring, _, _ = strings.Cut(ring, "<")
 	return later && strings.Contains(letters(p.Text), letters(ring))
 }

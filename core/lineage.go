@@ -188,8 +188,15 @@ type Conversation struct {
 	// Deleted means that only our copy is left. Passage is where a search found it.
 	Deleted bool     `json:"deleted"`
 	Passage *Passage `json:"passage"`
-	// Path is its transcript.
-	Path string `json:"-"`
+	// Path is its transcript, and File that as it was listed.
+	Path string    `json:"-"`
+	File FileStamp `json:"-"`
+}
+
+// FileStamp changes whenever a file does.
+type FileStamp struct {
+	Inode          uint64
+	Size, Modified int64
 }
 
 // Described reports whether a term of a query is in what the conversation is listed by, besides its words.

@@ -1,5 +1,7 @@
 package core
 
+import "cmp"
+
 // Observer gathers the facts about one agent, and keeps its record.
 type Observer interface {
 	Record() Agent
@@ -7,7 +9,7 @@ type Observer interface {
 	// Learn folds an observation into the record.
 	Learn(Observation)
 	// MayStart reports whether it is this agent's turn, among those that need a body.
-	MayStart() bool
+	MayStart(login string) bool
 }
 
 // Look observes and learns until the facts fit the record, and plans the next step. The guard
@@ -35,7 +37,7 @@ func Look(ob Observer, also Also) (Observation, Step) {
 			continue
 		}
 		// A body that died alone is revived at once, whoever else is starting.
-		if step.Do == StartBody && !a.Run.Last.InPlace && !ob.MayStart() {
+		if step.Do == StartBody && !a.Run.Last.InPlace && !ob.MayStart(cmp.Or(o.LoginName, a.Spec.Kind)) {
 			o.Queued = true
 			step = Plan(a, o)
 		}

@@ -87,6 +87,8 @@ type Observation struct {
 	// Woke is the end of the last sleep, and Back of the last sleep or outage. Gap is that of one
 	// which was long enough for a restart that the user has asked for.
 	Woke, Back, Gap time.Time
+	// LoginName is the same for the agents that share a login.
+	LoginName string
 	// Login is the last proof that this agent's login works, and LoginWritten when its file last changed.
 	Login, LoginWritten time.Time
 	// Quota is the newest that any agent on the account has seen.

@@ -26,16 +26,23 @@ func ParseQuery(text string) (q Query) {
 
 // Fold appends a text in lower case, with one space for each run of white space.
 func Fold(to []byte, text string) []byte {
+	to = slices.Grow(to, len(text))
 	space := false
 	for _, r := range text {
 		wasSpace := space
-		space = unicode.IsSpace(r)
+		space = false
 		switch {
-		case space && wasSpace:
-		case space:
-			to = append(to, ' ')
-		default:
+		case r >= 'A' && r <= 'Z':
+			to = append(to, byte(r)+'a'-'A')
+		case r > ' ' && r < utf8.RuneSelf:
+			to = append(to, byte(r))
+		case r != ' ' && !unicode.IsSpace(r):
 			to = utf8.AppendRune(to, unicode.ToLower(r))
+		case wasSpace:
+			space = true
+		default:
+			to = append(to, ' ')
+			space = true
 		}
 	}
 	return to

@@ -30,7 +30,8 @@ func (l *learner) trouble() {
 	t := &l.Run.Turn
 	tail := l.o.Tail
 	ownError := tail.Error != "" && !tail.ErrorAt.Before(t.Began) && l.Run.Sync.Foreign == ""
-	if found := troubleOf(tail.Error, tail.Answer, tail.ErrorAt); ownError {
+	if ownError {
+		found := troubleOf(tail.Error, tail.Answer, tail.ErrorAt)
 		// Claude Code recovers from some errors within the turn.
 		recovering := found.State == Failed && t.Phase == TurnPrompted
 		if t.Trouble.State != found.State && !recovering {

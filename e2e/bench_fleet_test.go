@@ -51,7 +51,7 @@ func BenchmarkFleet(t *testing.B) {
 				b.write(fmt.Sprintf(".claude/skills/s%d/SKILL.md", i), prose(2000))
 			}
 			for i := range count {
-				id, _ := b.generate(b.Proj, 200<<10, false)
+				id, _ := b.generate(b.Proj, 200<<10, chat)
 				b.wb("install", fmt.Sprint("a", i), "--session", id, "--no-chain")
 			}
 			start := b.start()
@@ -155,28 +155,4 @@ func (b bench) rest(dashboard int) {
 		status := fmt.Sprintf("/proc/%d/status", pid)
 		b.line("at rest: memory of the "+name, fmt.Sprintf("%9.1f MB resident, of which %.1f MB is not the program's file", float64(number(status, "VmRSS:"))/1024, float64(number(status, "RssAnon:"))/1024))
 	}
-}
-
-// BenchmarkEcho times a key to its echo in the real Claude Code: typed in the dashboard, and attached.
-func BenchmarkEcho(t *testing.B) {
-	b := newBench(t, realClaude)
-	b.install("max", "PLUM")
-	echo := func(g glass) time.Duration {
-		defer g.close()
-		letter := 'α'
-		return median(21, func() time.Duration {
-			letter++
-			time.Sleep(120 * time.Millisecond)
-			return timed(func() { must(g.WriteString(string(letter))); g.until(string(letter)) })
-		})
-	}
-	attached := b.open("attach", "max")
-	attached.until("[max]")
-	floor := echo(attached)
-	b.wb("restart", "max")
-	g := b.open()
-	g.until("mode on")
-	must(g.WriteString("t"))
-	g.until("ctrl+q")
-	b.report("a typed key's echo", echo(g), floor)
 }

@@ -32,7 +32,7 @@ func BenchmarkHosts(t *testing.B) {
 	b.report("a far change to the screen; floor is the delay", far.change(g, "max"), delay)
 	go func() { _, _ = io.Copy(io.Discard, g) }()
 	wire.Delay.Store(0)
-	id, path := b.generate(b.Proj, 100<<20, false)
+	id, path := b.generate(b.Proj, 100<<20, chat)
 	b.wb("install", "big", "--session", id)
 	floor := b.time(1, "sh", "-c", "ssh -C "+last+" 'cat >copy' <"+path)
 	b.report("move 100 MB; floor is ssh -C", b.time(1, "waterbear", "move", "big", "--to", last, "--yes"), floor)

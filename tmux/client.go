@@ -79,7 +79,7 @@ func (c Client) exec(ctx context.Context, input string, argv []string) (string, 
 		strings.HasPrefix(said, "error connecting to") && strings.Contains(said, "No such file"):
 		return "", ErrNoServer
 	case said != "":
-		return "", fmt.Errorf("tmux: %s", said)
+		return stdout.String(), fmt.Errorf("tmux: %s", said)
 	}
 	return "", fmt.Errorf("tmux: %w", err)
 }

@@ -2,6 +2,9 @@ package tmux
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,27 +26,83 @@ func (n NewPane) args() command {
 	return append(append(args, "--"), n.Process...)
 }
 
-// NewSession creates a session, and the server if need be. The same call switches off the
-// options with which a user's tmux.conf would destroy a session that nobody is attached to.
-func (c Client) NewSession(ctx context.Context, name string, width, height int, n NewPane) (Pane, error) {
-	if err := os.MkdirAll(filepath.Dir(c.Socket), 0o700); err != nil {
-		return Pane{}, err
+// Session is a session to be made, with its first pane. Its name is as tmux would print it.
+type Session struct {
+	Name          string
+	Width, Height int
+	First         NewPane
+}
+
+// commands also switch off the options with which a user's tmux.conf would destroy a session that
+// nobody is attached to. A session has no id to target yet, so an odd name is given to it last.
+func (s Session) commands() []command {
+	name := s.Name
+	if !plainName(name) {
+		name = "waterbear-" + rand.Text()
 	}
 	target := "=" + name + ":"
+	size := []string{"-x", strconv.Itoa(s.Width), "-y", strconv.Itoa(s.Height)}
 	commands := []command{
-		append(command{"new-session", "-s", literal(name), "-x", strconv.Itoa(width), "-y", strconv.Itoa(height)}, n.args()...),
+		slices.Concat(command{"new-session", "-s", name}, size, s.First.args()),
 		{"set-option", "-t", target, "destroy-unattached", "off"},
 		{"set-option", "-s", "exit-unattached", "off"},
 	}
-	if n.Mark != "" {
-		commands = append(commands, own(target, n.Mark)...)
+	if s.First.Mark != "" {
+		commands = append(commands, own(target, s.First.Mark)...)
 	}
-	return onePane(c.exec(ctx, "", slices.Concat(c.Wrap, c.argv(commands...))))
+	if name != s.Name {
+		commands = append(commands, command{"rename-session", "-t", target, "--", literal(unescaped(s.Name))})
+	}
+	return commands
 }
 
-// NewWindow adds a window to a session, at the next free index.
+// longestCall is well within the 16 KB that tmux allows.
+const longestCall = 12 << 10
+
+// NewSessions creates sessions in few calls, and the server if need be. It returns the first pane of
+// each, up to any that fails.
+func (c Client) NewSessions(ctx context.Context, sessions ...Session) (made []Pane, err error) {
+	if err := os.MkdirAll(filepath.Dir(c.Socket), 0o700); err != nil {
+		return nil, err
+	}
+	for err == nil && len(made) < len(sessions) {
+		var commands []command
+		count := 0
+		for length := 0; length < longestCall && len(made)+count < len(sessions); count++ {
+			more := sessions[len(made)+count].commands()
+			commands = append(commands, more...)
+			length += len(fmt.Sprint(more))
+		}
+		var out string
+		out, err = c.exec(ctx, "", slices.Concat(c.Wrap, c.argv(commands...)))
+		panes := parsePanes(out)
+		if err == nil && len(panes) != count {
+			err = errClosed
+		}
+		for _, pane := range panes {
+			wanted := sessions[len(made)]
+			pane.Session = wanted.Name
+			made = append(made, pane)
+			err = errors.Join(err, c.enlarge(ctx, pane, wanted))
+		}
+	}
+	return made, err
+}
+
+// enlarge gives a new window its size, which tmux 3.2 ignores. It still follows a client that attaches.
+func (c Client) enlarge(ctx context.Context, pane Pane, s Session) error {
+	if pane.Width >= s.Width {
+		return nil
+	}
+	_, err := c.run(ctx,
+		command{"resize-window", "-t", pane.Window, "-x", strconv.Itoa(s.Width), "-y", strconv.Itoa(s.Height)},
+		command{"set-option", "-wu", "-t", pane.Window, "window-size"})
+	return err
+}
+
+// NewWindow adds a window to the session with an id, at the next free index.
 func (c Client) NewWindow(ctx context.Context, session string, n NewPane) (Pane, error) {
-	return c.create(ctx, n, append(command{"new-window", "-t", "=" + session + ":"}, n.args()...))
+	return c.create(ctx, n, append(command{"new-window", "-t", session + ":"}, n.args()...))
 }
 
 // Split adds a pane next to another.
@@ -63,7 +122,7 @@ func (c Client) create(ctx context.Context, n NewPane, cmd command) (Pane, error
 	return pane, err
 }
 
-// Arrange gives a window a layout: a preset's name, or what Pane.Layout held.
+// Arrange gives a window a layout: a preset's name, or a Tiling's.
 func (c Client) Arrange(ctx context.Context, window, layout string) error {
 	_, err := c.run(ctx, command{"select-layout", "-t", window, layout})
 	return err
@@ -71,13 +130,13 @@ func (c Client) Arrange(ctx context.Context, window, layout string) error {
 
 // MoveWindow gives a window another index in its session.
 func (c Client) MoveWindow(ctx context.Context, window, session string, index int) error {
-	_, err := c.run(ctx, command{"move-window", "-d", "-s", window, "-t", "=" + session + ":" + strconv.Itoa(index)})
+	_, err := c.run(ctx, command{"move-window", "-d", "-s", window, "-t", session + ":" + strconv.Itoa(index)})
 	return err
 }
 
-// NameWindow names a window.
+// NameWindow gives a window a name, as tmux would print it.
 func (c Client) NameWindow(ctx context.Context, window, name string) error {
-	_, err := c.run(ctx, command{"rename-window", "-t", window, "--", literal(name)})
+	_, err := c.run(ctx, command{"rename-window", "-t", window, "--", literal(unescaped(name))})
 	return err
 }
 

@@ -41,21 +41,32 @@ const rowStart = "\n~pane~\t"
 var paneFields = []string{
 	"pane_id", markOption, "pane_pid", "pid", "pane_dead", "pane_dead_status", "pane_dead_signal", "pane_active",
 	"pane_synchronized", "window_id", "window_name", "window_layout", "window_index", "window_width", "window_height",
-	"window_active", "automatic-rename", "session_name", "session_id", "?" + markOption + ",,#{pane_current_path}",
+	"window_active", "automatic-rename", "session_name", "session_id", "version", "?" + markOption + ",,#{pane_current_path}",
 }
 
-var paneFormat = rowStart[1:] + "#{" + strings.Join(paneFields, "}\t#{") + "}"
+// lifeFields is how many of them say whose a pane is, and whether it lives.
+const lifeFields = 7
+
+func formatOf(fields []string) string {
+	return rowStart[1:] + "#{" + strings.Join(fields, "}\t#{") + "}" + strings.Repeat("\t", len(paneFields)-len(fields))
+}
+
+var (
+	paneFormat = formatOf(paneFields)
+	lifeFormat = formatOf(paneFields[:lifeFields])
+)
 
 // Panes lists every pane, in order. A server that is not running has none.
-func (c Client) Panes(ctx context.Context) ([]Pane, error) { return c.list(ctx, "1") }
+func (c Client) Panes(ctx context.Context) ([]Pane, error) { return c.list(ctx, "1", paneFormat) }
 
-// Marked lists the panes whose mark starts with a prefix, which must be free of special characters.
+// Marked lists the panes whose mark starts with a pattern.
+// It leaves out their windows and sessions.
 func (c Client) Marked(ctx context.Context, prefix string) ([]Pane, error) {
-	return c.list(ctx, "#{m:"+prefix+"*,#{"+markOption+"}}")
+	return c.list(ctx, "#{m:"+prefix+"*,#{"+markOption+"}}", lifeFormat)
 }
 
-func (c Client) list(ctx context.Context, filter string) ([]Pane, error) {
-	out, err := c.run(ctx, command{"list-panes", "-a", "-f", filter, "-F", paneFormat})
+func (c Client) list(ctx context.Context, filter, format string) ([]Pane, error) {
+	out, err := c.run(ctx, command{"list-panes", "-a", "-f", filter, "-F", format})
 	noSessions := err != nil && strings.Contains(err.Error(), "no current target")
 	if errors.Is(err, ErrNoServer) || noSessions {
 		return nil, nil
@@ -84,8 +95,8 @@ func parsePanes(out string) (panes []Pane) {
 		panes = append(panes, Pane{
 			ID: f[0], Mark: f[1], PID: number(f[2]), Server: number(f[3]), Dead: f[4] == "1",
 			Status: number(f[5]), Signal: signal(f[6]), Active: f[7] == "1", Synchronized: f[8] == "1",
-			Window: f[9], WindowName: f[10], Layout: f[11], WindowIndex: number(f[12]), Width: number(f[13]), Height: number(f[14]),
-			WindowActive: f[15] == "1", AutoName: f[16] == "1", Session: f[17], SessionID: f[18], Dir: f[19],
+			Window: f[9], WindowName: asStored(f[10], f[19]), Layout: f[11], WindowIndex: number(f[12]), Width: number(f[13]), Height: number(f[14]),
+			WindowActive: f[15] == "1", AutoName: f[16] == "1", Session: asStored(f[17], f[19]), SessionID: f[18], Dir: asStored(f[20], f[19]),
 		})
 	}
 	return panes
@@ -137,8 +148,10 @@ func (c Client) Unmark(ctx context.Context, pane string) error {
 func (c Client) Respawn(ctx context.Context, pane, mark string, p Process) (Pane, error) {
 	return onePane(c.run(ctx, append(own(pane, mark),
 		append(command{"respawn-pane", "-k", "-t", pane, "--"}, p...),
-		command{"display-message", "-p", "-t", pane, paneFormat})...))
+		command{"display-message", "-p", "-t", pane, lifeFormat})...))
 }
+
+var errClosed = errors.New("tmux: the pane was closed as it opened")
 
 func onePane(out string, err error) (Pane, error) {
 	if err != nil {
@@ -146,7 +159,7 @@ func onePane(out string, err error) (Pane, error) {
 	}
 	panes := parsePanes(out)
 	if len(panes) == 0 || panes[0].ID == "" {
-		return Pane{}, errors.New("tmux: the pane was closed as it opened")
+		return Pane{}, errClosed
 	}
 	return panes[0], nil
 }
@@ -162,10 +175,11 @@ func defuse(pane string) command {
 	return command{"if-shell", "-F", "-t", pane, "#{&&:#{pane_dead},#{m:3.3*,#{version}}}", "send-keys -R -t " + pane}
 }
 
-// Kill closes a pane.
-func (c Client) Kill(ctx context.Context, pane string) error {
-	_, err := c.run(ctx, command{"kill-pane", "-t", pane})
-	return err
+// Kill closes a pane if its mark starts with a prefix, and reports whether it did.
+func (c Client) Kill(ctx context.Context, pane, prefix string) (killed bool, err error) {
+	marked := "#{m:" + prefix + "*,#{" + markOption + "}}"
+	out, err := c.run(ctx, command{"display-message", "-p", "-t", pane, marked}, command{"if-shell", "-F", "-t", pane, marked, "kill-pane -t " + pane})
+	return strings.TrimSpace(out) == "1", err
 }
 
 // signal reads a signal, which tmux gives by name where the C library has names for them.

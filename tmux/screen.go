@@ -8,32 +8,70 @@ import (
 
 // Screen is what a pane shows, with its colours as escape sequences.
 type Screen struct {
-	Pane, Mark, Title string
-	Text              string
+	Mark, Title string
+	Text        string
 }
 
 const screenStart = "~screen~\t"
 
-// Capture reads several panes in one call. history adds lines that have scrolled off the top.
-func (c Client) Capture(ctx context.Context, history bool, panes ...string) (screens []Screen, err error) {
-	// The separator is unguessable, so no pane can pass its own text off as another's.
-	start := screenStart + rand.Text() + "\t"
-	var commands []command
-	for _, pane := range panes {
-		capture := command{"capture-pane", "-p", "-e", "-t", pane}
-		if history {
-			capture = append(capture, "-S", "-10")
+// mostCaptures is how many panes fit in one call, which tmux limits to 16 KB.
+const mostCaptures = 50
+
+// Capture reads the panes that are there, by their ids, in few calls.
+func (c Client) Capture(ctx context.Context, panes ...string) map[string]Screen {
+	screens := map[string]Screen{}
+	for len(panes) > 0 {
+		some := panes[:min(len(panes), mostCaptures)]
+		// The separator is unguessable, so no pane can pass its own text off as another's.
+		start := screenStart + rand.Text() + "\t"
+		var commands []command
+		for _, pane := range some {
+			commands = append(commands,
+				command{"capture-pane", "-p", "-e", "-t", pane},
+				command{"display-message", "-p", "-t", pane, start + "#{" + markOption + "}\t#{pane_title}"})
 		}
-		commands = append(commands, command{"display-message", "-p", "-t", pane, start + "#{pane_id}\t#{" + markOption + "}\t#{pane_title}"}, capture)
-	}
-	out, err := c.run(ctx, commands...)
-	for part := range strings.SplitSeq(out, start) {
-		head, text, _ := strings.Cut(part, "\n")
-		if f := strings.SplitN(head, "\t", 3); len(f) == 3 {
-			screens = append(screens, Screen{Pane: f[0], Mark: f[1], Title: f[2], Text: text})
+		out, err := c.run(ctx, commands...)
+		read := parseScreens(out, start)
+		for i, s := range read {
+			screens[some[i]] = s
 		}
+		if err != nil && !strings.Contains(err.Error(), "can't find pane") {
+			break
+		}
+		// tmux stops at a pane that has gone, which is passed over.
+		panes = panes[min(len(read)+1, len(some)):]
 	}
-	return screens, err
+	return screens
+}
+
+func parseScreens(out, start string) (screens []Screen) {
+	for {
+		text, rest, found := strings.Cut(out, start)
+		if !found {
+			return screens
+		}
+		var about string
+		about, out, _ = strings.Cut(rest, "\n")
+		mark, title, _ := strings.Cut(about, "\t")
+		screens = append(screens, Screen{Mark: mark, Title: title, Text: text})
+	}
+}
+
+// Remains describes a pane with the lines that its death has scrolled away. Its ID is empty if there is no such pane.
+func (c Client) Remains(ctx context.Context, pane string) (Pane, Screen) {
+	out, err := c.run(ctx, command{"display-message", "-p", "-t", pane, lifeFormat}, command{"capture-pane", "-p", "-e", "-S", "-10", "-t", pane})
+	row, text, _ := strings.Cut(out, "\n")
+	found, err := onePane(row, err)
+	if err != nil || found.ID != pane {
+		return Pane{}, Screen{}
+	}
+	// tmux 3.2 tells of a signal only in the line that it adds to the screen.
+	const notice = "Pane is dead (signal "
+	if at := strings.LastIndex(text, notice); found.Dead && !found.Reaped() && at >= 0 {
+		name, _, _ := strings.Cut(text[at+len(notice):], ",")
+		found.Signal = signal(name)
+	}
+	return found, Screen{Mark: found.Mark, Text: text}
 }
 
 // Target is a pane, for as long as it has this mark. What is typed into one that has passed to

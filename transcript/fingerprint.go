@@ -21,7 +21,9 @@ type Fingerprint struct {
 	// LastMessage is the uuid of that message.
 	LastMessage string
 	Messages    bool
-	Sidechain   bool
+	// Replied means that the rows which tell of its descent have all been written.
+	Replied   bool
+	Sidechain bool
 	// Understood is false for a file that has lines but no row of a known shape.
 	Understood bool
 	Evidence   Evidence
@@ -40,8 +42,8 @@ type Evidence struct {
 
 const (
 	excerpt = 400
-	// firstWordsReach is how far a conversation that began without a person is read for their first words.
-	firstWordsReach = 2 << 20
+	// FirstWordsReach is how far a conversation that began without a person is read for their first words.
+	FirstWordsReach = 2 << 20
 	// titleReach is how far from the end a title is looked for. Claude Code repeats it there.
 	titleReach = 64 << 10
 )
@@ -51,22 +53,31 @@ func ID(path string) string { return strings.TrimSuffix(filepath.Base(path), ".j
 
 // Fingerprint reads as little of the file as it can.
 func (f File) Fingerprint() (Fingerprint, error) {
-	p := Fingerprint{ID: ID(f.Name()), Understood: f.Size == 0}
-	replied := false
-	_, err := f.Rows(0, func(r *Row) bool {
-		p.head(r)
-		if !replied && p.FirstMessage == "" {
-			p.opening(r)
-		}
-		replied = replied || r.Type == "assistant"
-		searching := p.FirstMessage == "" && r.Start < firstWordsReach
-		incomplete := searching || !replied
-		return !p.Sidechain && incomplete
-	})
+	p, err := f.Head()
 	if err != nil || p.Sidechain {
 		return p, err
 	}
 	return p, p.tail(f)
+}
+
+// Head is the part of the fingerprint that the first rows give.
+func (f File) Head() (Fingerprint, error) {
+	p := Fingerprint{ID: ID(f.Name()), Understood: f.Size == 0}
+	r := new(Row)
+	_, err := Forward(f, 0, func(line *Line) bool {
+		routine := p.Replied && line.shape() != otherRow
+		if !routine && r.parse(line) {
+			p.head(r)
+			if !p.Replied && p.FirstMessage == "" {
+				p.opening(r)
+			}
+			p.Replied = p.Replied || r.Type == "assistant"
+		}
+		searching := p.FirstMessage == "" && line.Start < FirstWordsReach
+		incomplete := searching || !p.Replied
+		return !p.Sidechain && incomplete
+	})
+	return p, err
 }
 
 func (p *Fingerprint) head(r *Row) {

@@ -33,14 +33,14 @@ func (f File) Index() ([]Span, error) {
 			spans = append(spans, Span{Start: next, End: end, Whole: whole, Sum: uint64(end - next)})
 		}
 	}
-	lastWhole, err := Forward(io.NewSectionReader(f, 0, f.Size), 0, func(line Line) bool {
+	lastWhole, err := Forward(io.NewSectionReader(f, 0, f.Size), 0, func(line *Line) bool {
 		addGap(line.Start, true)
 		next = line.End
-		span := Span{Start: line.Start, End: line.End, Whole: line.Whole, Sum: maphash.Bytes(seed, line.Bytes)}
-		text := bytes.Trim(line.Bytes, padding)
+		span := Span{Start: line.Start, End: line.End, Whole: line.Whole, Sum: maphash.Bytes(seed, line.Bytes())}
+		text := bytes.Trim(line.Bytes(), padding)
 		valid := gjson.ValidBytes(text)
 		malformed := len(text) > 0 && !valid
-		span.Damaged = bytes.IndexByte(line.Bytes, 0) >= 0 || malformed
+		span.Damaged = bytes.IndexByte(line.Bytes(), 0) >= 0 || malformed
 		if valid && row.parse(line) {
 			span.UUID = strings.Clone(row.UUID)
 		}

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 	"sync"
 )
 
@@ -20,98 +19,131 @@ const (
 
 var buffers = sync.Pool{New: func() any { return new([chunk]byte) }}
 
-// Line is one row's bytes, valid only during the call that receives it.
+// Line is one row, valid only during the call that receives it. One that is longer than a chunk
+// is read only as far as it is asked for.
 type Line struct {
-	Bytes      []byte
 	Start, End int64
 	// Whole is false for a last line that has no newline yet.
 	Whole bool
+	held  []byte
+	file  io.ReaderAt
 }
+
+func (l *Line) length() int64 {
+	if l.Whole {
+		return l.End - l.Start - 1
+	}
+	return l.End - l.Start
+}
+
+func (l *Line) part(from, to int64) []byte {
+	if l.held != nil {
+		return l.held[from:to]
+	}
+	part := make([]byte, to-from)
+	_, _ = l.file.ReadAt(part, l.Start+from) // a line that has been cut short since is not a row
+	return part
+}
+
+// Bytes is the line without its newline.
+func (l *Line) Bytes() []byte {
+	if l.held == nil {
+		l.held = l.part(0, l.length())
+	}
+	return l.held
+}
+
+// opening is the part that says what kind of row it is, and closing has Claude Code's last keys.
+// Quotes inside text are escaped, so nothing that is said can pass for a key.
+func (l *Line) opening() []byte { return l.part(0, min(l.length(), 400)) }
+func (l *Line) closing() []byte { return l.part(max(l.length()-512, 0), l.length()) }
 
 // Forward visits the lines from an offset on, until visit returns false.
 // It returns the offset after the last whole line that it visited.
-func Forward(f io.ReaderAt, from int64, visit func(Line) bool) (int64, error) {
+func Forward(f io.ReaderAt, from int64, visit func(*Line) bool) (int64, error) {
 	pooled := buffers.Get().(*[chunk]byte)
 	defer buffers.Put(pooled)
-	// Most callers want only the first rows, so reads start small.
-	buf := pooled[:firstChunk]
-	held := 0
+	line := new(Line)
+	// buf begins at the offset at, and its first bytes are kept from the last read.
 	at := from
-	skipping := false
-	for {
-		n, err := f.ReadAt(buf[held:], at+int64(held))
+	kept := 0
+	// Most callers want only the first rows, so reads start small.
+	for size := firstChunk; ; size = min(size*4, chunk) {
+		n, err := f.ReadAt(pooled[kept:size], at+int64(kept))
 		if err != nil && !errors.Is(err, io.EOF) {
 			return from, err
 		}
-		rest := buf[:held+n]
-		for searched := held; ; searched = 0 {
-			i := bytes.IndexByte(rest[searched:], '\n')
+		buf := pooled[:kept+n]
+		next := func(end int, whole bool) (more bool) {
+			*line = Line{Start: from, End: at + int64(end), Whole: whole, file: f}
+			if from >= at {
+				line.held = buf[from-at:][:line.length()]
+			}
+			return line.length() >= MaxLine || visit(line)
+		}
+		for end := kept; ; {
+			i := bytes.IndexByte(buf[end:], '\n')
 			if i < 0 {
 				break
 			}
-			i += searched
-			line := Line{rest[:i], at, at + int64(i) + 1, true}
-			at = line.End
-			from = line.End
-			rest = rest[i+1:]
-			if !skipping && !visit(line) {
+			end += i + 1
+			more := next(end, true)
+			from = at + int64(end)
+			if !more {
 				return from, nil
 			}
-			skipping = false
 		}
+		end := at + int64(len(buf))
 		if err != nil {
-			if len(rest) > 0 && !skipping {
-				visit(Line{rest, at, at + int64(len(rest)), false})
+			if from < end {
+				next(len(buf), false)
 			}
 			return from, nil
 		}
-		switch {
-		case len(rest) >= MaxLine:
-			at += int64(len(rest))
-			rest = nil
-			skipping = true
-		case len(buf) < chunk:
-			buf = pooled[:len(buf)*4]
-		case len(rest) == len(buf):
-			buf = make([]byte, min(len(buf)*4, MaxLine))
+		kept = 0
+		if end-from <= chunk/2 && from >= at {
+			kept = copy(pooled[:], buf[from-at:])
 		}
-		held = copy(buf, rest)
+		at = end - int64(kept)
 	}
 }
 
 // Backward visits the lines before an offset, last first, until visit returns false.
-func Backward(f io.ReaderAt, end int64, visit func(Line) bool) error {
-	var held []byte
+func Backward(f io.ReaderAt, end int64, visit func(*Line) bool) error {
+	pooled := buffers.Get().(*[chunk]byte)
+	defer buffers.Put(pooled)
+	line := new(Line)
 	whole := false
-	skipping := false
-	for size := int64(firstChunk / 2); end > 0; size = min(size*2, chunk) {
-		n := min(max(size, int64(len(held))), end)
-		end -= n
-		buf := make([]byte, n, int(n)+len(held))
-		if _, err := f.ReadAt(buf, end); err != nil {
+	// end is where the text of the next line ends, and unread where the next read does.
+	unread := end
+	for size := int64(firstChunk / 2); unread > 0; size = min(size*2, chunk) {
+		at := max(unread-size, 0)
+		buf := pooled[:unread-at]
+		if _, err := f.ReadAt(buf, at); err != nil {
 			return err
 		}
-		held = append(buf, held...)
 		for {
-			i := lastNewline(held)
-			if i < 0 && end > 0 {
+			i := lastNewline(buf[:min(end, unread)-at])
+			if i < 0 && at > 0 {
 				break
 			}
-			line := Line{held[i+1:], end + int64(i) + 1, end + int64(len(held)), whole}
+			*line = Line{Start: at + int64(i) + 1, End: end, Whole: whole, file: f}
+			if end <= unread {
+				line.held = buf[i+1 : end-at]
+			}
 			if whole {
 				line.End++
 			}
-			stopped := len(line.Bytes) > 0 && !skipping && !visit(line)
+			stopped := line.length() > 0 && line.length() < MaxLine && !visit(line)
 			if stopped || i < 0 {
 				return nil
 			}
-			held = held[:i]
+			end = at + int64(i)
 			whole = true
-			skipping = false
 		}
-		if len(held) >= MaxLine {
-			held = nil
-			skipping = true
+		unread = at
+		if end-at <= size/2 { // a short line is read again with those before it
+			unread = end
 		}
 	}
 	return nil
@@ -127,47 +159,4 @@ func lastNewline(b []byte) int {
 		}
 	}
 	return -1
-}
-
-// File is an open transcript.
-type File struct {
-	*os.File
-	Size int64
-}
-
-// Open opens a transcript for reading.
-func Open(path string) (File, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return File{}, err
-	}
-	size, err := f.Seek(0, io.SeekEnd)
-	if err != nil {
-		return File{}, errors.Join(err, f.Close())
-	}
-	return File{f, size}, nil
-}
-
-// Rows visits the rows from an offset on, until visit returns false.
-func (f File) Rows(from int64, visit func(*Row) bool) (int64, error) {
-	return Forward(f, from, parsed(visit))
-}
-
-// RowsBack visits the rows from the last to the first, until visit returns false.
-func (f File) RowsBack(visit func(*Row) bool) error { return Backward(f, f.Size, parsed(visit)) }
-
-func parsed(visit func(*Row) bool) func(Line) bool {
-	row := new(Row)
-	return func(line Line) bool { return !row.parse(line) || visit(row) }
-}
-
-// Contains reports whether any row has this uuid.
-func (f File) Contains(uuid string) (found bool, err error) {
-	var row Row
-	needle := []byte(uuid)
-	_, err = Forward(f, 0, func(line Line) bool {
-		found = bytes.Contains(line.Bytes, needle) && row.parse(line) && row.UUID == uuid
-		return !found
-	})
-	return found, err
 }

@@ -34,12 +34,12 @@ type Row struct {
 // padding is what an editor or a power cut may leave around a row.
 const padding = " \t\r\x00\ufeff"
 
-// bulky opens rows that hold most of a transcript's bytes and nothing that we read.
-var bulky = [][]byte{[]byte(`{"type":"api-request`), []byte(`{"type":"file-history`)}
-
-func (r *Row) parse(line Line) bool {
-	b := bytes.Trim(line.Bytes, padding)
-	if len(b) < 2 || b[0] != '{' || b[len(b)-1] != '}' || bytes.HasPrefix(b, bulky[0]) || bytes.HasPrefix(b, bulky[1]) {
+func (r *Row) parse(line *Line) bool {
+	if line.shape() == bulkyRow {
+		return false
+	}
+	b := bytes.Trim(line.Bytes(), padding)
+	if len(b) < 2 || b[0] != '{' || b[len(b)-1] != '}' {
 		return false
 	}
 	*r = Row{Start: line.Start, End: line.End, Whole: line.Whole}

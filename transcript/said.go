@@ -8,26 +8,36 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// opening is the part of a line that says what kind of row it is. Quotes inside text are
-// escaped, so nothing that is said can pass for these marks.
-func opening(line []byte) []byte { return line[:min(len(line), 400)] }
-
-func isToolResult(line []byte) bool {
-	return bytes.Contains(opening(line), []byte(`"content":[{"tool_use_id":`)) || bytes.Contains(opening(line), []byte(`"content":[{"type":"tool_result"`))
+// Sieve picks what Said visits.
+type Sieve struct {
+	// Tools adds tool calls and their output.
+	Tools bool
+	// MayHave, if set, passes over a line before it is parsed.
+	MayHave func(line []byte) bool
 }
 
-func isReply(line []byte) bool { return bytes.Contains(opening(line), []byte(`"role":"assistant"`)) }
+func (s Sieve) passes(line *Line) bool {
+	shape := line.shape()
+	switch {
+	case shape == bulkyRow, shape == resultRow && !s.Tools:
+		return false
+	case s.MayHave != nil:
+		return s.MayHave(line.Bytes())
+	case shape == replyRow && !s.Tools: // most are only a call
+		return bytes.Contains(line.Bytes(), []byte(`"text"`)) || bytes.Contains(line.Bytes(), []byte(`ExitPlanMode`)) || !bytes.Contains(line.Bytes(), []byte(`"tool_use"`))
+	}
+	return true
+}
 
-// Said visits what people and the assistant said in the rows from one offset up to another, and with
-// tools their calls and output too. It returns where its last whole row ends.
-func (f File) Said(from, to int64, tools bool, visit func(m Message, end int64) bool) (int64, error) {
+// Said visits what people and the assistant said in the rows from one offset up to another.
+// It returns where its last whole row ends.
+func (f File) Said(from, to int64, s Sieve, visit func(m Message, end int64) bool) (int64, error) {
 	row := new(Row)
-	return Forward(io.NewSectionReader(f, 0, to), from, func(line Line) bool {
-		passedOver := !tools && isToolResult(line.Bytes)
-		if passedOver || !row.parse(line) {
+	return Forward(io.NewSectionReader(f, 0, to), from, func(line *Line) bool {
+		if !s.passes(line) || !row.parse(line) {
 			return true
 		}
-		for _, m := range row.words(tools) {
+		for _, m := range row.words(s.Tools) {
 			if !visit(m, line.End) {
 				return false
 			}

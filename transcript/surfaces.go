@@ -38,8 +38,8 @@ func (w *Writers) Update(f File) (err error) {
 			_, _ = f.Rows(run.start, func(r *Row) bool { w.Note(r); return r.End < run.end })
 		}
 	}
-	w.Read, err = Forward(f, w.Read, func(line Line) bool {
-		if value := entrypointOf(line.Bytes); value != nil && !bytes.Equal(value, terminalValue) {
+	w.Read, err = Forward(f, w.Read, func(line *Line) bool {
+		if value := entrypointOf(line); value != nil && !bytes.Equal(value, terminalValue) {
 			if string(value) != run.value {
 				note()
 				run.value = string(value)
@@ -53,22 +53,13 @@ func (w *Writers) Update(f File) (err error) {
 	return err
 }
 
-// entrypointOf finds the quoted value of a line's last entrypoint key. Quotes inside text
-// are escaped, so a message that mentions the key cannot match.
-func entrypointOf(line []byte) []byte {
-	const usual = 512 // Claude Code writes it among the last keys
-	if bytes.HasPrefix(line, bulky[0]) {
-		return nil
+// entrypointOf finds the quoted value of a line's entrypoint key, which is usually among the last.
+func entrypointOf(line *Line) []byte {
+	_, value, found := bytes.Cut(line.closing(), entrypointKey)
+	if !found && line.shape() != bulkyRow {
+		_, value, _ = bytes.Cut(line.Bytes(), entrypointKey)
 	}
-	end := line[max(len(line)-usual, 0):]
-	if i := bytes.Index(end, entrypointKey); i >= 0 {
-		line = end[i:]
-	} else if i := bytes.Index(line, entrypointKey); i >= 0 {
-		line = line[i:]
-	} else {
-		return nil
-	}
-	value := bytes.TrimLeft(line[len(entrypointKey):], ": ")
+	value = bytes.TrimLeft(value, ": ")
 	if len(value) == 0 {
 		return nil
 	}

@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"cmp"
-	"hash/crc32"
 	"slices"
 	"strings"
 	"time"
@@ -149,24 +148,19 @@ func (t *Tail) reply(r *Row) {
 	}
 }
 
-// TailAt is the Tail of the turn that is in progress at an offset, and where that turn starts. Only the
-// last replies and tool results bear on it, so the others are not parsed.
+// TailAt is the Tail of the turn that is in progress at an offset, and where that turn starts.
 func (f File) TailAt(end int64) (t Tail, start int64, err error) {
-	const lastReplies = 20
 	var rows []Row
-	replies := 0
-	err = Backward(f, end, func(line Line) bool {
-		reply := isReply(line.Bytes)
-		routine := reply || isToolResult(line.Bytes)
-		var r Row
-		if reply {
-			replies++
-		}
-		if passedOver := routine && replies > lastReplies; passedOver || !r.parse(line) {
+	var last lastRows
+	var r Row
+	err = Backward(f, end, func(line *Line) bool {
+		if !last.mayTell(line) || !r.parse(line) {
 			return true
 		}
-		rows = append(rows, r)
 		_, prompt := r.Prompt()
+		if prompt || last.tells(&r) {
+			rows = append(rows, r)
+		}
 		begins := prompt && r.Type == "user"
 		if begins {
 			start = r.Start
@@ -179,25 +173,42 @@ func (f File) TailAt(end int64) (t Tail, start int64, err error) {
 	return t, start, err
 }
 
-// WholeEnd is where the last line that has its newline ends.
-func (f File) WholeEnd() int64 {
-	var end int64
-	last := []byte{0}
-	if _, err := f.ReadAt(last, f.Size-1); err == nil && last[0] == '\n' {
-		return f.Size
-	}
-	_ = Backward(f, f.Size, func(line Line) bool { // what cannot be read is read from the start
-		end = line.Start
-		return false
-	})
-	return end
+// lastRows picks, from the end of a turn, the few rows whose news no later row overwrites.
+type lastRows struct {
+	message    bool
+	replies    int
+	replyBytes int64
+	mode       bool
+	notices    map[string]int
 }
 
-// Seal identifies the bytes just before an offset, which an edit would shift.
-func (f File) Seal(offset int64) uint32 {
-	last := make([]byte, min(offset, 1024))
-	n, _ := f.ReadAt(last, offset-int64(len(last))) // a shorter file gives another sum
-	return crc32.ChecksumIEEE(last[:n])
+func (l *lastRows) mayTell(line *Line) bool {
+	const mostReplies, mostBytes = 20, 1 << 20
+	switch line.shape() {
+	case resultRow:
+		return !l.message
+	case replyRow:
+		wanted := l.replies < mostReplies && l.replyBytes < mostBytes
+		l.replies++
+		l.replyBytes += line.length()
+		return wanted
+	}
+	return true
+}
+
+func (l *lastRows) tells(r *Row) bool {
+	const mostNotices = 100
+	newestMode := r.Mode != "" && !l.mode
+	l.mode = l.mode || newestMode
+	l.message = l.message || r.IsMessage()
+	if r.Type != "system" {
+		return newestMode || r.IsMessage()
+	}
+	if l.notices == nil {
+		l.notices = map[string]int{}
+	}
+	l.notices[r.Subtype]++
+	return l.notices[r.Subtype] <= mostNotices
 }
 
 // ModeRow returns the last permission-mode row's mode. Claude Code repeats that row, so it is looked
@@ -206,28 +217,12 @@ func (f File) ModeRow() (mode string, none bool, err error) {
 	const reach, longest = 16 << 20, 512
 	var row Row
 	none = true
-	err = Backward(f, f.Size, func(line Line) bool {
-		if len(line.Bytes) < longest && row.parse(line) && row.Type == "permission-mode" {
+	err = Backward(f, f.Size, func(line *Line) bool {
+		if line.length() < longest && row.parse(line) && row.Type == "permission-mode" {
 			mode = keep(row.Mode)
 		}
 		none = mode == "" && f.Size-line.Start < reach
 		return none
 	})
 	return mode, none && err == nil, err
-}
-
-// Tokens is what one reply used.
-type Tokens struct {
-	Input      int64 `json:"input"`
-	Output     int64 `json:"output"`
-	CacheWrite int64 `json:"cache_write"`
-	CacheRead  int64 `json:"cache_read"`
-}
-
-// Total is the sum of all four kinds.
-func (t Tokens) Total() int64 { return t.Input + t.Output + t.CacheWrite + t.CacheRead }
-
-// Plus adds two counts.
-func (t Tokens) Plus(u Tokens) Tokens {
-	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheWrite + u.CacheWrite, t.CacheRead + u.CacheRead}
 }

@@ -46,12 +46,12 @@ func TestLinesAreTheSameInBothDirections(t *testing.T) {
 		}
 		data := []byte(strings.Join(want, "\n") + rapid.SampledFrom([]string{"", "\n"}).Draw(t, "end"))
 		var got []string
-		visit := func(l Line) bool {
-			if !bytes.Equal(bytes.TrimSuffix(data[l.Start:l.End], []byte("\n")), l.Bytes) || l.Whole != (data[l.End-1] == '\n') {
+		visit := func(l *Line) bool {
+			if !bytes.Equal(bytes.TrimSuffix(data[l.Start:l.End], []byte("\n")), l.Bytes()) || l.Whole != (data[l.End-1] == '\n') {
 				t.Fatalf("wrong place: %d to %d", l.Start, l.End)
 			}
-			if len(l.Bytes) > 0 {
-				got = append(got, string(l.Bytes))
+			if len(l.Bytes()) > 0 {
+				got = append(got, string(l.Bytes()))
 			}
 			return true
 		}
@@ -104,7 +104,7 @@ func (endless) ReadAt(p []byte, at int64) (int, error) {
 
 func TestALinePastTheLimitIsPassedOver(t *testing.T) {
 	var sizes []int
-	visit := func(l Line) bool { sizes = append(sizes, len(l.Bytes)); return true }
+	visit := func(l *Line) bool { sizes = append(sizes, len(l.Bytes())); return true }
 	_, _ = Forward(endless{}, 0, visit)
 	_ = Backward(endless{}, endlessSize, visit)
 	if !slices.Equal(sizes, []int{1, 1}) {

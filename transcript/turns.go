@@ -57,8 +57,12 @@ func (r *Row) said(from Speaker, text string) Message {
 // LastAnswer returns the last reply that has words, whole: it is stored as one row per block.
 func (f File) LastAnswer() (answer Message, err error) {
 	var id string
-	err = f.RowsBack(func(r *Row) bool {
-		if !r.IsMessage() {
+	r := new(Row)
+	err = Backward(f, f.Size, func(line *Line) bool {
+		if line.shape() == resultRow {
+			return answer.Text == ""
+		}
+		if !r.parse(line) || !r.IsMessage() {
 			return true
 		}
 		this := r.message.Get("id").Str

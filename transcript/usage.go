@@ -22,14 +22,14 @@ var userType = []byte(`"type":"user"`)
 
 // usageRow is decoded in one pass, which on the text of a reply is several times faster than Row.
 type usageRow struct {
-	replyRow
+	costRow
 	// Data is that of a progress row.
 	Data struct {
-		Message replyRow `json:"message"`
+		Message costRow `json:"message"`
 	} `json:"data"`
 }
 
-type replyRow struct {
+type costRow struct {
 	Type      string `json:"type"`
 	RequestID string `json:"requestId"`
 	Timestamp string `json:"timestamp"`
@@ -51,14 +51,14 @@ type usage struct {
 // Replies visits every row that reports usage, from an offset on, and returns where it stopped.
 func (f File) Replies(from int64, visit func(Reply)) (int64, error) {
 	r := new(usageRow)
-	return Forward(f, from, func(line Line) bool {
-		const opening = 160 // a user row names its type before its message, which may be huge
-		b := line.Bytes
-		*r = (usageRow{})
-		if bytes.HasPrefix(b, bulky[0]) || bytes.Contains(b[:min(len(b), opening)], userType) || json.Unmarshal(b, r) != nil {
+	return Forward(f, from, func(line *Line) bool {
+		const typed = 160 // a user row names its type before its message, which may be huge
+		opening := line.opening()
+		*r = usageRow{}
+		if line.shape() == bulkyRow || bytes.Contains(opening[:min(len(opening), typed)], userType) || json.Unmarshal(line.Bytes(), r) != nil {
 			return true
 		}
-		row := &r.replyRow
+		row := &r.costRow
 		relayed := r.Type == "progress"
 		if relayed {
 			row = &r.Data.Message
@@ -69,4 +69,20 @@ func (f File) Replies(from int64, visit func(Reply)) (int64, error) {
 		}
 		return true
 	})
+}
+
+// Tokens is what one reply used.
+type Tokens struct {
+	Input      int64 `json:"input"`
+	Output     int64 `json:"output"`
+	CacheWrite int64 `json:"cache_write"`
+	CacheRead  int64 `json:"cache_read"`
+}
+
+// Total is the sum of all four kinds.
+func (t Tokens) Total() int64 { return t.Input + t.Output + t.CacheWrite + t.CacheRead }
+
+// Plus adds two counts.
+func (t Tokens) Plus(u Tokens) Tokens {
+	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheWrite + u.CacheWrite, t.CacheRead + u.CacheRead}
 }

@@ -68,6 +68,7 @@ var (
 	Dialog    = Method[Name, core.Dialog]{Name: "dialog"}
 	Answer    = Method[Choice, Outcome]{Name: "answer"}
 	Self      = Method[SelfCommand, Reply]{Name: "selfcmd"}
+	Card      = Method[Name, core.TwinCard]{Name: "card", Limit: time.Second}
 	Ping      = Method[None, None]{Name: "ping", Limit: quick}
 	FarStates = Method[None, []core.HostState]{Name: "hosts", Limit: quick}
 	Claim     = Method[Name, core.Exec]{Name: "claim"}

@@ -25,6 +25,8 @@ type Peer []core.Process
 
 // Server answers requests.
 type Server struct {
+	// Before, if set, is called ahead of each request, and may hold it up.
+	Before   func(method string)
 	handlers map[string]func(*exchange) error
 }
 
@@ -203,6 +205,9 @@ func (s *Server) answer(x *exchange, line []byte) (err error) {
 	handle, ok := s.handlers[x.Method]
 	if !ok {
 		return Fail(BadRequest, fmt.Sprintf("there is no method %q", core.Excerpt(x.Method, 40)))
+	}
+	if s.Before != nil {
+		s.Before(x.Method)
 	}
 	return handle(x)
 }

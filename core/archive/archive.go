@@ -75,6 +75,7 @@ func (a Archive) Conversations() ([]core.Conversation, error) {
 			listed[c.SessionID] = true
 		}
 	}
+	catalog.Sweep(a.Store.Home, list)
 	slices.SortStableFunc(list, func(a, b core.Conversation) int { return b.Updated.Compare(a.Updated.Time) })
 	return list, err
 }
@@ -106,7 +107,7 @@ func (a Archive) Page(conversation string, part transcript.Range) (transcript.Pa
 // Usage counts tokens from a time on.
 func (a Archive) Usage(since time.Time, bySubagent bool) ([]usage.Row, error) {
 	all, err := a.Store.LoadAll()
-	meter := usage.Meter{Since: since, Split: bySubagent}
+	meter := usage.Meter{Since: since, Split: bySubagent, Cache: &a.Store.Home}
 	for _, dir := range claude.DirsOf(a.Env, all.Agents) {
 		meter.Read(dir)
 	}

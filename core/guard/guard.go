@@ -11,6 +11,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/guard/board"
+	"waterbear/core/machine/parallel"
 )
 
 // Options are what a guard runs on.
@@ -32,14 +33,16 @@ type Guard struct {
 	Roster
 	// ctx ends with the guard. Work on an agent uses it, so that a client that goes away cannot cut it short.
 	ctx  context.Context //nolint:containedctx // see above
-	gate gate
+	gate *gate
+	// Looked is closed once every agent has had its first look, or after a second.
+	Looked chan struct{}
 	// repairing is held while damaged records are read again.
 	repairing sync.Mutex
 }
 
-// Start keeps every stored agent until ctx ends. It returns when each has had its first look, or after a second.
+// Start keeps every stored agent until ctx ends.
 func Start(ctx context.Context, o Options) (*Guard, error) {
-	g := &Guard{Options: o, ctx: ctx}
+	g := &Guard{Options: o, ctx: ctx, gate: newGate(), Looked: make(chan struct{})}
 	all, err := g.Store.LoadAll()
 	if err != nil {
 		return nil, err
@@ -49,19 +52,23 @@ func Start(ctx context.Context, o Options) (*Guard, error) {
 	for i, a := range all.Agents {
 		keepers[i] = g.add(a)
 	}
-	for _, k := range keepers {
-		go k.run()
-	}
-	timeout := time.NewTimer(time.Second) // a slow agent shows as unknown meanwhile
-	defer timeout.Stop()
-	for _, k := range keepers {
-		select {
-		case <-k.looked:
-		case <-timeout.C:
-			return g, nil
-		}
-	}
+	go g.begin(keepers)
 	return g, nil
+}
+
+// begin sets the keepers going a few at a time, which leaves the guard free to answer.
+func (g *Guard) begin(keepers []*Keeper) {
+	const atOnce = 16
+	late, cancel := context.WithTimeout(g.ctx, time.Second) // a slow agent shows as unknown meanwhile
+	defer cancel()
+	defer close(g.Looked)
+	parallel.Wide(len(keepers), atOnce, func(i int) {
+		go keepers[i].run()
+		select {
+		case <-keepers[i].looked:
+		case <-late.Done():
+		}
+	})
 }
 
 func (g *Guard) add(a core.Agent) *Keeper {

@@ -76,7 +76,7 @@ func (l *Loop) Learn(o core.Observation) {
 }
 
 // MayStart implements core.Observer.
-func (l *Loop) MayStart() bool { return l.g.gate.enter(l.k) }
+func (l *Loop) MayStart(login string) bool { return l.g.gate.enter(l.k, login) }
 
 // Look brings the record up to date for a request. It neither starts nor ends anything.
 func (l *Loop) Look(also core.Also) core.Sight {
@@ -111,7 +111,7 @@ func (l *Loop) settle(o core.Observation, step core.Step) core.Sight {
 	l.defuse()
 	s := l.publish(core.SightOf(l.agent.Clone(), o, step))
 	if !s.Starting() {
-		l.g.gate.leave(l.k)
+		l.g.gate.leave(l.k, l.agent.Run.Body.WasReady())
 	}
 	l.alert(s)
 	l.notices(o)

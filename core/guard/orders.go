@@ -147,7 +147,7 @@ func (l *Loop) retire() {
 	l.retired = true
 	l.timer.Stop()
 	l.machine.Close()
-	l.g.gate.leave(l.k)
+	l.g.gate.leave(l.k, false)
 	l.g.drop(l.agent.ID)
 }
 

@@ -45,6 +45,7 @@ type Transcripts interface {
 	// Locate finds a conversation's file, and Expected says where it should be without looking.
 	Locate(a core.Agent, pin core.Pin) (path string, found bool)
 	Expected(a core.Agent, pin core.Pin) string
+	TipOf(a core.Agent, pin core.Pin) core.Tip
 	LastAnswer(a core.Agent) (string, error)
 	Page(a core.Agent, s transcript.Range) (transcript.Page, error)
 	Follow() Follower

@@ -3,15 +3,11 @@ package markdown
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	extra "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
@@ -21,7 +17,10 @@ import (
 )
 
 var syntax = sync.OnceValue(func() parser.Parser {
-	return goldmark.New(goldmark.WithExtensions(extension.Table)).Parser()
+	return parser.NewParser(
+		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+		parser.WithInlineParsers(parser.DefaultInlineParsers()...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))
 })
 
 // page is one text being laid out.
@@ -52,6 +51,9 @@ func (p page) block(n ast.Node, width int) []string {
 	case *ast.Heading:
 		return look.Wrap(p.inline(n, func(s string) string { return p.Bold(p.Accent(s)) }), width)
 	case *ast.Paragraph, *ast.TextBlock:
+		if before, rows := cutTable(string(n.Lines().Value(p.source))); len(rows) > 0 {
+			return append(Lines(p.Theme, before, width), p.table(rows, width)...)
+		}
 		return look.Wrap(p.inline(n, p.Plain), width)
 	case *ast.Blockquote:
 		return indent(p.Muted("▎ "), p.Muted("▎ "), p.blocks(n, width-2))
@@ -59,8 +61,6 @@ func (p page) block(n ast.Node, width int) []string {
 		return p.list(n, width)
 	case *ast.ThematicBreak:
 		return []string{p.Faint(strings.Repeat("─", width))}
-	case *extra.Table:
-		return p.table(n, width)
 	case *ast.HTMLBlock:
 		written := string(n.Lines().Value(p.source))
 		if n.HasClosure() {
@@ -97,31 +97,6 @@ func (p page) list(list *ast.List, width int) (lines []string) {
 		}
 		lines = append(lines, indent(p.Muted(mark), strings.Repeat(" ", hang), content)...)
 		number++
-	}
-	return lines
-}
-
-// table gives each row a paragraph of its own where the columns do not fit.
-func (p page) table(table *extra.Table, width int) (lines []string) {
-	var rows [][]string
-	ink := p.Bold
-	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
-		var cells []string
-		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
-			cells = append(cells, p.inline(cell, ink))
-		}
-		rows = append(rows, cells)
-		ink = p.Plain
-	}
-	aligned := look.Table(rows)
-	if !slices.ContainsFunc(aligned, func(line string) bool { return ansi.StringWidth(line) > width }) {
-		return aligned
-	}
-	for _, row := range rows[1:] {
-		for i, cell := range row {
-			lines = append(lines, look.Wrap(rows[0][i]+": "+cell, width)...)
-		}
-		lines = append(lines, "")
 	}
 	return lines
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"waterbear/core"
 	"waterbear/tui/look"
 )
 
@@ -17,10 +18,22 @@ func TestLines(t *testing.T) {
 		"a | b\n--|--\n1 | 2":                             "a  b|1  2",
 		"a | b\n--|--\nmuch too wide | for one line":      "a: much too wide|b: for one line|",
 		"Vec<T> [it](u)\n\n<div>\nkept\n</div>":           "Vec<T> it (u)||<div>|kept|</div>",
-		"> said\x1b[2J":                                   "▎ said",
+		"So:\n| a | b |\n|:-|-:|\n| `\\|` | - |\n| 1 |":   "So:|a  b||  -|1",
+		"> said\x1b[2J": "▎ said",
 	} {
 		if got := ansi.Strip(strings.Join(Lines(look.For(true), source, 20), "|")); got != want {
 			t.Errorf("%q: got %q", source, got)
 		}
 	}
+}
+
+func FuzzMarkdown(f *testing.F) {
+	f.Add("# a\n- b\n\n  > c\n\n| d | e |\n|---|---|\n| **f** | [g](h) |\n\n```\ni\n```\n<j>&#27;")
+	f.Fuzz(func(t *testing.T, source string) {
+		for _, line := range Lines(look.For(true), source, 20) {
+			if plain := ansi.Strip(line); core.Clean(plain) != plain {
+				t.Errorf("%q could drive a terminal", line)
+			}
+		}
+	})
 }

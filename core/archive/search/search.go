@@ -2,10 +2,9 @@ package search
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"hash/crc32"
-	"slices"
+	"os"
 	"strconv"
 	"sync/atomic"
 
@@ -26,29 +25,31 @@ type Search struct {
 	Progress func(done, all int)
 }
 
-// searched is a conversation with its index.
+// searched is a conversation with the parts of it that may have each term.
 type searched struct {
-	core.Conversation
-	*index
+	*core.Conversation
+	spans [][]span
 }
 
 // Run returns the conversations that have every term, each with its passage, in the order given.
 func (s Search) Run(ctx context.Context, all []core.Conversation) []core.Conversation {
-	list := s.indexes(ctx, all)
-	byID := map[string]searched{}
+	list := s.narrow(ctx, all)
+	byID := make(map[string]searched, len(list))
 	for _, c := range list {
 		byID[c.SessionID] = c
 	}
+	passages := make([]*core.Passage, len(list))
 	found := make([]bool, len(list))
 	parallel.Each(len(list), func(i int) {
 		if ctx.Err() == nil {
-			list[i].Passage, found[i] = s.match(list[i], byID[string(list[i].Parent)])
+			passages[i], found[i] = s.match(list[i], byID[string(list[i].Parent)])
 		}
 	})
 	hits := []core.Conversation{}
-	for i, c := range list {
+	for i := range all {
 		if found[i] {
-			hits = append(hits, c.Conversation)
+			hits = append(hits, all[i])
+			hits[len(hits)-1].Passage = passages[i]
 		}
 	}
 	return hits
@@ -57,62 +58,78 @@ func (s Search) Run(ctx context.Context, all []core.Conversation) []core.Convers
 // shards is how many files the index has, so that a conversation that grows costs the rewriting of few others.
 const shards = 16
 
-// indexes brings the index up to date, and drops from it whatever is gone.
-func (s Search) indexes(ctx context.Context, all []core.Conversation) []searched {
+// narrow asks the index where each term may be.
+func (s Search) narrow(ctx context.Context, all []core.Conversation) []searched {
 	list := make([]searched, len(all))
-	var members [shards][]int
-	for i, c := range all {
-		shard := crc32.ChecksumIEEE([]byte(c.Path)) % shards
-		members[shard] = append(members[shard], i)
+	var members [shards][]*searched
+	for i := range all {
+		list[i].Conversation = &all[i]
+		n := crc32.ChecksumIEEE([]byte(all[i].Path)) % shards
+		members[n] = append(members[n], &list[i])
+	}
+	var bits [][]int
+	for _, term := range s.Query {
+		bits = append(bits, bitsOf(term))
 	}
 	var done atomic.Int64
-	parallel.Each(shards, func(shard int) {
-		path := catalog.CachePath(s.Home, "search", strconv.Itoa(shard))
-		known := map[string]*index{}
-		for _, x := range catalog.Load[[]*index](path) {
-			known[x.Name] = x
+	indexed := func() { s.Progress(int(done.Add(1)), len(all)) }
+	parallel.Each(shards, func(n int) {
+		path := catalog.CachePath(s.Home, "search", strconv.Itoa(n))
+		file, _ := os.Open(path) // one that is missing reads as damaged
+		defer file.Close()
+		current := readShard(file)
+		if current.align(members[n]) && !s.Tools {
+			data := current.update(ctx, members[n], indexed)
+			_ = home.WriteQuickly(path, data) // it is only a cache
+			current = readShard(bytes.NewReader(data))
+			current.align(members[n])
 		}
-		changed := len(known) != len(members[shard])
-		var kept []*index
-		for _, i := range members[shard] {
-			x := cmp.Or(known[all[i].Path], &index{Name: all[i].Path})
-			count := done.Add(1)
-			if ctx.Err() == nil && x.update(x.Name) {
-				changed = true
-				s.Progress(int(count), len(all))
-			}
-			list[i] = searched{all[i], x}
-			kept = append(kept, x)
-		}
-		if changed {
-			catalog.Save(path, kept)
+		if !s.locate(current, members[n], bits) {
+			_ = os.Remove(path)
 		}
 	})
 	return list
 }
 
-// scan visits the messages that have a term, in order.
-func (s Search) scan(c searched, term string, visit func(transcript.Message) bool) {
-	bits := bitsOf(term)
-	var f transcript.File
+// locate gives the members of an aligned shard their spans, and reports whether it is intact.
+func (s Search) locate(in shard, members []*searched, terms [][]int) (intact bool) {
+	intact = true
+	for _, bits := range terms {
+		pass, ok := in.passing(bits)
+		intact = intact && ok
+		for i, x := range in.Indexes {
+			if s.Tools {
+				x = &index{}
+			}
+			members[i].spans = append(members[i].spans, x.spans(pass, members[i].File.Size))
+		}
+	}
+	return intact
+}
+
+// scan visits the messages that have the term at a place in the query, in order.
+func (s Search) scan(c searched, place int, visit func(transcript.Message) bool) {
+	if c.Conversation == nil || len(c.spans[place]) == 0 {
+		return
+	}
+	f, err := transcript.Open(c.Path)
+	if err != nil {
+		return
+	}
+	defer f.Close()
+	term := []byte(s.Query[place])
+	sieve := transcript.Sieve{Tools: s.Tools, MayHave: needleOf(s.Query[place]).mayBeIn}
 	var folded []byte
 	more := true
-	for block := 0; block < len(c.Ends) && more; block++ {
-		if !s.Tools && !c.mayHave(block, bits) {
-			continue
-		}
-		if f.File == nil {
-			var err error
-			if f, err = transcript.Open(c.Path); err != nil {
-				return
-			}
-			defer f.Close()
-		}
-		_, _ = f.Said(c.start(block), c.Ends[block], s.Tools, func(m transcript.Message, _ int64) bool { // what cannot be read has no hit
+	for _, part := range c.spans[place] {
+		_, _ = f.Said(part.from, part.to, sieve, func(m transcript.Message, _ int64) bool { // what cannot be read has no hit
 			folded = core.Fold(folded[:0], m.Text)
-			more = !bytes.Contains(folded, []byte(term)) || visit(m)
+			more = !bytes.Contains(folded, term) || visit(m)
 			return more
 		})
+		if !more {
+			return
+		}
 	}
 }
 
@@ -128,20 +145,20 @@ func utteranceOf(m transcript.Message) utterance {
 
 // match looks for every term. A fork is a hit only by something that its parent does not have.
 func (s Search) match(c, parent searched) (passage *core.Passage, found bool) {
-	if slices.ContainsFunc(s.Query, func(term string) bool { return !s.mayHave(c, term) }) {
-		return nil, false
-	}
-	for _, term := range s.Query {
-		inherited := map[utterance]bool{}
-		if parent.index != nil {
-			s.scan(parent, term, func(m transcript.Message) bool {
-				inherited[utteranceOf(m)] = true
-				return true
-			})
+	for place, term := range s.Query {
+		if len(c.spans[place]) == 0 && !c.Described(term) {
+			return nil, false
 		}
+	}
+	for place, term := range s.Query {
+		inherited := map[utterance]bool{}
+		s.scan(parent, place, func(m transcript.Message) bool {
+			inherited[utteranceOf(m)] = true
+			return true
+		})
 		has := c.Described(term)
 		found = found || has
-		s.scan(c, term, func(m transcript.Message) bool {
+		s.scan(c, place, func(m transcript.Message) bool {
 			has = true
 			own := !inherited[utteranceOf(m)]
 			if own && passage == nil {
@@ -154,16 +171,6 @@ func (s Search) match(c, parent searched) (passage *core.Passage, found bool) {
 		}
 	}
 	return passage, found || passage != nil
-}
-
-func (s Search) mayHave(c searched, term string) bool {
-	bits := bitsOf(term)
-	for block := range c.Ends {
-		if s.Tools || c.mayHave(block, bits) {
-			return true
-		}
-	}
-	return c.Described(term)
 }
 
 func (s Search) passage(m transcript.Message) *core.Passage {

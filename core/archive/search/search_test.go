@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"waterbear/core"
+	"waterbear/core/archive/catalog"
 	"waterbear/core/machine/home"
 )
 
@@ -26,9 +28,18 @@ func row(kind, text string, n int) string {
 	return fmt.Sprintf(`{"type":%q,"message":{"role":%[1]q,"content":%s},"timestamp":%q}`+"\n", kind, content, time.Unix(int64(n), 0).UTC().Format(time.RFC3339))
 }
 
+func listed(t *testing.T, c core.Conversation) core.Conversation {
+	info, err := os.Stat(c.Path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.File = catalog.StampOf(info)
+	return c
+}
+
 // TestHitsAreThoseOfAPlainReader searches transcripts that grow, are edited and are cut, through one index.
 func TestHitsAreThoseOfAPlainReader(t *testing.T) {
-	word := rapid.SampledFrom([]string{"Zanzibar", "ÉCLAIR", "請求書を送る", "a", "to\nbe", `say "so"`, "Kelvin", strings.Repeat("filler ", 1500)})
+	word := rapid.SampledFrom([]string{"Zanzibar", "ÉCLAIR", "請求書を送る", "a", "to\nbe", `say "so"`, "\u212aelvin", strings.Repeat("filler ", 1500), strings.Repeat("padding ", 40000)})
 	term := rapid.SampledFrom([]string{"zanzibar", "ZANZ", "éclair", "求書", "a", "to be", "filler zanzibar", "kelvin", "absent"})
 	rapid.Check(t, func(r *rapid.T) {
 		h := home.Home{State: t.TempDir()}
@@ -56,6 +67,12 @@ func TestHitsAreThoseOfAPlainReader(t *testing.T) {
 			if err := os.WriteFile(c.Path, []byte(file), 0o600); err != nil {
 				r.Fatal(err)
 			}
+			c = listed(t, c)
+			if caches, _ := filepath.Glob(h.Path("cache", "*", "*")); len(caches) > 0 && rapid.IntRange(0, 4).Draw(r, "damage") == 0 {
+				data, _ := os.ReadFile(caches[0])
+				clear(data[len(data)/3:])
+				_ = os.WriteFile(caches[0], data, 0o600)
+			}
 			want := !slices.ContainsFunc(terms, func(term string) bool { return !strings.Contains(plain, strings.ToLower(term)) })
 			query := core.ParseQuery(`"` + strings.Join(terms, `" "`))
 			hits := Search{h, query, tools, func(int, int) {}}.Run(t.Context(), []core.Conversation{c})
@@ -79,6 +96,7 @@ func TestAForkIsAHitOnlyByItsOwnWords(t *testing.T) {
 	if err := errors.Join(home.WriteQuickly(all[0].Path, []byte(shared)), home.WriteQuickly(all[1].Path, []byte(shared+row("user", "medlar", 2)))); err != nil {
 		t.Fatal(err)
 	}
+	all = []core.Conversation{listed(t, all[0]), listed(t, all[1])}
 	for query, want := range map[string]string{"quince": "1 quince", "medlar": "2 medlar", "quince medlar": "2 medlar"} {
 		hits := Search{h, core.ParseQuery(query), false, func(int, int) {}}.Run(t.Context(), all)
 		if len(hits) != 1 || hits[0].SessionID+" "+hits[0].Passage.Text != want {

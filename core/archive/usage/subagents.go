@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -33,39 +32,21 @@ func shortModel(model core.Text) string { return strings.TrimPrefix(string(model
 
 // Footer says which model did how much since the last request in a transcript, or returns "".
 func Footer(path string) string {
-	start, since := lastRequest(path)
-	m := Meter{Since: since, Split: true}
-	m.begin()
-	m.read[path] = start
-	m.readFile(source{path: path})
-	_ = filepath.WalkDir(filepath.Join(strings.TrimSuffix(path, ".jsonl"), "subagents"), func(file string, entry os.DirEntry, err error) error {
-		if err != nil || filepath.Ext(file) != ".jsonl" {
-			return nil //nolint:nilerr // most conversations have no subagents
-		}
-		if info, err := entry.Info(); err == nil && !info.ModTime().Before(since) {
-			m.readFile(source{path: file})
-		}
-		return nil
-	})
-	return footerOf(Group(m.Rows(nil), BySubagent))
-}
-
-func lastRequest(path string) (start int64, at time.Time) {
 	f, err := transcript.Open(path)
 	if err != nil {
-		return 0, at
+		return ""
 	}
 	defer f.Close()
-	_ = f.RowsBack(func(r *transcript.Row) bool { // what cannot be read is not counted
+	request, _ := f.LastRow(func(r *transcript.Row) bool {
 		_, prompt := r.Prompt()
-		found := r.Type == "user" && r.Origin != "task-notification" && cmp.Or(prompt, r.Request() != "")
-		if found {
-			start = r.Start
-			at = r.Time()
-		}
-		return !found
+		return r.Type == "user" && r.Origin != "task-notification" && cmp.Or(prompt, r.Request() != "")
 	})
-	return start, at
+	m := Meter{Since: request.Time(), Split: true}
+	turn := &ledger{Read: request.Start}
+	turn.read(f, m.Since)
+	dir := filepath.Join(strings.TrimSuffix(path, ".jsonl"), "subagents")
+	m.projects = map[string]ledgers{path: {path: turn}, dir: m.project(dir)}
+	return footerOf(Group(m.Rows(nil), BySubagent))
 }
 
 func footerOf(rows []Row) string {

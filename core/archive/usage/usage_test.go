@@ -1,9 +1,13 @@
 package usage
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"waterbear/core/kind/claude"
 	"waterbear/core/machine/home"
@@ -41,5 +45,43 @@ func TestSubagentsAreCountedOnceAndByType(t *testing.T) {
 	want := "opus 100 tokens · ⚠ Plan ran on the main model: opus 50 tokens · Explore: haiku 20 tokens · (unknown): haiku 3 tokens"
 	if got := Footer(dir.Path("projects", "p", "c.jsonl")); got != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestACacheFollowsTheTranscripts(t *testing.T) {
+	h := home.Home{State: t.TempDir()}
+	dir := claude.Dir(t.TempDir())
+	path := dir.Transcript("/p", "c")
+	said := func(id string, year, tokens int) string {
+		return fmt.Sprintf(`{"type":"assistant","timestamp":"%d-01-02T12:00:01Z","message":{"id":%q,"model":"m","usage":{"output_tokens":%d}}}`+"\n", year, id, tokens)
+	}
+	total := func(since time.Time) (sum int64) {
+		m := Meter{Since: since, Cache: &h}
+		m.Read(dir)
+		for _, r := range m.Rows(nil) {
+			sum += r.Sum
+		}
+		return sum
+	}
+	old := said("a", 2019, 1)
+	grown := old + said("b", 2021, 20)
+	for _, step := range []struct {
+		name, text  string
+		recent, all int64
+	}{
+		{"new", old, 0, 1},
+		{"half a row", grown[:len(grown)-9], 0, 1},
+		{"grown", grown, 20, 21},
+		{"more of the same reply", grown + said("b", 2021, 30), 30, 31},
+		{"edited, and longer", said("c", 2021, 400) + said("d", 2021, 5000) + grown, 5420, 5421},
+		{"emptied", "", 0, 0},
+	} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(step.text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		recent := total(time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC))
+		if all := total(time.Time{}); recent != step.recent || all != step.all {
+			t.Errorf("%s: got %d and %d", step.name, recent, all)
+		}
 	}
 }

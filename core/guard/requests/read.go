@@ -84,6 +84,19 @@ func (h *handler) markSeen(ctx context.Context, _ api.Peer, n api.Name) (api.Non
 	})
 }
 
+func (h *handler) card(ctx context.Context, _ api.Peer, n api.Name) (card core.TwinCard, err error) {
+	k, err := h.g.Named(n.Name)
+	if err != nil {
+		return card, err
+	}
+	h.machine.RefreshShared()
+	err = k.Do(ctx, func(l *guard.Loop) error {
+		card = l.Card(l.Converge())
+		return nil
+	})
+	return card, err
+}
+
 func (h *handler) streamScreen(ctx context.Context, _ api.Peer, n api.Name, emit func(core.Frame) error) error {
 	k, err := h.g.Named(n.Name)
 	if err != nil {

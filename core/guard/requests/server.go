@@ -46,7 +46,7 @@ type handler struct {
 // Server returns what answers the socket.
 func Server(g *guard.Guard, m Machine) *api.Server {
 	h := &handler{g: g, machine: m}
-	s := &api.Server{}
+	s := &api.Server{Before: h.awaitFirstLooks}
 	api.Status.Handle(s, h.status)
 	api.FarStates.Handle(s, func(context.Context, api.Peer, api.None) ([]core.HostState, error) { return m.Hosts(), nil })
 	api.List.Handle(s, h.list)
@@ -71,6 +71,7 @@ func Server(g *guard.Guard, m Machine) *api.Server {
 	api.Read.Handle(s, h.read)
 	api.Wait.Handle(s, h.wait)
 	api.Seen.Handle(s, h.markSeen)
+	api.Card.Handle(s, h.card)
 	api.Dialog.Handle(s, h.dialog)
 	api.Answer.Handle(s, h.answer)
 	api.Self.Handle(s, h.self)
@@ -84,6 +85,13 @@ func Server(g *guard.Guard, m Machine) *api.Server {
 	api.Claim.Handle(s, h.claim)
 	api.Hook.Handle(s, h.hook)
 	return s
+}
+
+// awaitFirstLooks holds up whatever would be told, by a guard that has just begun, that it knows nothing.
+func (h *handler) awaitFirstLooks(method string) {
+	if method != api.Status.Name && method != api.Claim.Name && method != api.Hook.Name {
+		<-h.g.Looked
+	}
 }
 
 func (h *handler) origin(peer api.Peer) core.Origin {

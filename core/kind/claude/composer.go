@@ -55,7 +55,7 @@ func boxedComposer(lines screen.Lines) (c composer, found bool) {
 	if first < 0 {
 		return c, false
 	}
-	typed, prompted := afterSign(lines[first].Solid)
+	typed, prompted := afterSign(lines[first])
 	ruled := first > 0 && strings.HasSuffix(lines[first-1].Text, "─")
 	top := first - 1
 	atTop := ruled || first == 0
@@ -83,8 +83,10 @@ func boxedComposer(lines screen.Lines) (c composer, found bool) {
 }
 
 // afterSign returns what is typed on the composer's first line. In shell mode, the sign is part of it.
-func afterSign(line string) (typed string, ok bool) {
-	sign, typed, _ := strings.Cut(line, gap)
+// On a terminal with few colours, the sign is dim during a turn.
+func afterSign(line screen.Line) (typed string, ok bool) {
+	sign, _, _ := strings.Cut(line.Text, gap)
+	typed = strings.TrimPrefix(strings.TrimPrefix(line.Solid, sign), gap)
 	if sign == "!" {
 		return sign + typed, true
 	}

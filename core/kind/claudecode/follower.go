@@ -25,7 +25,6 @@ type follower struct {
 	compared [2]string
 	split    core.Split
 
-	known   bool
 	print   transcript.Fingerprint
 	writers transcript.Writers
 }

@@ -38,12 +38,10 @@ func (c Call) Status(ctx context.Context, tmuxProgram string) core.Hook {
 	h.Event = core.HookStatus
 	h.Shown = claude.ParseShown(c.payload)
 	client := tmux.Client{Program: tmuxProgram, Socket: core.TmuxSocketOf(c.env), Env: c.env.Strings()}
-	screens, _ := client.Capture(ctx, false, c.env.Get("TMUX_PANE"))
-	if len(screens) == 0 {
-		return h
-	}
-	h.Mode = claude.ReadScreen(screens[0].Text).Mode
-	_, token := core.ParseMark(screens[0].Mark)
+	pane := c.env.Get("TMUX_PANE")
+	screen := client.Capture(ctx, pane)[pane]
+	h.Mode = claude.ReadScreen(screen.Text).Mode
+	_, token := core.ParseMark(screen.Mark)
 	if token != c.env.Get(core.LaunchVariable) { // another tmux server has taken the socket
 		h.Mode = ""
 	}

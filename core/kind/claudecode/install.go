@@ -67,18 +67,15 @@ func (*Kind) LastMode(a core.Agent, folder, conversation string) core.Mode {
 	return lastMode(claude.DirFor(a), folder, conversation)
 }
 
-func lastMode(dir claude.Dir, folder, conversation string) (mode core.Mode) {
+func lastMode(dir claude.Dir, folder, conversation string) core.Mode {
 	path, _ := dir.Locate(folder, conversation)
 	f, err := transcript.Open(path)
 	if err != nil {
 		return ""
 	}
 	defer f.Close()
-	_ = f.RowsBack(func(r *transcript.Row) bool {
-		mode = core.ParseMode(r.Mode)
-		return mode == ""
-	})
-	return mode
+	row, _ := f.LastRow(func(r *transcript.Row) bool { return core.ParseMode(r.Mode) != "" })
+	return core.ParseMode(row.Mode)
 }
 
 // SortArgs implements core.SessionKind.

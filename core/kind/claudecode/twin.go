@@ -5,20 +5,17 @@ import (
 	"strings"
 
 	"waterbear/core"
-	"waterbear/core/archive/catalog"
 	"waterbear/transcript"
 )
 
 func (f *follower) Card(a core.Agent, o core.Observation) core.TwinCard {
-	if f.inode != 0 && !f.known {
-		f.writers = f.kind.catalog(a).Writers(f.path)
-		f.known = true
-	}
 	const young = 1 << 20 // first words may still be to come
 	mayHaveSpoken := f.print.FirstMessage == "" && len(o.Prompts) > 0 && f.size < young
 	stale := f.print.ID == "" || mayHaveSpoken
 	if f.inode != 0 && stale {
-		f.print, _ = catalog.Fingerprint(f.path)
+		origins := f.kind.catalog(a).Origins(f.path)
+		f.print = origins.Head
+		f.writers = origins.Writers
 	}
 	facts := core.TwinFacts{
 		Entrypoint: f.print.Entrypoint, FirstMessage: f.print.FirstMessage, Born: f.print.Born, Holders: o.Holders, Chats: f.kind.desktopChats(),

@@ -73,7 +73,7 @@ func (h Home) Tag() string { return Tag(h.State) }
 func Tag(text string) string {
 	sum := fnv.New64a()
 	_, _ = sum.Write([]byte(text))
-	return fmt.Sprintf("%016x", sum.Sum64())
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // maxSocket is the longest socket path that both macOS and Linux take.

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -26,6 +27,8 @@ type Host struct {
 	polled   atomic.Pointer[polledScreen]
 	// awaited ends the wait for each process whose exit would change the plan.
 	awaited map[core.Process]context.CancelFunc
+	// lastPane is that of its last body.
+	lastPane string
 	// branched is the divergence that was last saved.
 	branched divergence
 
@@ -75,6 +78,7 @@ func (h *Host) Reset() {
 // Observe looks at the agent.
 func (h *Host) Observe(ctx context.Context, a core.Agent, also core.Also) core.Observation {
 	h.share(a)
+	h.lastPane = cmp.Or(a.Run.Body.Pane, h.lastPane)
 	ob := &h.observer
 	ob.Polled = core.Screen{}
 	if polled := h.polled.Load(); polled != nil && polled.token == a.Run.Body.Token {

@@ -38,7 +38,7 @@ func (h *Host) DefusePane(ctx context.Context, a core.Agent, pane string) error 
 
 // ClosePane closes the agent's pane, if it has one.
 func (h *Host) ClosePane(ctx context.Context, a core.Agent) error {
-	return h.m.layoutOf(a.Spec.Tmux).Close(ctx, a.ID)
+	return h.m.layoutOf(a.Spec.Tmux).Close(ctx, a.ID, h.lastPane)
 }
 
 // RenameSession renames the agent's session, if it was named after the agent.

@@ -42,8 +42,7 @@ func (m *Machine) pollOnce() (busy bool) {
 	}
 	byMark := map[string]tmux.Screen{}
 	for server, panes := range servers {
-		screens, _ := m.Tmux(server).Capture(m.ctx, false, panes...)
-		for _, captured := range screens {
+		for _, captured := range m.Tmux(server).Capture(m.ctx, panes...) {
 			byMark[captured.Mark] = captured
 		}
 	}

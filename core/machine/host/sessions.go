@@ -27,7 +27,9 @@ func (m *Machine) watchRegistry(account string) {
 func (m *Machine) followSessions() {
 	var before []core.Session
 	for {
+		began := time.Now()
 		now := m.otherSessions()
+		pause := max(10*time.Millisecond, 20*time.Since(began))
 		for _, s := range slices.Concat(before, now) {
 			if !slices.Contains(before, s) || !slices.Contains(now, s) {
 				m.pokeWhere(func(a *core.Agent) bool { return a.Pin.ID == s.Conversation })
@@ -44,7 +46,7 @@ func (m *Machine) followSessions() {
 			return
 		case <-recheck:
 		case <-m.sessionsChanged:
-			time.Sleep(10 * time.Millisecond)
+			time.Sleep(min(pause, 200*time.Millisecond))
 		}
 	}
 }

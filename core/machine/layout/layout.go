@@ -97,27 +97,66 @@ func (l Layout) next(server core.Process, panes []tmux.Pane, wanted func(agent s
 	return next
 }
 
+// runs splits a listing where a key changes.
+func runs(panes []tmux.Pane, key func(tmux.Pane) string) (all [][]tmux.Pane) {
+	start := 0
+	for i, p := range panes {
+		if last := i == len(panes)-1; last || key(panes[i+1]) != key(p) {
+			all = append(all, panes[start:i+1])
+			start = i + 1
+		}
+	}
+	return all
+}
+
 func group(server core.Process, panes []tmux.Pane) (sessions []Session) {
-	for _, p := range panes {
-		if len(sessions) == 0 || sessions[len(sessions)-1].ID != p.SessionID {
-			sessions = append(sessions, Session{Home: Home{p.Session, p.SessionID, server}})
-		}
-		s := &sessions[len(sessions)-1]
-		if len(s.Windows) == 0 || s.Windows[len(s.Windows)-1].ID != p.Window {
-			w := Window{ID: p.Window, Index: p.WindowIndex, Splits: p.Layout, Width: p.Width, Height: p.Height, Active: p.WindowActive}
-			if !p.AutoName {
-				w.Name = p.WindowName
+	for _, inSession := range runs(panes, func(p tmux.Pane) string { return p.SessionID }) {
+		s := Session{Home: Home{inSession[0].Session, inSession[0].SessionID, server}}
+		var floating []Window
+		for _, inWindow := range runs(inSession, func(p tmux.Pane) string { return p.Window }) {
+			tiled, rest := windowOf(inWindow)
+			if len(tiled.Panes) > 0 {
+				s.Windows = append(s.Windows, tiled)
 			}
-			s.Windows = append(s.Windows, w)
+			floating = append(floating, rest...)
 		}
-		w := &s.Windows[len(s.Windows)-1]
+		s.Windows = append(s.Windows, floating...)
+		sessions = append(sessions, s)
+	}
+	return sessions
+}
+
+// anyIndex is that of a window which a floating pane comes back in.
+const anyIndex = -1
+
+func windowOf(panes []tmux.Pane) (w Window, floating []Window) {
+	first := panes[0]
+	tiling := tmux.TilingOf(first.Layout)
+	w = Window{ID: first.Window, Index: first.WindowIndex, Splits: tiling.Layout, Width: first.Width, Height: first.Height, Active: first.WindowActive}
+	if !first.AutoName {
+		w.Name = first.WindowName
+	}
+	for _, p := range inOrder(panes) {
 		pane := Pane{Active: p.Active}
 		pane.Agent, _ = core.ParseMark(p.Mark)
 		if pane.Agent == "" {
 			pane.Dir = p.Dir
 			pane.PID = p.PID
 		}
-		w.Panes = append(w.Panes, pane)
+		if slices.Contains(tiling.Panes, p.ID) {
+			w.Panes = append(w.Panes, pane)
+		} else {
+			floating = append(floating, Window{Index: anyIndex, Width: p.Width, Height: p.Height, Panes: []Pane{pane}})
+		}
 	}
-	return sessions
+	return w, floating
+}
+
+// inOrder puts one window's panes in the order of its layout, after any that float.
+func inOrder(panes []tmux.Pane) []tmux.Pane {
+	if len(panes) < 2 {
+		return panes
+	}
+	order := tmux.TilingOf(panes[0].Layout).Panes
+	return slices.SortedStableFunc(slices.Values(panes), func(a, b tmux.Pane) int { return slices.Index(order, a.ID) - slices.Index(order, b.ID) })
 }

@@ -37,12 +37,20 @@ func named(panes []tmux.Pane, session string) []tmux.Pane {
 	return where(panes, func(p tmux.Pane) bool { return p.Session == session })
 }
 
-// Close closes an agent's pane. Only a mark proves whose a pane is.
-func (s *Server) Close(ctx context.Context, agent string) error {
-	s.Remember(ctx)
-	panes, err := s.Client.Marked(ctx, core.Reservation(agent))
+// Close closes an agent's pane, which may be the one that it last had. Only a mark proves whose a pane is.
+func (s *Server) Close(ctx context.Context, agent, last string) error {
+	if s.due.Load() || s.changed.Load() || !s.watching.Load() {
+		s.Remember(ctx)
+	}
+	mark := core.Reservation(agent)
+	if last != "" {
+		if killed, _ := s.Client.Kill(ctx, last, mark); killed {
+			return nil
+		}
+	}
+	panes, err := s.Client.Marked(ctx, mark)
 	if len(panes) > 0 {
-		return s.Client.Kill(ctx, panes[0].ID)
+		_, err = s.Client.Kill(ctx, panes[0].ID, mark)
 	}
 	return err
 }
@@ -77,35 +85,46 @@ func (s *Server) place(ctx context.Context, a core.Agent) (string, error) {
 		h.Window.ID = ""
 		s.layout.Seats[a.ID] = h
 	}
-	var pane tmux.Pane
 	if len(session) > 0 {
-		pane, err = s.rejoin(ctx, session, a.ID)
-	} else {
-		pane, err = s.newSession(ctx, panes, freeName(panes, name), width, height, holder(a.ID))
+		pane, err := s.rejoin(ctx, session, a.ID)
+		return pane.ID, err
 	}
-	return pane.ID, err
+	made, err := s.newSessions(ctx, len(panes) > 0, tmux.Session{Name: freeName(sessionNames(panes), name), Width: width, Height: height, First: holder(a.ID)})
+	if len(made) == 0 {
+		return "", err
+	}
+	return made[0].ID, nil // with its name taken meanwhile, or too small, it is still a pane
+}
+
+func sessionNames(panes []tmux.Pane) map[string]bool {
+	names := map[string]bool{}
+	for _, p := range panes {
+		names[p.Session] = true
+	}
+	return names
 }
 
 // freeName leaves a session that is not ours alone, and still brings the agent back.
-func freeName(panes []tmux.Pane, name string) string {
+func freeName(taken map[string]bool, name string) string {
 	free := name
-	for n := 2; len(named(panes, free)) > 0; n++ {
+	for n := 2; taken[free]; n++ {
 		free = fmt.Sprintf("%s-%d", name, n)
 	}
 	return free
 }
 
-func (s *Server) newSession(ctx context.Context, panes []tmux.Pane, name string, w, h int, first tmux.NewPane) (tmux.Pane, error) {
-	plain := s.Client
-	plain.Wrap = nil
-	if len(panes) == 0 && len(s.Client.Wrap) > 0 {
-		pane, err := s.Client.NewSession(ctx, name, w, h, first)
-		if err == nil {
-			return pane, nil
-		}
+// newSessions starts a server that is not running in a scope of its own, if it can.
+func (s *Server) newSessions(ctx context.Context, running bool, sessions ...tmux.Session) (made []tmux.Pane, err error) {
+	if !running && len(s.Client.Wrap) > 0 {
+		made, err = s.Client.NewSessions(ctx, sessions[0])
+	}
+	if err != nil {
 		slog.Warn("tmux could not be started in a scope of its own", "err", err)
 	}
-	return plain.NewSession(ctx, name, w, h, first)
+	plain := s.Client
+	plain.Wrap = nil
+	rest, err := plain.NewSessions(ctx, sessions[len(made):]...)
+	return append(made, rest...), err
 }
 
 // resurrects reports whether tmux-resurrect is loaded, which recreates our sessions as shells.
@@ -130,7 +149,7 @@ func (s *Server) standIn(session []tmux.Pane, a core.Agent) (string, bool) {
 func (s *Server) rejoin(ctx context.Context, session []tmux.Pane, agent string) (tmux.Pane, error) {
 	w := s.layout.Seats[agent].Window
 	at := w.index(agent)
-	if rest := where(session, func(p tmux.Pane) bool { return p.Window == w.ID }); len(rest) > 0 {
+	if rest := inOrder(where(session, func(p tmux.Pane) bool { return p.Window == w.ID })); len(rest) > 0 {
 		if pane, err := s.Client.Split(ctx, rest[min(max(at-1, 0), len(rest)-1)].ID, at == 0, holder(agent)); err == nil {
 			if len(rest)+1 == len(w.Panes) {
 				_ = s.Client.Arrange(ctx, pane.Window, w.Splits) // it has a pane, which matters more than its size
@@ -138,7 +157,7 @@ func (s *Server) rejoin(ctx context.Context, session []tmux.Pane, agent string) 
 			return pane, nil
 		}
 	}
-	pane, err := s.Client.NewWindow(ctx, session[0].Session, holder(agent))
+	pane, err := s.Client.NewWindow(ctx, session[0].SessionID, holder(agent))
 	if err == nil && at >= 0 {
 		_ = s.label(ctx, pane, w) // its index may have been taken meanwhile
 	}
@@ -149,93 +168,8 @@ func (s *Server) label(ctx context.Context, pane tmux.Pane, w Window) (err error
 	if w.Name != "" {
 		err = s.Client.NameWindow(ctx, pane.Window, w.Name)
 	}
-	if pane.WindowIndex != w.Index {
-		err = errors.Join(err, s.Client.MoveWindow(ctx, pane.Window, pane.Session, w.Index))
+	if pane.WindowIndex != w.Index && w.Index != anyIndex {
+		err = errors.Join(err, s.Client.MoveWindow(ctx, pane.Window, pane.SessionID, w.Index))
 	}
 	return err
-}
-
-// rebuildAll recreates the sessions of a dead server all at once, before tmux-continuum can.
-func (s *Server) rebuildAll(ctx context.Context, panes []tmux.Pane) (rebuilt bool) {
-	for i, session := range s.layout.Sessions {
-		lost := slices.ContainsFunc(session.agents(), s.Wanted) &&
-			!slices.ContainsFunc(session.agents(), func(agent string) bool { _, ok := paneOf(panes, agent); return ok })
-		if !lost || session.Server == s.process {
-			continue
-		}
-		if len(named(panes, session.Name)) > 0 && s.resurrects(ctx) {
-			continue
-		}
-		first, err := s.rebuild(ctx, panes, session)
-		if err != nil {
-			slog.Warn("a tmux session was not rebuilt in full", "session", session.Name, "err", err)
-		}
-		if info, err := proc.Stat(first.Server); err == nil && first.ID != "" {
-			panes = append(panes, first)
-			rebuilt = true
-			s.layout.Sessions[i].Home = Home{first.Session, first.SessionID, info.Process}
-			for agent, seat := range s.layout.Seats {
-				if seat.ID == session.ID && seat.Server == session.Server {
-					seat.Home = s.layout.Sessions[i].Home
-					seat.Window.ID = "" // its windows have new ids
-					s.layout.Seats[agent] = seat
-				}
-			}
-		}
-	}
-	return rebuilt
-}
-
-func (s *Server) rebuild(ctx context.Context, panes []tmux.Pane, session Session) (first tmux.Pane, err error) {
-	var focus string
-	for _, w := range session.Windows {
-		var pane tmux.Pane
-		var failed error
-		if first.ID == "" {
-			pane, failed = s.newSession(ctx, panes, freeName(panes, session.Name), w.Width, w.Height, s.revive(w.Panes[0]))
-			first = pane
-		} else {
-			pane, failed = s.Client.NewWindow(ctx, first.Session, s.revive(w.Panes[0]))
-		}
-		if failed != nil {
-			return first, errors.Join(err, failed)
-		}
-		active, failed := s.fill(ctx, pane, w)
-		err = errors.Join(err, failed, s.label(ctx, pane, w))
-		if w.Active && len(session.Windows) > 1 {
-			focus = active
-		}
-	}
-	if focus != "" {
-		err = errors.Join(err, s.Client.Focus(ctx, focus))
-	}
-	return first, err
-}
-
-// revive says what a remembered pane comes back as: a body's place, or a shell in its folder.
-func (s *Server) revive(p Pane) tmux.NewPane {
-	if p.Agent != "" && s.Wanted(p.Agent) {
-		return holder(p.Agent)
-	}
-	return tmux.NewPane{Dir: p.Dir}
-}
-
-// fill adds a window's other panes to its first, and returns the one that had the focus.
-func (s *Server) fill(ctx context.Context, pane tmux.Pane, w Window) (active string, err error) {
-	active = pane.ID
-	if len(w.Panes) == 1 {
-		return active, nil
-	}
-	for _, p := range w.Panes[1:] {
-		if pane, err = s.Client.Split(ctx, pane.ID, false, s.revive(p)); err != nil {
-			return active, err
-		}
-		if p.Active {
-			active = pane.ID
-		}
-		if err = s.Client.Arrange(ctx, pane.Window, "tiled"); err != nil { // makes room for the next split
-			return active, err
-		}
-	}
-	return active, errors.Join(s.Client.Arrange(ctx, pane.Window, w.Splits), s.Client.Focus(ctx, active))
 }

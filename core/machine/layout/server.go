@@ -28,8 +28,9 @@ type Server struct {
 	// Looked is called with each pane that a person has just begun to look at.
 	Looked func(pane string)
 
-	watching, due atomic.Bool
-	viewed        atomic.Pointer[[]string]
+	// changed is set while the stored layout may be behind tmux's.
+	watching, due, changed atomic.Bool
+	viewed                 atomic.Pointer[[]string]
 
 	// work queues the jobs that read or change the rest, which run one at a time.
 	work  chan func()
@@ -95,8 +96,10 @@ func (s *Server) Watch(ctx context.Context) {
 				// Waiting begins before the look, so that no change falls between the two.
 				changed := make(chan error, 1)
 				go func() { changed <- s.Client.AwaitChange(ctx) }()
+				s.changed.Store(true)
 				time.Sleep(settle)
 				s.Remember(ctx)
+				s.changed.Store(false)
 				if s.server(ctx) != known {
 					known = s.server(ctx)
 					_ = s.Client.AnnounceChanges(ctx)

@@ -53,9 +53,28 @@ func (m *Machine) owner(conversation string) string {
 	return all.Owner(conversation)
 }
 
+// lookClosely asks the guard for the card if it can, which spares a search among all the running sessions.
+func (m *Machine) lookClosely(ctx context.Context, n api.Name) (look observe.Look, err error) {
+	look.Card, err = api.Card.Call(ctx, m.Guard(), n)
+	if err != nil {
+		return m.look(ctx, n.Name, core.Also{Lineage: true})
+	}
+	look.Agent, err = m.Installed(n.Name)
+	a := look.Agent
+	transcripts, ok := m.world().Kind(a).(kind.Transcripts)
+	if !ok || a.Pin.ID == "" {
+		return look, err
+	}
+	look.Transcript, _ = transcripts.Locate(a, a.Pin)
+	if a.Spec.Chains() {
+		look.Observation.Tip = transcripts.TipOf(a, a.Pin)
+	}
+	return look, err
+}
+
 // Details gathers everything about an agent.
 func (m *Machine) Details(ctx context.Context, n api.Name) (api.Details, error) {
-	look, err := m.look(ctx, n.Name, core.Also{Lineage: true})
+	look, err := m.lookClosely(ctx, n)
 	if err != nil {
 		return api.Details{}, err
 	}

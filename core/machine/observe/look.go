@@ -2,6 +2,7 @@ package observe
 
 import (
 	"context"
+	"runtime"
 
 	"waterbear/core"
 	"waterbear/core/machine/mail"
@@ -25,7 +26,7 @@ type dryRun struct {
 
 func (d *dryRun) Record() core.Agent                      { return d.agent }
 func (d *dryRun) Observe(also core.Also) core.Observation { return d.observe(d.agent, also) }
-func (d *dryRun) MayStart() bool                          { return true }
+func (d *dryRun) MayStart(string) bool                    { return true }
 
 func (d *dryRun) Learn(o core.Observation) {
 	d.agent.Learn(o, d.owner)
@@ -53,7 +54,11 @@ func (w *World) Look(ctx context.Context, a core.Agent, owner core.Owner, also c
 // LookAll looks at several agents at once.
 func (w *World) LookAll(ctx context.Context, agents []core.Agent, all core.Records, also core.Also) []Look {
 	looks := make([]Look, len(agents))
-	parallel.Each(len(agents), func(i int) { looks[i] = w.Look(ctx, agents[i], all.Owner, also) })
+	width := runtime.GOMAXPROCS(0)
+	if also.Pulse { // which waits for bodies and for tmux
+		width *= 16
+	}
+	parallel.Wide(len(agents), width, func(i int) { looks[i] = w.Look(ctx, agents[i], all.Owner, also) })
 	return looks
 }
 

@@ -39,6 +39,8 @@ type Observer struct {
 	setupFor string
 	// glanced and settled are the last keys after which the screen was read: at once, and a moment later.
 	glanced, settled time.Time
+	// vacated is the pane in which the last look found the body dead. The next follows at once.
+	vacated string
 	// greeted is the launch whose screen has been checked for a lost login.
 	greeted string
 	// restoreError is why the last restore failed, at restoreAt.
@@ -201,7 +203,7 @@ func (ob *Observer) transcript(a core.Agent, transcripts kind.Transcripts, o *co
 	justFollowed := a.Todo.Takeover == core.TakeoverPinned && o.Now.Sub(a.Pin.Since).Abs() < time.Second
 	beforeLaunch := a.NeedsBody() && !justFollowed
 	wanted := o.Also.Lineage || beforeLaunch
-	if wanted && !a.Spec.NoChain && !a.Spec.NoResume {
+	if wanted && a.Spec.Chains() {
 		o.Tip = ob.follower.Tip(a)
 	}
 }
@@ -265,8 +267,8 @@ func (ob *Observer) holders(ctx context.Context, a core.Agent, k kind.Kind, deci
 	o.CallerAlive = true
 	o.CallerLeft = err == nil && caller.Conversation != a.Pin.ID && h.Signalled.IsZero()
 	if h.Pane != "" && slices.ContainsFunc(o.Holders, func(s core.Session) bool { return s.State == core.Idle }) {
-		if screens, _ := ob.Tmux(h.Tmux).Capture(ctx, false, h.Pane); len(screens) == 1 {
-			o.CallerScreen = k.Screen(screens[0])
+		if screen, read := ob.capture(ctx, h.Tmux, h.Pane); read {
+			o.CallerScreen = k.Screen(screen)
 		}
 	}
 }

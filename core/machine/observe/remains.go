@@ -10,16 +10,21 @@ import (
 
 // leftovers looks for what still runs of an agent's last body.
 func (w *World) leftovers(a core.Agent) core.Leftovers {
-	var all []core.Running
+	return core.LeftoversOf(a, w.processes.Get(w.running))
+}
+
+func (w *World) running() (all []core.Running) {
+	bodies := w.OwnBodies()
 	for _, pid := range proc.All() {
 		// A guard that an agent's command has started may still be that command's descendant.
-		info, err := proc.Stat(pid)
-		if err != nil || pid == os.Getpid() || pid == os.Getppid() {
+		if bodies[pid] || pid == os.Getpid() || pid == os.Getppid() {
 			continue
 		}
-		all = append(all, w.describe(info))
+		if info, err := proc.Stat(pid); err == nil {
+			all = append(all, w.describe(info))
+		}
 	}
-	return core.LeftoversOf(a, all)
+	return all
 }
 
 func (w *World) describe(info proc.Info) core.Running {

@@ -3,6 +3,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
@@ -18,8 +19,8 @@ import (
 	"waterbear/core/machine/config"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/netprobe"
+	"waterbear/core/machine/parallel"
 	"waterbear/core/machine/store"
-	"waterbear/tmux"
 )
 
 // World holds the facts that agents share.
@@ -38,9 +39,13 @@ type World struct {
 
 	mu       sync.Mutex
 	sessions map[string][]core.Session
-	logins   map[string]time.Time
-	quotas   map[string]core.Quota
-	woke     netprobe.Status
+	// registries, servers and processes are the costly looks, which those who need them at once share.
+	registries map[string]*parallel.Shared[[]core.Session]
+	servers    map[core.Tmux]*server
+	processes  parallel.Shared[[]core.Running]
+	logins     map[string]time.Time
+	quotas     map[string]core.Quota
+	woke       netprobe.Status
 	// wall and awake are the same moment on both clocks.
 	wall, awake time.Time
 	versions    map[string]func() string
@@ -54,7 +59,7 @@ func NewWorld(h home.Home, env core.Env, c config.Config) *World {
 		OwnBodies: func() map[int]bool { return nil },
 		Now:       func() time.Time { return time.Now().Round(0) },
 		sessions:  map[string][]core.Session{}, logins: map[string]time.Time{}, versions: map[string]func() string{},
-		quotas: map[string]core.Quota{},
+		quotas: map[string]core.Quota{}, registries: map[string]*parallel.Shared[[]core.Session]{}, servers: map[core.Tmux]*server{},
 	}
 	w.SetConfig(c)
 	return w
@@ -70,28 +75,6 @@ func (w *World) SetConfig(c config.Config) { w.config.Store(&c) }
 func (w *World) Kind(a core.Agent) kind.Kind {
 	k, _ := w.Kinds.Find(a.Spec.Kind, w.Config())
 	return k
-}
-
-// Tmux returns a client for a server.
-func (w *World) Tmux(t core.Tmux) tmux.Client {
-	return tmux.Client{Program: t.Program, Socket: t.Socket, Env: w.Env.Without("TMUX", "TMUX_PANE").Strings()}
-}
-
-// CapturePane reads the body's pane, if that is still the body's.
-func (w *World) CapturePane(ctx context.Context, a core.Agent) (tmux.Screen, bool) {
-	screens, _ := w.Tmux(a.Spec.Tmux).Capture(ctx, false, a.Run.Body.Pane)
-	if len(screens) != 1 || screens[0].Mark != a.Mark() {
-		return tmux.Screen{}, false
-	}
-	return screens[0], true
-}
-
-// Screen reads the body's screen. The result is not Read if that fails.
-func (w *World) Screen(ctx context.Context, a core.Agent) core.Screen {
-	if captured, ok := w.CapturePane(ctx, a); ok {
-		return w.Kind(a).Screen(captured)
-	}
-	return core.Screen{}
 }
 
 // Read returns an agent's last answer, or its screen. A kind without transcripts has only a screen.
@@ -111,11 +94,13 @@ func (w *World) Read(ctx context.Context, a core.Agent, screen bool) (string, er
 func (w *World) Sessions(account string, fresh bool) []core.Session {
 	w.mu.Lock()
 	sessions, known := w.sessions[account]
+	registry := cmp.Or(w.registries[account], &parallel.Shared[[]core.Session]{})
+	w.registries[account] = registry
 	w.mu.Unlock()
 	if known && !fresh {
 		return sessions
 	}
-	sessions = w.Kinds.Sessions().List(account, w.OwnBodies())
+	sessions = registry.Get(func() []core.Session { return w.Kinds.Sessions().List(account, w.OwnBodies()) })
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.sessions[account] = sessions

@@ -8,10 +8,13 @@ import (
 )
 
 // Each calls work for every index below n, and returns when all are done.
-func Each(n int, work func(i int)) {
+func Each(n int, work func(i int)) { Wide(n, runtime.GOMAXPROCS(0), work) }
+
+// Wide is Each with this many at once, for work that mostly waits.
+func Wide(n, width int, work func(i int)) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
+	for range min(n, width) {
 		workers.Go(func() {
 			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
 				work(int(i))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/machine/home"
+	"waterbear/core/machine/parallel"
 )
 
 // Format is the version of the records that this release writes.
@@ -37,19 +39,22 @@ func (s Store) LoadAll() (all core.Records, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return all, err
 	}
-	for _, entry := range entries {
-		name, ok := strings.CutSuffix(entry.Name(), ".json")
-		if !ok || core.CheckName(name) != nil {
-			continue
-		}
-		a, err := s.Load(name)
-		if twin := slices.IndexFunc(all.Agents, func(b core.Agent) bool { return b.ID == a.ID }); err == nil && twin >= 0 {
-			err = core.Damage{Name: name, Path: s.RecordPath(name), Cause: fmt.Errorf("it is a copy of the record of %s", all.Agents[twin].Name)}
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return filepath.Ext(e.Name()) != ".json" })
+	agents := make([]core.Agent, len(entries))
+	errs := make([]error, len(entries))
+	parallel.Each(len(entries), func(i int) { agents[i], errs[i] = s.Load(strings.TrimSuffix(entries[i].Name(), ".json")) })
+	all.Agents = agents[:0]
+	names := map[string]string{}
+	for i, a := range agents {
+		err := errs[i]
+		if twin := names[a.ID]; twin != "" {
+			err = core.Damage{Name: a.Name, Path: s.RecordPath(a.Name), Cause: fmt.Errorf("it is a copy of the record of %s", twin)}
 		}
 		if damage, ok := errors.AsType[core.Damage](err); ok {
 			all.Damaged = append(all.Damaged, damage)
 		} else if err == nil {
 			all.Agents = append(all.Agents, a)
+			names[a.ID] = a.Name
 		}
 	}
 	return all, nil

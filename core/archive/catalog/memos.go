@@ -1,0 +1,72 @@
+package catalog
+
+import (
+	"errors"
+
+	"waterbear/core/machine/home"
+	"waterbear/transcript"
+)
+
+// Origins says how a transcript began, and which other surfaces have written to it.
+type Origins struct {
+	Head transcript.Fingerprint
+	transcript.Writers
+}
+
+// Origins reads only what is new.
+func (c Catalog) Origins(path string) Origins {
+	type memo struct {
+		Inode uint64
+		Origins
+	}
+	f, err := transcript.Open(path)
+	if err != nil {
+		return Origins{}
+	}
+	defer f.Close()
+	m := Load[memo](c.cache("origins", path))
+	if info, err := f.Stat(); err == nil && home.Inode(info) != m.Inode {
+		m = memo{Inode: home.Inode(info)}
+	}
+	from := m.Read
+	firstWordsMayCome := m.Head.FirstMessage == "" && from < transcript.FirstWordsReach
+	if firstWordsMayCome || from > f.Size {
+		m.Head, err = f.Head()
+	}
+	const worthSaving = 256 << 10
+	if errors.Join(err, m.Update(f)) == nil && m.Read-from > worthSaving {
+		Save(c.cache("origins", path), m)
+	}
+	return m.Origins
+}
+
+// Tail is the state of a transcript's last turn at an offset. That of a long turn is remembered.
+func (c Catalog) Tail(f transcript.File, inode uint64, end int64) transcript.Tail {
+	type memo struct {
+		Inode uint64
+		End   int64
+		Seal  uint32
+		Tail  transcript.Tail
+	}
+	const long = 1 << 20
+	if end < long {
+		tail, _, _ := f.TailAt(end) // what could be read is still news
+		return tail
+	}
+	path := c.cache("tail", f.Name())
+	m := Load[memo](path)
+	if near := m.End <= end && end-m.End < long; near && m.Inode == inode && m.Seal == f.Seal(m.End) {
+		_, _ = f.Rows(m.End, func(r *transcript.Row) bool {
+			if r.End <= end {
+				m.Tail.Add(r)
+			}
+			return r.End < end
+		})
+		return m.Tail
+	}
+	tail, start, err := f.TailAt(end)
+	if err == nil && end-start > long {
+		Save(path, memo{inode, end, f.Seal(end), tail})
+	}
+	return tail
+}
