@@ -4,7 +4,7 @@ import "time"
 
 // Starter is an agent that is starting, or waits to.
 type Starter struct {
-	// Login names the login that it shares with others.
+	// Login names the stored login that it shares with others. One with a key has none.
 	Login string
 	// Proven is when a body on that login last came up.
 	Proven time.Time
@@ -18,7 +18,9 @@ const (
 )
 
 // Alone reports whether it must start with no other on its login, which it may have to refresh.
-func (s Starter) Alone(now time.Time) bool { return !within(s.Proven, provenTime, now) }
+func (s Starter) Alone(now time.Time) bool {
+	return s.Login != "" && !within(s.Proven, provenTime, now)
+}
 
 // Turn is the longest that its start holds up the next.
 func (s Starter) Turn(now time.Time) time.Duration {

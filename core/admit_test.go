@@ -20,6 +20,7 @@ func TestAdmit(t *testing.T) {
 		"the first on each login goes alone": {nil, []Starter{cold, cold, other, other}, "[0 2]"},
 		"and holds up only its own":          {[]Starter{cold}, []Starter{cold, other}, "[1]"},
 		"then the rest go together":          {many(1), many(3), "[0 1 2]"},
+		"a key needs no refreshing":          {nil, []Starter{{}, {}}, "[0 1]"},
 		"an old proof is none":               {nil, []Starter{lapsed, lapsed}, "[0]"},
 		"a wave is let thin out":             {many(9), many(3), "[]"},
 		"and is then filled up":              {many(8), many(50), "[0 1 2 3 4 5 6 7]"},

@@ -1,7 +1,5 @@
 package core
 
-import "cmp"
-
 // Observer gathers the facts about one agent, and keeps its record.
 type Observer interface {
 	Record() Agent
@@ -37,7 +35,7 @@ func Look(ob Observer, also Also) (Observation, Step) {
 			continue
 		}
 		// A body that died alone is revived at once, whoever else is starting.
-		if step.Do == StartBody && !a.Run.Last.InPlace && !ob.MayStart(cmp.Or(o.LoginName, a.Spec.Kind)) {
+		if step.Do == StartBody && !a.Run.Last.InPlace && !ob.MayStart(o.LoginName) {
 			o.Queued = true
 			step = Plan(a, o)
 		}

@@ -87,7 +87,7 @@ type Observation struct {
 	// Woke is the end of the last sleep, and Back of the last sleep or outage. Gap is that of one
 	// which was long enough for a restart that the user has asked for.
 	Woke, Back, Gap time.Time
-	// LoginName is the same for the agents that share a login.
+	// LoginName is the same for the agents that share a stored login, which a start may refresh.
 	LoginName string
 	// Login is the last proof that this agent's login works, and LoginWritten when its file last changed.
 	Login, LoginWritten time.Time

@@ -43,8 +43,7 @@ func BenchmarkRevival(t *testing.B) {
 			return took
 		}
 		floor = append(floor, relaunch())
-		records := store.Store{Home: b.State()}
-		hooked = append(hooked, relaunch("--settings", records.Files(must(records.Load(name)).ID, "settings.json")))
+		hooked = append(hooked, relaunch("--settings", b.settingsOf(name)))
 	}
 	b.report("SIGKILL to the wake at the model", middle(took), middle(floor))
 	b.report("the floor, with hooks and status line", middle(hooked), middle(floor))
@@ -151,16 +150,26 @@ func BenchmarkBoot(t *testing.B) {
 		defer b.settled()
 		return allBack(func() { b.wb("guard", "start") })
 	})
-	b.report("ten agents back after a power cut", took, median(runs, func() time.Duration {
-		return allBack(func() {
-			for i, id := range ids {
-				b.bare(fmt.Sprint("bare", i), "--resume", id, "are you back")
-			}
+	bare := func(args ...string) time.Duration {
+		return median(runs, func() time.Duration {
+			return allBack(func() {
+				for i, id := range ids {
+					b.bare(fmt.Sprint("bare", i), append(args, "--resume", id, "are you back")...)
+				}
+			})
 		})
-	}))
+	}
+	floor := bare()
+	b.report("ten agents back after a power cut", took, floor)
+	b.report("the floor, with hooks and status line", bare("--settings", b.settingsOf("a0")), floor)
 }
 
 // bare launches Claude Code with nothing of ours.
 func (b bench) bare(session string, args ...string) {
 	b.tmux(slices.Concat([]string{"new-session", "-d", "-s", session, "-c", b.Proj, "env"}, b.Env.Strings(), []string{"claude", "--permission-mode", "manual"}, args)...)
+}
+
+func (b bench) settingsOf(agent string) string {
+	records := store.Store{Home: b.State()}
+	return records.Files(must(records.Load(agent)).ID, "settings.json")
 }

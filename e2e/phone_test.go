@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"github.com/tidwall/sjson"
+
 	"fmt"
 	"os"
 	"slices"
@@ -241,4 +243,22 @@ func TestQuotaIsListedAndAlertsOnceForAnAccount(t *testing.T) {
 	d.sees("5-hour 93%")
 	d.press("P")
 	d.sees("Scan to open")
+}
+
+func TestABootRefreshesTheLoginOnce(t *testing.T) {
+	m := withClaude(t)
+	m.check(m.Subscribe())
+	agents := []string{"a", "b", "c", "d"}
+	for _, name := range agents {
+		m.install(name, "PLUM")
+	}
+	m.PowerCut()
+	const login = ".claude/.credentials.json"
+	m.write(login, must(sjson.Set(m.read(login), "claudeAiOauth.expiresAt", time.Now().Add(-time.Hour).UnixMilli())))
+	before := m.Cloud.Refreshes.Load()
+	m.wb("guard", "start")
+	for _, name := range agents {
+		m.remote(name, core.Connected)
+	}
+	equal(m, "refreshes", m.Cloud.Refreshes.Load()-before, 1)
 }

@@ -94,7 +94,9 @@ type Sessions interface {
 
 // Setup is what follows from an agent's environment and settings files.
 type Setup struct {
-	Env core.Env
+	// Refreshed names the stored login that a start may refresh. A key is none.
+	Refreshed string
+	Env       core.Env
 	// Address is where its requests go, or "" if that is not known.
 	Address string
 	// NoRemote says why Remote Control cannot work.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -31,8 +32,10 @@ type Faults struct {
 // Cloud is a claude.ai login and Remote Control. What Claude Code does with each answer is
 // real; which answer the real service would give is a guess.
 type Cloud struct {
-	api     *API
-	started time.Time
+	// Refreshes counts the times that a login was exchanged for a new one.
+	Refreshes atomic.Int64
+	api       *API
+	started   time.Time
 
 	mu       sync.Mutex
 	state    Faults
@@ -95,6 +98,7 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case path == "/v1/oauth/token" && f.DeadLogin:
 		answer(w, http.StatusBadRequest, `{"error":"invalid_grant"}`)
 	case path == "/v1/oauth/token":
+		c.Refreshes.Add(1)
 		answer(w, http.StatusOK, fmt.Sprintf(`{"expires_in":28800,"access_token":%q,"refresh_token":%q,"scope":%q}`, token(), token(), strings.Join(scopes, " ")))
 	case f.DeadLogin && !strings.Contains(path, "/worker"): // an open link has a token of its own
 		refuse(w, http.StatusUnauthorized, "authentication_error", "")

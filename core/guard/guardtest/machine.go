@@ -39,7 +39,7 @@ func (m *machine) Observe(_ context.Context, a core.Agent, also core.Also) core.
 	w := m.w
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	o := core.Observation{Now: time.Now(), Traits: traits, Also: also, Offline: w.Offline, NoRemote: "it has an API key"}
+	o := core.Observation{Now: time.Now(), Traits: traits, Also: also, Offline: w.Offline, NoRemote: "it has an API key", LoginName: "shared"}
 	o.Limits = core.Limits{Memory: 4 << 30, Quiet: 45 * time.Minute}
 	o.Leftovers = w.leftovers(a)
 	m.transcript(a, &o)

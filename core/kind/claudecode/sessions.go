@@ -67,8 +67,13 @@ func (*Kind) Setup(a core.Agent) kind.Setup {
 		_, pairs, _ := proc.Command(b.PID())
 		actual = env.With(core.ParseEnv(pairs)...)
 	}
+	var refreshed string
+	if !claude.HasKey(actual) {
+		refreshed = string(claude.DirFor(a))
+	}
 	return kind.Setup{
-		Env: env, Address: claude.APIAddress(env), NoRemote: cmp.Or(claude.NoRemote(actual), claude.SourcesOf(a).NoRemote()),
+		Refreshed: refreshed,
+		Env:       env, Address: claude.APIAddress(env), NoRemote: cmp.Or(claude.NoRemote(actual), claude.SourcesOf(a).NoRemote()),
 		Login: claude.Account(claude.EnvOf(a)), BypassAllowed: claude.AllowsBypass(a.Spec.Args), Folders: claude.FoldersOf(a),
 	}
 }

@@ -16,7 +16,7 @@ import (
 // account adds what is known of the agent's login and program.
 func (ob *Observer) account(ctx context.Context, a core.Agent, sessions kind.Sessions, setup kind.Setup, o *core.Observation) {
 	o.NoRemote = setup.NoRemote
-	o.LoginName = setup.Login
+	o.LoginName = setup.Refreshed
 	o.BypassAllowed = setup.BypassAllowed
 	o.Folders = setup.Folders
 	o.Quota = ob.noteQuota(setup.Login, a.Run.Quota)

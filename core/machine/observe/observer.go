@@ -60,6 +60,9 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also core.Also) c
 	o.Limits = ob.Config().Limits()
 	o.Branch = checkout.Find(a.Spec.Dir).Branch
 	o.Boot = proc.Boot()
+	if o.Traits.Resumes { // another program's logins are unknown, so all its agents may share one
+		o.LoginName = a.Spec.Kind
+	}
 	o.Watched = ob.Viewed
 	o.Typed = ob.Keys.Last
 	o.Shortcuts = ob.shortcuts(a)
