@@ -12,7 +12,7 @@ type Starter struct {
 
 const (
 	// mostStarts keeps a boot from swamping the machine. They go in waves, which share their looks at it.
-	mostStarts = 16
+	mostStarts = 32
 	// provenTime is how long a login that has just worked is taken to need no refreshing.
 	provenTime = time.Minute
 )

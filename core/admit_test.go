@@ -22,8 +22,8 @@ func TestAdmit(t *testing.T) {
 		"then the rest go together":          {many(1), many(3), "[0 1 2]"},
 		"a key needs no refreshing":          {nil, []Starter{{}, {}}, "[0 1]"},
 		"an old proof is none":               {nil, []Starter{lapsed, lapsed}, "[0]"},
-		"a wave is let thin out":             {many(9), many(3), "[]"},
-		"and is then filled up":              {many(8), many(50), "[0 1 2 3 4 5 6 7]"},
+		"a wave is let thin out":             {many(17), many(3), "[]"},
+		"and is then filled up":              {many(16), many(50), "[0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15]"},
 	} {
 		if got := fmt.Sprint(Admit(c.starting, c.queue, epoch)); got != c.want {
 			t.Errorf("%s: got %s", name, got)

@@ -58,8 +58,9 @@ type Family map[string]Descent
 // FamilyOf works out who descends from whom. An id that is merely mentioned is no evidence.
 func FamilyOf(all []Relative, chats []DesktopChat) Family {
 	family := Family{}
-	original := map[string]Relative{}
-	for _, r := range all {
+	original := make(map[string]*Relative, len(all))
+	for i := range all {
+		r := &all[i]
 		first, ok := original[r.Root]
 		oldest := !ok || r.Spoke.Before(first.Spoke)
 		if d := r.descent(); d.Parent != "" {
@@ -69,7 +70,7 @@ func FamilyOf(all []Relative, chats []DesktopChat) Family {
 		}
 	}
 	for _, r := range all {
-		if first := original[r.Root]; family[r.ID].Parent == "" && first.ID != "" && first.ID != r.ID {
+		if first := original[r.Root]; family[r.ID].Parent == "" && first != nil && first.ID != r.ID {
 			family[r.ID] = Descent{first.ID, Fork}
 		}
 	}

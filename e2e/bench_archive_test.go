@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"filippo.io/age"
+
 	"fmt"
 	"os"
 	"slices"
@@ -66,21 +68,15 @@ func BenchmarkConversations(t *testing.B) {
 	for _, count := range []int{2000, 20000} {
 		t.Run(fmt.Sprint(count), func(t *testing.B) {
 			b := newBench(t, standin)
-			installing := func() time.Duration {
-				return median(5, func() time.Duration {
-					id, _ := b.generate(b.Proj, 100<<10, chat)
-					defer b.wb("uninstall", "new", "--stop", "--forget")
-					return b.time(1, "waterbear", "install", "new", "--session", id)
-				})
-			}
 			b.install("max", "PLUM")
-			empty := installing()
+			empty := b.installs(7)
 			var paths []string
 			for i := range count {
 				_, path := b.generate([]string{b.Proj, fmt.Sprint(b.Home, "/p", i%40)}[min(i%4, 1)], (10+i%7*50)<<10, chat)
 				paths = append(paths, path)
 			}
-			b.report("install; floor is with none", installing(), empty)
+			b.report("install, first run", b.installs(1), empty)
+			b.report("install; floor is with none", b.installs(7), empty)
 			b.cold(b.cat(paths), "conversations --json")
 			b.commands(7, b.start(), "conversations --json", "conversations")
 		})
@@ -88,17 +84,27 @@ func BenchmarkConversations(t *testing.B) {
 }
 
 func BenchmarkSearch(t *testing.B) {
-	b := newBench(t, standin)
-	for i := range 1500 {
-		_, path := b.generate(fmt.Sprint(b.Home, "/p", i%40), (20+i%7*220)<<10, chat)
-		if i%300 == 0 {
-			b.append(path, `{"type":"user","message":{"role":"user","content":"off to Zanzibar"}}`+"\n")
-		}
+	for _, files := range []int{150, 1500} {
+		t.Run(fmt.Sprint(files, "_files"), func(t *testing.B) {
+			b := newBench(t, standin)
+			for i := range files {
+				_, path := b.generate(fmt.Sprint(b.Home, "/p", i%40), (20+i%7*220)<<10, chat)
+				if i%(files/5) == 0 {
+					b.append(path, `{"type":"user","message":{"role":"user","content":"off to Zanzibar"}}`+"\n")
+				}
+			}
+			floor := b.time(11, "rg", "-il", "zanzibar", b.claude().Projects())
+			b.cold(floor, "conversations zanzibar")
+			b.commands(21, floor, "conversations zanzibar")
+			b.commands(5, floor, "conversations entrypoint", "conversations zanzibar --tools")
+			b.wb("install", "max")
+			g := b.open()
+			defer g.close()
+			g.until("help")
+			b.report("dashboard: a query to its hits", g.press("Fzanzibar", "5 hits"), floor)
+			b.report("dashboard: a hit to its passage", g.press("\r", "Zanzibar"), floor)
+		})
 	}
-	floor := b.time(5, "rg", "-il", "zanzibar", b.claude().Projects())
-	b.cold(floor, "conversations zanzibar")
-	b.commands(7, floor, "conversations zanzibar", "conversations entrypoint")
-	b.commands(1, floor, "conversations zanzibar --tools")
 }
 
 func BenchmarkFolder(t *testing.B) {
@@ -122,11 +128,33 @@ func BenchmarkFolder(t *testing.B) {
 			b.commands(5, floor, "backup", "backup log", "backup diff", "audit")
 			b.check(os.RemoveAll(b.Path(".claude/skills")))
 			b.commands(1, floor, "restore --yes")
+			b.mirror(floor)
 			floor = b.cat(transcripts)
 			b.report("journal, first run", b.time(1, "waterbear", "journal"), floor)
-			b.commands(5, floor, "journal", "usage")
+			b.cold(floor, "usage")
+			b.commands(5, floor, "journal", "usage", "usage --subagents")
 			b.report("usage; floor is ccusage", b.time(5, "waterbear", "usage"), b.time(5, "ccusage", "claude", "daily", "--offline", "--json"))
 			b.commands(5, b.start(), "integration install", "integration status", "skill")
 		})
 	}
+}
+
+// mirror times the encrypted mirror, with a bare repository on this machine as its remote.
+func (b bench) mirror(floor time.Duration) {
+	b.run("git", "init", "-q", "--bare", b.Path("mirror.git"))
+	b.check(b.Configure(fmt.Sprintf("journal.folder = \"~/notes\"\nbackup.remote = %q", b.Path("mirror.git"))))
+	b.write("key", must(age.GenerateX25519Identity()).String()+"\n")
+	b.report("backup encrypt, first push", b.time(1, "waterbear", "backup", "encrypt", "--key", b.Path("key")), floor)
+	b.report("backup and push of one change", median(3, func() time.Duration {
+		b.write(".claude/CLAUDE.md", prose(2000))
+		return b.quietly("waterbear", "backup")
+	}), floor)
+}
+
+func (b bench) installs(runs int) time.Duration {
+	return median(runs, func() time.Duration {
+		id, _ := b.generate(b.Proj, 100<<10, chat)
+		defer b.wb("uninstall", "new", "--stop", "--forget")
+		return b.time(1, "waterbear", "install", "new", "--session", id)
+	})
 }

@@ -116,7 +116,7 @@ func BenchmarkEcho(t *testing.B) {
 		return median(21, func() time.Duration {
 			letter++
 			time.Sleep(120 * time.Millisecond)
-			return timed(func() { must(g.WriteString(string(letter))); g.until(string(letter)) })
+			return g.press(string(letter), string(letter))
 		})
 	}
 	attached := b.open("attach", "max")

@@ -43,6 +43,14 @@ func (g glass) until(text string) {
 	}
 }
 
+// press times some keys until the screen shows a text.
+func (g glass) press(keys, text string) time.Duration {
+	return timed(func() {
+		must(g.WriteString(keys))
+		g.until(text)
+	})
+}
+
 func BenchmarkFleet(t *testing.B) {
 	for _, count := range []int{50, 500} {
 		t.Run(fmt.Sprint(count, "_agents"), func(t *testing.B) {
@@ -52,19 +60,34 @@ func BenchmarkFleet(t *testing.B) {
 			}
 			for i := range count {
 				id, _ := b.generate(b.Proj, 200<<10, chat)
-				b.wb("install", fmt.Sprint("a", i), "--session", id, "--no-chain")
+				b.wb("install", fmt.Sprint("a", i), "--session", id)
 			}
 			start := b.start()
 			b.line("start-up", fmt.Sprintf("%9.1f ms   floor %7.1f ms, which is /bin/true", ms(start), ms(b.time(21, "true"))))
 			b.report("one hook", b.time(21, "WATERBEAR_LAUNCH=none", "waterbear", "_hook", b.State().State), start)
+			b.report("one status line", b.time(21, "WATERBEAR_LAUNCH=none", "TMUX="+b.view("a1").Socket+",0,0", "TMUX_PANE="+string(b.view("a1").Pane),
+				"waterbear", "_status", b.State().State, b.Bin("tmux")), start)
 			b.commands(11, start, "list --json", "list", "list --summary", "show a1", "logs a1", "read a1", "read a1 --screen", "wait a1", "guard status",
-				"--twins", "doctor", "install a1", "converge a1", "start a1", "restart a1", "ring a1 hello")
-			b.commands(1, start, "converge", "rename a2 b2", "stop b2", "start b2", "uninstall b2", "install b2", "guard start")
+				"--twins", "doctor", "install a1", "converge a1", "start a1", "ring a1 hello")
+			b.commands(1, start, "converge", "rename a2 b2", "uninstall b2", "install b2")
+			b.report("stop", median(5, func() time.Duration {
+				b.wb("start", "a5")
+				b.settled()
+				return b.quietly("waterbear", "stop", "a5")
+			}), start)
+			b.wb("start", "a5")
+			b.report("guard start", median(3, func() time.Duration {
+				time.Sleep(3 * time.Second)
+				return b.quietly("waterbear", "guard", "start")
+			}), start)
 			b.report("socket list", median(21, func() time.Duration { return timed(func() { b.snapshot() }) }),
 				median(21, func() time.Duration {
 					return timed(func() { must(api.Seen.Call(t.Context(), b.Socket(), api.Name{Name: "a1"})) })
 				}))
-			b.report("SIGKILL to ready; floor is restart", timed(func() { b.crash("a3") }), b.time(3, "waterbear", "restart", "a4"))
+			b.tmux("new-session", "-d", "-s", "floor", "sleep", "600")
+			respawn := b.time(7, "tmux", "respawn-pane", "-k", "-t", "=floor:", "sleep", "600")
+			b.report("restart; floor is a respawn in tmux", b.time(7, "waterbear", "restart", "a4"), respawn)
+			b.report("SIGKILL to ready; the same floor", timed(func() { b.crash("a3") }), respawn)
 			b.dashboard(start)
 			b.boot(count)
 		})
@@ -101,8 +124,8 @@ func (b bench) dashboard(start time.Duration) {
 	b.report("registry write to the screen", b.change(g, "a7"), frame)
 	b.report("a key to the screen", median(15, func() time.Duration {
 		time.Sleep(3 * frame)
-		defer func() { must(g.WriteString("q")); g.until("help") }()
-		return timed(func() { must(g.WriteString("?")); g.until("Keys") })
+		defer g.press("q", "help")
+		return g.press("?", "Keys")
 	}), frame)
 	go func() { _, _ = io.Copy(io.Discard, g) }()
 	if runtime.GOOS == "linux" {

@@ -15,6 +15,11 @@ import (
 // ErrNoServer means that nothing listens on the socket. Any other error proves nothing.
 var ErrNoServer = errors.New("no tmux server is running")
 
+// refusal is an error in tmux's own words.
+type refusal string
+
+func (r refusal) Error() string { return "tmux: " + string(r) }
+
 const callTimeout = 10 * time.Second
 
 // Client talks to the server on one socket.
@@ -23,7 +28,7 @@ type Client struct {
 	Socket  string
 	// Env is the environment of each call, and so of a server that a call starts.
 	Env []string
-	// Wrap goes in front of a call that may start the server.
+	// Wrap goes in front of a call.
 	Wrap []string
 }
 
@@ -79,7 +84,7 @@ func (c Client) exec(ctx context.Context, input string, argv []string) (string, 
 		strings.HasPrefix(said, "error connecting to") && strings.Contains(said, "No such file"):
 		return "", ErrNoServer
 	case said != "":
-		return stdout.String(), fmt.Errorf("tmux: %s", said)
+		return stdout.String(), refusal(said)
 	}
 	return "", fmt.Errorf("tmux: %w", err)
 }

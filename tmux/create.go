@@ -1,10 +1,9 @@
 package tmux
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -56,48 +55,41 @@ func (s Session) commands() []command {
 	return commands
 }
 
-// longestCall is well within the 16 KB that tmux allows.
-const longestCall = 12 << 10
+// Made is a pane, or the reason for there being none.
+type Made struct {
+	Pane
+	Err error
+}
 
-// NewSessions creates sessions in few calls, and the server if need be. It returns the first pane of
-// each, up to any that fails.
-func (c Client) NewSessions(ctx context.Context, sessions ...Session) (made []Pane, err error) {
-	if err := os.MkdirAll(filepath.Dir(c.Socket), 0o700); err != nil {
-		return nil, err
+// NewSessions creates sessions, and the server if need be. It returns the first pane of each.
+func (c Client) NewSessions(ctx context.Context, sessions ...Session) []Made {
+	_ = os.MkdirAll(filepath.Dir(c.Socket), 0o700) // without it, tmux says what is wrong
+	jobs := make([]job, len(sessions))
+	for i, s := range sessions {
+		jobs[i] = s.commands()
 	}
-	for err == nil && len(made) < len(sessions) {
-		var commands []command
-		count := 0
-		for length := 0; length < longestCall && len(made)+count < len(sessions); count++ {
-			more := sessions[len(made)+count].commands()
-			commands = append(commands, more...)
-			length += len(fmt.Sprint(more))
+	made := make([]Made, len(sessions))
+	for i, a := range c.runAll(ctx, jobs) {
+		pane, err := onePane(a.out, nil) // one whose name was taken meanwhile still has its pane
+		if err != nil {
+			made[i].Err = cmp.Or(a.err, err)
+			continue
 		}
-		var out string
-		out, err = c.exec(ctx, "", slices.Concat(c.Wrap, c.argv(commands...)))
-		panes := parsePanes(out)
-		if err == nil && len(panes) != count {
-			err = errClosed
-		}
-		for _, pane := range panes {
-			wanted := sessions[len(made)]
-			pane.Session = wanted.Name
-			made = append(made, pane)
-			err = errors.Join(err, c.enlarge(ctx, pane, wanted))
-		}
+		pane.Session = sessions[i].Name
+		made[i].Pane = pane
+		c.enlarge(ctx, pane, sessions[i])
 	}
-	return made, err
+	return made
 }
 
 // enlarge gives a new window its size, which tmux 3.2 ignores. It still follows a client that attaches.
-func (c Client) enlarge(ctx context.Context, pane Pane, s Session) error {
+func (c Client) enlarge(ctx context.Context, pane Pane, s Session) {
 	if pane.Width >= s.Width {
-		return nil
+		return
 	}
-	_, err := c.run(ctx,
+	_, _ = c.run(ctx, // a narrow pane still works
 		command{"resize-window", "-t", pane.Window, "-x", strconv.Itoa(s.Width), "-y", strconv.Itoa(s.Height)},
 		command{"set-option", "-wu", "-t", pane.Window, "window-size"})
-	return err
 }
 
 // NewWindow adds a window to the session with an id, at the next free index.

@@ -144,11 +144,25 @@ func (c Client) Unmark(ctx context.Context, pane string) error {
 	return err
 }
 
-// Respawn replaces whatever runs in a pane, and marks the pane in the same call.
-func (c Client) Respawn(ctx context.Context, pane, mark string, p Process) (Pane, error) {
-	return onePane(c.run(ctx, append(own(pane, mark),
-		append(command{"respawn-pane", "-k", "-t", pane, "--"}, p...),
-		command{"display-message", "-p", "-t", pane, lifeFormat})...))
+// Launch is a process to run in a pane, in place of whatever does.
+type Launch struct {
+	Target
+	Process Process
+}
+
+// Respawn carries out launches, and marks each pane in the same call.
+func (c Client) Respawn(ctx context.Context, launches ...Launch) []Made {
+	jobs := make([]job, len(launches))
+	for i, l := range launches {
+		jobs[i] = append(own(l.Pane, l.Mark),
+			append(command{"respawn-pane", "-k", "-t", l.Pane, "--"}, l.Process...),
+			command{"display-message", "-p", "-t", l.Pane, lifeFormat})
+	}
+	made := make([]Made, len(launches))
+	for i, a := range c.runAll(ctx, jobs) {
+		made[i].Pane, made[i].Err = onePane(a.out, a.err)
+	}
+	return made
 }
 
 var errClosed = errors.New("tmux: the pane was closed as it opened")

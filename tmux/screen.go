@@ -12,49 +12,20 @@ type Screen struct {
 	Text        string
 }
 
-const screenStart = "~screen~\t"
-
-// mostCaptures is how many panes fit in one call, which tmux limits to 16 KB.
-const mostCaptures = 50
-
-// Capture reads the panes that are there, by their ids, in few calls.
-func (c Client) Capture(ctx context.Context, panes ...string) map[string]Screen {
-	screens := map[string]Screen{}
-	for len(panes) > 0 {
-		some := panes[:min(len(panes), mostCaptures)]
-		// The separator is unguessable, so no pane can pass its own text off as another's.
-		start := screenStart + rand.Text() + "\t"
-		var commands []command
-		for _, pane := range some {
-			commands = append(commands,
-				command{"capture-pane", "-p", "-e", "-t", pane},
-				command{"display-message", "-p", "-t", pane, start + "#{" + markOption + "}\t#{pane_title}"})
+// Capture reads some panes. One that cannot be read has an empty screen.
+func (c Client) Capture(ctx context.Context, panes ...string) []Screen {
+	jobs := make([]job, len(panes))
+	for i, pane := range panes {
+		jobs[i] = job{{"display-message", "-p", "-t", pane, "#{" + markOption + "}\t#{pane_title}"}, {"capture-pane", "-p", "-e", "-t", pane}}
+	}
+	screens := make([]Screen, len(panes))
+	for i, a := range c.runAll(ctx, jobs) {
+		about, text, _ := strings.Cut(a.out, "\n")
+		if mark, title, _ := strings.Cut(about, "\t"); a.err == nil {
+			screens[i] = Screen{Mark: mark, Title: title, Text: text}
 		}
-		out, err := c.run(ctx, commands...)
-		read := parseScreens(out, start)
-		for i, s := range read {
-			screens[some[i]] = s
-		}
-		if err != nil && !strings.Contains(err.Error(), "can't find pane") {
-			break
-		}
-		// tmux stops at a pane that has gone, which is passed over.
-		panes = panes[min(len(read)+1, len(some)):]
 	}
 	return screens
-}
-
-func parseScreens(out, start string) (screens []Screen) {
-	for {
-		text, rest, found := strings.Cut(out, start)
-		if !found {
-			return screens
-		}
-		var about string
-		about, out, _ = strings.Cut(rest, "\n")
-		mark, title, _ := strings.Cut(about, "\t")
-		screens = append(screens, Screen{Mark: mark, Title: title, Text: text})
-	}
 }
 
 // Remains describes a pane with the lines that its death has scrolled away. Its ID is empty if there is no such pane.

@@ -15,7 +15,7 @@ type Fingerprint struct {
 	Entrypoint     string
 	FirstMessage   string
 	// Opening is the plan's heading, or the command, that it began with in place of a message.
-	Opening string
+	Opening string `json:",omitempty"`
 	// Spoke is the time of the last message, and is zero when there is none.
 	Born, Spoke time.Time
 	// LastMessage is the uuid of that message.
@@ -23,7 +23,7 @@ type Fingerprint struct {
 	Messages    bool
 	// Replied means that the rows which tell of its descent have all been written.
 	Replied   bool
-	Sidechain bool
+	Sidechain bool `json:",omitempty"`
 	// Understood is false for a file that has lines but no row of a known shape.
 	Understood bool
 	Evidence   Evidence
@@ -32,12 +32,12 @@ type Fingerprint struct {
 // Evidence is what a transcript says of its own descent.
 type Evidence struct {
 	Root                  string
-	CopiedFrom, StartedAs string
-	ForkedFrom            string
-	HandedFrom            string
-	ContinuedIn           string
+	CopiedFrom, StartedAs string `json:",omitempty"`
+	ForkedFrom            string `json:",omitempty"`
+	HandedFrom            string `json:",omitempty"`
+	ContinuedIn           string `json:",omitempty"`
 	// Shared is left for a caller that can open the other transcript.
-	Shared bool
+	Shared bool `json:",omitempty"`
 }
 
 const (

@@ -3,8 +3,10 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +19,9 @@ func (c *cli) conversationsCommand() *cobra.Command {
 	cmd := command("conversations [QUERY]", "List this machine's conversations, or search all that was said in them",
 		"waterbear conversations\nwaterbear conversations login bug\nwaterbear conversations '\"connection refused\"' --tools", 0, anyNumber,
 		func(cmd *cobra.Command, words []string) error {
+			// A later run is over before a collection would pay.
+			usual := debug.SetGCPercent(-1)
+			time.AfterFunc(20*time.Millisecond, func() { debug.SetGCPercent(usual) })
 			var progress atomic.Pointer[string]
 			progress.Store(new("Reading transcripts"))
 			list, err := busyWith(func() string { return *progress.Load() }, func() ([]core.Conversation, error) {

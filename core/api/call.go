@@ -99,19 +99,43 @@ func (r route) Dial(ctx context.Context, _ string) (net.Conn, error) {
 	return r.Dialer.Dial(ctx, r.method)
 }
 
+// watchPulse asks for signs of life over a connection of its own, which costs far less than one for each.
 func watchPulse(ctx context.Context, d Dialer, hung context.CancelCauseFunc) {
 	ticker := time.NewTicker(pulse)
 	defer ticker.Stop()
-	for {
+	beat := func() bool {
 		select {
 		case <-ctx.Done():
-			return
+			return false
 		case <-ticker.C:
+			return true
 		}
-		// Any answer will do, even that of a guard that does not know the method.
-		if _, err := Ping.Call(ctx, d, None{}); errors.Is(err, ErrGuardHung) {
+	}
+	for beat() {
+		late := time.AfterFunc(quick, func() { hung(ErrGuardHung) })
+		conn, err := d.Dial(ctx, Ping.Name)
+		if errors.Is(err, ErrGuardHung) {
 			hung(err)
 		}
+		if err == nil {
+			keepAsking(ctx, conn, late, beat)
+		}
+		late.Stop()
+	}
+}
+
+// keepAsking pings until the connection ends. late runs while an answer is awaited.
+func keepAsking(ctx context.Context, conn net.Conn, late *time.Timer, beat func() bool) {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	for {
+		// Any answer will do, even that of a guard that does not know the method.
+		err := Ping.exchange(ctx, conn, None{}, func(None) bool { return false })
+		late.Stop()
+		if errors.Is(err, ErrGuardLost) || !beat() {
+			return
+		}
+		late.Reset(quick)
 	}
 }
 

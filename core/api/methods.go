@@ -58,7 +58,7 @@ var (
 	Uninstall = Method[core.Removal, Outcome]{Name: "uninstall"}
 	Recover   = Method[Names, []Outcome]{Name: "recover"}
 	Watch     = Method[None, Update]{Name: "watch"}
-	Screen    = Method[Name, core.Frame]{Name: "frames"}
+	Screen    = Method[Name, core.Frame]{Name: "frames", Unwatched: true}
 	Keys      = Method[Input, None]{Name: "keys"}
 	EndTurn   = Method[Name, Outcome]{Name: "interrupt"}
 	Hold      = Method[Message, Outcome]{Name: "hold"}

@@ -57,9 +57,9 @@ func (a Archive) Conversations() ([]core.Conversation, error) {
 	chats := (&claude.Desktop{Home: a.Store.User}).Chats()
 	list := []core.Conversation{}
 	for _, dir := range claude.DirsOf(a.Env, all.Installed()) {
-		list = append(list, catalog.Catalog{Home: a.Store.Home, Claude: dir}.Conversations(chats, all.Installed())...)
+		list = append(catalog.Catalog{Home: a.Store.Home, Claude: dir}.Conversations(chats, all.Installed()), list...)
 	}
-	listed := map[string]bool{}
+	listed := make(map[string]bool, len(list))
 	for _, c := range list {
 		listed[c.SessionID] = true
 	}
@@ -82,11 +82,16 @@ func (a Archive) Conversations() ([]core.Conversation, error) {
 
 // Search lists the conversations that have every word and quoted phrase of a query, or all if it has none.
 func (a Archive) Search(ctx context.Context, query string, tools bool, progress func(done, all int)) ([]core.Conversation, error) {
-	all, err := a.Conversations()
-	if terms := core.ParseQuery(query); len(terms) > 0 {
-		all = search.Search{Home: a.Store.Home, Query: terms, Tools: tools, Progress: progress}.Run(ctx, all)
+	terms := core.ParseQuery(query)
+	if len(terms) == 0 {
+		return a.Conversations()
 	}
-	return all, cmp.Or(err, ctx.Err())
+	var err error
+	hits := search.Search{Home: a.Store.Home, Query: terms, Tools: tools, Progress: progress}.Run(ctx, func() (all []core.Conversation) {
+		all, err = a.Conversations()
+		return all
+	})
+	return hits, cmp.Or(err, ctx.Err())
 }
 
 // Page reads a part of any conversation.

@@ -72,7 +72,9 @@ func (k *Keeper) Hand(token string, h core.Hook) {
 func (k *Keeper) run() {
 	defer close(k.gone)
 	converge := func(l *Loop) error {
-		l.Converge()
+		if k.g.ctx.Err() == nil {
+			l.Converge()
+		}
 		return nil
 	}
 	_ = k.perform(converge) // a fault is logged and shown

@@ -70,7 +70,9 @@ func (l *Loop) Learn(o core.Observation) {
 		l.g.TurnEnded()
 	}
 	if before.Run.Body.Exists() && !l.agent.Run.Body.Exists() {
-		l.deadPane = o.Vacant
+		if o.Exit.Pane {
+			l.deadPane = o.Vacant
+		}
 		l.keepDraft(l.k.keyboard.BodyEnded(l.agent))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -68,15 +69,6 @@ func transcriptsIn(dir string) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, ".jsonl") })
 }
 
-func entryOf(dir, name string) (Entry, error) {
-	e := Entry{Name: name, folder: dir}
-	info, err := os.Stat(e.Path())
-	if err == nil {
-		e.FileStamp = StampOf(info)
-	}
-	return e, err
-}
-
 // folder lists one project's conversations.
 func (c Catalog) folder(dir string) []*Entry {
 	names := transcriptsIn(dir)
@@ -84,40 +76,50 @@ func (c Catalog) folder(dir string) []*Entry {
 		return nil
 	}
 	cached := map[string]*Entry{}
-	loaded := Load[[]Entry](c.cache("folder", dir))
-	for i := range loaded {
-		loaded[i].folder = dir
-		cached[loaded[i].Name] = &loaded[i]
+	loaded := slices.DeleteFunc(Load[[]*Entry](c.cache("folder", dir)), isNil)
+	for _, e := range loaded {
+		e.folder = dir
+		cached[e.Name] = e
 	}
 	entries := make([]*Entry, len(names))
 	var stale atomic.Bool
-	parallel.Each(len(names), func(i int) {
-		e, err := entryOf(dir, names[i])
-		if known := cached[e.Name]; known != nil && known.FileStamp == e.FileStamp {
+	const worthACore = 200
+	parallel.Wide(len(names), min(1+len(names)/worthACore, runtime.GOMAXPROCS(0)), func(i int) {
+		known := cached[names[i]]
+		if info, err := os.Stat(dir + "/" + names[i]); err == nil && known != nil && known.FileStamp == StampOf(info) {
 			entries[i] = known
-		} else if err == nil && e.read() {
-			entries[i] = new(e)
+		} else {
+			entries[i] = readEntry(dir, names[i])
 			stale.Store(true)
 		}
 	})
-	entries = slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil })
+	entries = slices.DeleteFunc(entries, isNil)
 	if stale.Load() || len(entries) != len(loaded) {
 		Save(c.cache("folder", dir), entries)
 	}
 	return slices.DeleteFunc(entries, func(e *Entry) bool { return e.Sidechain })
 }
 
-// read takes the fingerprint, and reports whether it could.
-func (e *Entry) read() bool {
-	var err error
-	e.Fingerprint, err = Fingerprint(e.Path())
+func isNil(e *Entry) bool { return e == nil }
+
+// readEntry returns nil for a transcript that cannot be read.
+func readEntry(dir, name string) *Entry {
+	e := &Entry{Name: name, folder: dir}
+	info, err := os.Stat(e.Path())
+	if err == nil {
+		e.FileStamp = StampOf(info)
+		e.Fingerprint, err = Fingerprint(e.Path())
+	}
+	if err != nil {
+		return nil
+	}
 	e.Title = core.Line(e.Title)
 	e.FirstMessage = core.Line(cmp.Or(e.Opening, e.FirstMessage))
 	// A copy and a hand-over both name another transcript. Only the copy's first row is in it.
 	if source := core.Evidence(e.Evidence).Source(); source != "" && !e.Sidechain && e.Evidence.ForkedFrom == "" {
-		e.Evidence.Shared = contains(filepath.Join(e.folder, filepath.Base(source)+".jsonl"), e.Evidence.Root)
+		e.Evidence.Shared = contains(filepath.Join(dir, filepath.Base(source)+".jsonl"), e.Evidence.Root)
 	}
-	return err == nil
+	return e
 }
 
 func contains(path, uuid string) bool {

@@ -3,11 +3,14 @@ package catalog
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"waterbear/core"
 	"waterbear/core/kind/claude"
@@ -69,5 +72,48 @@ func TestCacheFollowsTheFileAndMayBeDamaged(t *testing.T) {
 		if caches, _ := filepath.Glob(c.Home.Path("cache", "*", "*")); text != "first" && os.Truncate(caches[0], 20) != nil {
 			t.Fatal("the cache cannot be damaged")
 		}
+	}
+}
+
+func TestATipIsFoundThroughTheCache(t *testing.T) {
+	c := Catalog{Home: home.Home{State: t.TempDir()}, Claude: claude.Dir(t.TempDir())}
+	const parent = "11111111-1111-4111-8111-111111111111"
+	path := c.Claude.Transcript("/p", parent)
+	write := func(id, text string) {
+		rows := fmt.Sprintf(`{"type":"user","uuid":"%s-1","timestamp":%q,"message":{"content":%q}}`+"\n"+`{"type":"assistant","uuid":"%[1]s-2","timestamp":%[2]q}`+"\n", id, time.Now().Format(time.RFC3339), text)
+		if text == "" {
+			rows = ""
+		}
+		still := time.Unix(1000, 0)
+		if err := errors.Join(home.WriteQuickly(c.Claude.Transcript("/p", id), []byte(rows)), os.Chtimes(filepath.Dir(path), still, still)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write(parent, "hello")
+	write("other", "hello")
+	write("child", "")
+	for _, want := range []string{"", "child", "child"} {
+		if tip := c.Tip(path, core.Pin{ID: parent}, nil); tip.ID != want {
+			t.Errorf("got %+v, want %q", tip, want)
+		}
+		write("child", "Implement the following plan:\nread the full transcript at: "+path)
+	}
+}
+
+func TestTheCacheForgetsWhatIsDeleted(t *testing.T) {
+	c := Catalog{Home: home.Home{State: t.TempDir()}, Claude: claude.Dir(t.TempDir())}
+	for _, folder := range []string{"/kept", "/gone"} {
+		if err := home.WriteQuickly(c.Claude.Transcript(folder, "id"), []byte(`{"type":"user","uuid":"1","message":{"content":"about `+folder+`"}}`)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c.Conversations(nil, nil)
+	if err := os.RemoveAll(filepath.Dir(c.Claude.Transcript("/gone", "id"))); err != nil {
+		t.Fatal(err)
+	}
+	Sweep(c.Home, c.Conversations(nil, nil))
+	caches, _ := filepath.Glob(c.Home.Path("cache", "*", "*"))
+	if left, _ := os.ReadFile(caches[0]); len(caches) != 1 || !bytes.Contains(left, []byte("about /kept")) {
+		t.Errorf("left are %v", caches)
 	}
 }

@@ -3,7 +3,7 @@ package catalog
 import (
 	"encoding/binary"
 	"hash/fnv"
-	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -53,9 +53,8 @@ func (c Catalog) kin(dir string, own transcript.Fingerprint, chats []core.Deskto
 			continue
 		}
 		seen[id] = true
-		e, err := entryOf(dir, filepath.Base(id)+".jsonl")
-		if err == nil && e.read() && !e.Sidechain {
-			kin = append(kin, &e)
+		if e := readEntry(dir, filepath.Base(id)+".jsonl"); e != nil && !e.Sidechain {
+			kin = append(kin, e)
 			next = slices.Concat(next, children[id], []string{e.Evidence.ContinuedIn})
 		}
 	}
@@ -67,6 +66,9 @@ type roll struct {
 	// Settled has a sum of the name of each transcript that has been read.
 	Settled  []byte
 	Children map[string][]string
+	// Open are the others. Folder is the folder as it was listed, once it has been still for a moment.
+	Open   []string
+	Folder core.FileStamp
 }
 
 const sumSize = 8
@@ -78,41 +80,59 @@ func sumOf(name string) uint64 {
 }
 
 // children lists, for each conversation, those in a folder whose first rows name it.
-// Of a transcript that it has seen before, it needs only the name.
+// It lists the folder only if a file has come or gone, and opens only what it has not settled.
 func (c Catalog) children(dir string) map[string][]string {
-	known := Load[roll](c.cache("roll", dir))
-	settled := make(map[uint64]bool, len(known.Settled)/sumSize)
-	for sum := range slices.Chunk(known.Settled[:len(known.Settled)/sumSize*sumSize], sumSize) {
-		settled[binary.LittleEndian.Uint64(sum)] = true
+	r := Load[roll](c.cache("roll", dir))
+	if r.Children == nil {
+		r = roll{Children: map[string][]string{}}
 	}
-	names := transcriptsIn(dir)
-	unread := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return settled[sumOf(name)] })
-	heads := make([]transcript.Fingerprint, len(unread))
-	parallel.Each(len(unread), func(i int) { heads[i] = head(filepath.Join(dir, unread[i])) })
-	now := roll{Children: map[string][]string{}}
-	maps.Copy(now.Children, known.Children)
-	news := false
+	changed := r.list(dir)
+	heads := make([]transcript.Fingerprint, len(r.Open))
+	parallel.Each(len(heads), func(i int) { heads[i] = head(filepath.Join(dir, r.Open[i])) })
+	var open []string
 	for i, p := range heads {
 		for _, parent := range []string{p.Evidence.HandedFrom, p.Evidence.CopiedFrom} {
-			if parent != "" && !slices.Contains(now.Children[parent], p.ID) {
-				now.Children[parent] = append(now.Children[parent], p.ID)
+			if parent != "" && !slices.Contains(r.Children[parent], p.ID) {
+				r.Children[parent] = append(r.Children[parent], p.ID)
 			}
 		}
 		if p.Replied || p.Sidechain {
-			settled[sumOf(unread[i])] = true
-			news = true
+			r.Settled = binary.LittleEndian.AppendUint64(r.Settled, sumOf(r.Open[i]))
+			changed = true
+		} else {
+			open = append(open, r.Open[i])
 		}
 	}
-	if !news {
-		return now.Children
+	r.Open = open
+	if changed {
+		Save(c.cache("roll", dir), r)
 	}
-	for _, name := range names {
-		if settled[sumOf(name)] {
-			now.Settled = binary.LittleEndian.AppendUint64(now.Settled, sumOf(name))
+	return r.Children
+}
+
+// list sorts a folder's transcripts into the settled and the open, and reports whether that is worth saving.
+func (r *roll) list(dir string) (changed bool) {
+	info, err := os.Stat(dir)
+	if err != nil || StampOf(info) == r.Folder {
+		return false
+	}
+	settled := make(map[uint64]bool, len(r.Settled)/sumSize)
+	for sums := r.Settled; len(sums) >= sumSize; sums = sums[sumSize:] {
+		settled[binary.LittleEndian.Uint64(sums)] = true
+	}
+	*r = roll{Children: r.Children}
+	for _, name := range transcriptsIn(dir) {
+		if sum := sumOf(name); settled[sum] {
+			r.Settled = binary.LittleEndian.AppendUint64(r.Settled, sum)
+		} else {
+			r.Open = append(r.Open, name)
 		}
 	}
-	Save(c.cache("roll", dir), now)
-	return now.Children
+	const coarsestClock = 2 * time.Second
+	if time.Since(info.ModTime()) > coarsestClock {
+		r.Folder = StampOf(info)
+	}
+	return r.Folder != core.FileStamp{}
 }
 
 // head is empty for a file that cannot be read, which is then tried again.

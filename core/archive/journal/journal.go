@@ -48,6 +48,8 @@ type conversation struct {
 	print transcript.Fingerprint
 	// grew is set when there was something new to read.
 	grew bool
+	// text is the body that its note should have, if it is worth one.
+	text string
 }
 
 func (j Journal) state(id string) string {
@@ -112,13 +114,16 @@ func (j Journal) read(path string) (c conversation) {
 	}
 	c.Read, err = f.Rows(c.Read, func(r *transcript.Row) bool { c.add(r); return true })
 	c.grew = err == nil
+	if c.Messages >= least {
+		c.text = c.body(c.print)
+	}
 	return c
 }
 
 // write returns an entry without a note if there was nothing to write.
 func (j Journal) write(v *vault, c *conversation) (entry Entry, err error) {
-	if body := c.body(c.print); c.Messages >= least && body != c.Body {
-		if entry, err = v.put(c, body); err != nil {
+	if c.text != "" && c.text != c.Body {
+		if entry, err = v.put(c, c.text); err != nil {
 			return Entry{}, err
 		}
 	}
@@ -140,6 +145,7 @@ func (j Journal) summarize(ctx context.Context, v *vault, c *conversation) error
 	}
 	c.Summary = strings.TrimSpace(core.Clean(string(out[:min(len(out), longestAnswer)])))
 	c.Summarized = c.Messages
+	c.text = c.body(c.print)
 	_, err = j.write(v, c)
 	return err
 }

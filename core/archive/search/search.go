@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"os"
 	"strconv"
+	"sync"
 	"sync/atomic"
 
 	"waterbear/core"
@@ -31,9 +32,19 @@ type searched struct {
 	spans [][]span
 }
 
-// Run returns the conversations that have every term, each with its passage, in the order given.
-func (s Search) Run(ctx context.Context, all []core.Conversation) []core.Conversation {
-	list := s.narrow(ctx, all)
+// Run returns the conversations that have every term, each with its passage, in the order listed.
+// The index is opened while they are being listed.
+func (s Search) Run(ctx context.Context, conversations func() []core.Conversation) []core.Conversation {
+	var index [shards]shard
+	var opening sync.WaitGroup
+	for n := range shards {
+		file, _ := os.Open(s.shardPath(n)) // one that is missing reads as damaged
+		defer file.Close()
+		opening.Go(func() { index[n] = readShard(file) })
+	}
+	all := conversations()
+	opening.Wait()
+	list := s.narrow(ctx, index, all)
 	byID := make(map[string]searched, len(list))
 	for _, c := range list {
 		byID[c.SessionID] = c
@@ -58,8 +69,10 @@ func (s Search) Run(ctx context.Context, all []core.Conversation) []core.Convers
 // shards is how many files the index has, so that a conversation that grows costs the rewriting of few others.
 const shards = 16
 
+func (s Search) shardPath(n int) string { return catalog.CachePath(s.Home, "search", strconv.Itoa(n)) }
+
 // narrow asks the index where each term may be.
-func (s Search) narrow(ctx context.Context, all []core.Conversation) []searched {
+func (s Search) narrow(ctx context.Context, index [shards]shard, all []core.Conversation) []searched {
 	list := make([]searched, len(all))
 	var members [shards][]*searched
 	for i := range all {
@@ -74,10 +87,8 @@ func (s Search) narrow(ctx context.Context, all []core.Conversation) []searched 
 	var done atomic.Int64
 	indexed := func() { s.Progress(int(done.Add(1)), len(all)) }
 	parallel.Each(shards, func(n int) {
-		path := catalog.CachePath(s.Home, "search", strconv.Itoa(n))
-		file, _ := os.Open(path) // one that is missing reads as damaged
-		defer file.Close()
-		current := readShard(file)
+		path := s.shardPath(n)
+		current := index[n]
 		if current.align(members[n]) && !s.Tools {
 			data := current.update(ctx, members[n], indexed)
 			_ = home.WriteQuickly(path, data) // it is only a cache

@@ -28,13 +28,14 @@ func row(kind, text string, n int) string {
 	return fmt.Sprintf(`{"type":%q,"message":{"role":%[1]q,"content":%s},"timestamp":%q}`+"\n", kind, content, time.Unix(int64(n), 0).UTC().Format(time.RFC3339))
 }
 
-func listed(t *testing.T, c core.Conversation) core.Conversation {
-	info, err := os.Stat(c.Path)
-	if err != nil {
-		t.Fatal(err)
+func listing(all ...core.Conversation) func() []core.Conversation {
+	return func() []core.Conversation {
+		for i, c := range all {
+			info, _ := os.Stat(c.Path) // the test has just written it
+			all[i].File = catalog.StampOf(info)
+		}
+		return all
 	}
-	c.File = catalog.StampOf(info)
-	return c
 }
 
 // TestHitsAreThoseOfAPlainReader searches transcripts that grow, are edited and are cut, through one index.
@@ -67,7 +68,6 @@ func TestHitsAreThoseOfAPlainReader(t *testing.T) {
 			if err := os.WriteFile(c.Path, []byte(file), 0o600); err != nil {
 				r.Fatal(err)
 			}
-			c = listed(t, c)
 			if caches, _ := filepath.Glob(h.Path("cache", "*", "*")); len(caches) > 0 && rapid.IntRange(0, 4).Draw(r, "damage") == 0 {
 				data, _ := os.ReadFile(caches[0])
 				clear(data[len(data)/3:])
@@ -75,7 +75,7 @@ func TestHitsAreThoseOfAPlainReader(t *testing.T) {
 			}
 			want := !slices.ContainsFunc(terms, func(term string) bool { return !strings.Contains(plain, strings.ToLower(term)) })
 			query := core.ParseQuery(`"` + strings.Join(terms, `" "`))
-			hits := Search{h, query, tools, func(int, int) {}}.Run(t.Context(), []core.Conversation{c})
+			hits := Search{h, query, tools, func(int, int) {}}.Run(t.Context(), listing(c))
 			if want != (len(hits) == 1) {
 				r.Fatalf("got %v", hits)
 			}
@@ -96,9 +96,8 @@ func TestAForkIsAHitOnlyByItsOwnWords(t *testing.T) {
 	if err := errors.Join(home.WriteQuickly(all[0].Path, []byte(shared)), home.WriteQuickly(all[1].Path, []byte(shared+row("user", "medlar", 2)))); err != nil {
 		t.Fatal(err)
 	}
-	all = []core.Conversation{listed(t, all[0]), listed(t, all[1])}
 	for query, want := range map[string]string{"quince": "1 quince", "medlar": "2 medlar", "quince medlar": "2 medlar"} {
-		hits := Search{h, core.ParseQuery(query), false, func(int, int) {}}.Run(t.Context(), all)
+		hits := Search{h, core.ParseQuery(query), false, func(int, int) {}}.Run(t.Context(), listing(all...))
 		if len(hits) != 1 || hits[0].SessionID+" "+hits[0].Passage.Text != want {
 			t.Errorf("%s: got %v", query, hits)
 		}

@@ -233,9 +233,12 @@ func (d *daemon) serve(ctx context.Context, stopping <-chan struct{}, listener n
 
 // tick catches what events missed. It starts no process.
 func (d *daemon) tick() {
-	time.AfterFunc(2*chores.Quiet, debug.FreeOSMemory) // a quiet guard would otherwise keep the memory of its busiest moment
 	d.Tick()
 	d.chores.Tick()
 	d.ticks++
-	d.guard.Tick(d.ticks%2 == 1)
+	all := d.ticks%2 == 1
+	d.guard.Tick(all)
+	if all { // a quiet guard would otherwise keep the memory of its busiest moment
+		time.AfterFunc(2*chores.Quiet, debug.FreeOSMemory)
+	}
 }

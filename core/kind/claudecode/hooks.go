@@ -38,8 +38,7 @@ func (c Call) Status(ctx context.Context, tmuxProgram string) core.Hook {
 	h.Event = core.HookStatus
 	h.Shown = claude.ParseShown(c.payload)
 	client := tmux.Client{Program: tmuxProgram, Socket: core.TmuxSocketOf(c.env), Env: c.env.Strings()}
-	pane := c.env.Get("TMUX_PANE")
-	screen := client.Capture(ctx, pane)[pane]
+	screen := client.Capture(ctx, c.env.Get("TMUX_PANE"))[0]
 	h.Mode = claude.ReadScreen(screen.Text).Mode
 	_, token := core.ParseMark(screen.Mark)
 	if token != c.env.Get(core.LaunchVariable) { // another tmux server has taken the socket

@@ -61,7 +61,7 @@ func (s *ssh) command(options []string, args ...string) *exec.Cmd {
 // serve forwards nothing, so that the host gets no way into this machine.
 func (s *ssh) serve() *exec.Cmd {
 	options := []string{"-T", "-a", "-x", "-C", "-o", "ClearAllForwardings=yes", "-o", "ControlMaster=no",
-		"-o", "ConnectTimeout=10", "-o", "ServerAliveInterval=3", "-o", "ServerAliveCountMax=2"}
+		"-o", "ConnectTimeout=10", "-o", "ServerAliveInterval=15", "-o", "ServerAliveCountMax=2"}
 	if s.shunMaster {
 		options = append(options, "-o", "ControlPath=none")
 	}

@@ -152,12 +152,12 @@ func (m *Machine) layoutOf(t core.Tmux) *layout.Server {
 	if m.servers[t] != nil {
 		return m.servers[t]
 	}
-	client := m.Tmux(t)
+	var scope []string
 	if m.Service == core.ServiceSystemd {
-		client.Wrap = systemd.Scope
+		scope = systemd.Scope
 	}
 	m.servers[t] = &layout.Server{
-		Client: client, File: m.Store.Path("layouts", home.Tag(t.Socket)+".json"), Wanted: m.wanted,
+		Client: m.Tmux(t), Scope: scope, File: m.Store.Path("layouts", home.Tag(t.Socket)+".json"), Wanted: m.wanted,
 		Looked: func(pane string) {
 			m.pokeWhere(func(a *core.Agent) bool { return a.Run.Body.Pane == pane && a.Spec.Tmux == t })
 		},

@@ -65,7 +65,7 @@ func (h *Host) Spawn(ctx context.Context, a core.Agent) (core.Process, error) {
 	h.share(a)
 	b := a.Run.Body
 	server := h.m.layoutOf(a.Spec.Tmux)
-	pane, err := server.Client.Respawn(ctx, b.Pane, a.Mark(), tmux.Process{h.m.program(), LaunchCommand, h.m.Store.State, b.Token})
+	pane, err := server.Respawn(ctx, tmux.Launch{Target: target(a), Process: tmux.Process{h.m.program(), LaunchCommand, h.m.Store.State, b.Token}})
 	if err != nil {
 		return core.Process{}, err
 	}

@@ -18,7 +18,7 @@ const width, height = 160, 48
 
 // holder keeps an agent's place until its body is launched there.
 func holder(agent string) tmux.NewPane {
-	return tmux.NewPane{Process: tmux.Process{"sleep", "10"}, Mark: core.Reservation(agent)}
+	return tmux.NewPane{Process: tmux.Process{"sleep", "600"}, Mark: core.Reservation(agent)}
 }
 
 func paneOf(panes []tmux.Pane, agent string) (tmux.Pane, bool) {
@@ -89,11 +89,8 @@ func (s *Server) place(ctx context.Context, a core.Agent) (string, error) {
 		pane, err := s.rejoin(ctx, session, a.ID)
 		return pane.ID, err
 	}
-	made, err := s.newSessions(ctx, len(panes) > 0, tmux.Session{Name: freeName(sessionNames(panes), name), Width: width, Height: height, First: holder(a.ID)})
-	if len(made) == 0 {
-		return "", err
-	}
-	return made[0].ID, nil // with its name taken meanwhile, or too small, it is still a pane
+	made := s.newSessions(ctx, len(panes) > 0, tmux.Session{Name: freeName(sessionNames(panes), name), Width: width, Height: height, First: holder(a.ID)})
+	return made[0].ID, made[0].Err
 }
 
 func sessionNames(panes []tmux.Pane) map[string]bool {
@@ -114,17 +111,23 @@ func freeName(taken map[string]bool, name string) string {
 }
 
 // newSessions starts a server that is not running in a scope of its own, if it can.
-func (s *Server) newSessions(ctx context.Context, running bool, sessions ...tmux.Session) (made []tmux.Pane, err error) {
-	if !running && len(s.Client.Wrap) > 0 {
-		made, err = s.Client.NewSessions(ctx, sessions[0])
+func (s *Server) newSessions(ctx context.Context, running bool, sessions ...tmux.Session) (made []tmux.Made) {
+	if !running && len(s.Scope) > 0 {
+		scoped := s.Client
+		scoped.Wrap = s.Scope
+		made = scoped.NewSessions(ctx, sessions[0])
 	}
-	if err != nil {
-		slog.Warn("tmux could not be started in a scope of its own", "err", err)
+	if len(made) > 0 && made[0].Err != nil {
+		slog.Warn("tmux could not be started in a scope of its own", "err", made[0].Err)
+		made = nil
 	}
-	plain := s.Client
-	plain.Wrap = nil
-	rest, err := plain.NewSessions(ctx, sessions[len(made):]...)
-	return append(made, rest...), err
+	return append(made, s.Client.NewSessions(ctx, sessions[len(made):]...)...)
+}
+
+// Respawn runs a body's launcher in its pane, together with any others that are due.
+func (s *Server) Respawn(ctx context.Context, l tmux.Launch) (tmux.Pane, error) {
+	made := s.launches.Do(l, func(all []tmux.Launch) []tmux.Made { return s.Client.Respawn(ctx, all...) })
+	return made.Pane, made.Err
 }
 
 // resurrects reports whether tmux-resurrect is loaded, which recreates our sessions as shells.

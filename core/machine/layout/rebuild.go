@@ -14,19 +14,19 @@ import (
 // rebuildAll recreates the sessions of a dead server all at once, before tmux-continuum can.
 func (s *Server) rebuildAll(ctx context.Context, panes []tmux.Pane) (rebuilt bool) {
 	lost, wanted := s.lost(ctx, panes)
-	for len(lost) > 0 {
-		made, err := s.newSessions(ctx, len(panes) > 0 || rebuilt, wanted...)
-		for i, first := range made {
-			s.rehome(lost[i], first)
-			err = errors.Join(err, s.rebuild(ctx, *lost[i], first))
+	if len(lost) == 0 {
+		return false
+	}
+	for i, first := range s.newSessions(ctx, len(panes) > 0, wanted...) {
+		err := first.Err
+		if err == nil {
+			s.rehome(lost[i], first.Pane)
+			err = s.rebuild(ctx, *lost[i], first.Pane)
 			rebuilt = true
 		}
 		if err != nil {
-			slog.Warn("a tmux session was not rebuilt in full", "err", err)
+			slog.Warn("a tmux session was not rebuilt in full", "session", lost[i].Name, "err", err)
 		}
-		tried := min(len(made)+1, len(lost))
-		lost = lost[tried:]
-		wanted = wanted[tried:]
 	}
 	return rebuilt
 }

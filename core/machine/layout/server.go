@@ -15,6 +15,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/machine/home"
+	"waterbear/core/machine/parallel"
 	"waterbear/core/machine/proc"
 	"waterbear/tmux"
 )
@@ -23,6 +24,8 @@ import (
 type Server struct {
 	Client tmux.Client
 	File   string
+	// Scope goes in front of the call that starts the server.
+	Scope []string
 	// Wanted reports whether an agent should have a pane.
 	Wanted func(agent string) bool
 	// Looked is called with each pane that a person has just begun to look at.
@@ -32,6 +35,9 @@ type Server struct {
 	watching, due, changed atomic.Bool
 	viewed                 atomic.Pointer[[]string]
 
+	launches parallel.Batch[tmux.Launch, tmux.Made]
+	// took is how long the last recording did.
+	took atomic.Int64
 	// work queues the jobs that read or change the rest, which run one at a time.
 	work  chan func()
 	begin sync.Once
@@ -44,6 +50,12 @@ type Server struct {
 // settle is how long a change is left alone before it is recorded. A server that is going down
 // closes its panes first, and must be gone by then so as not to spoil the last good layout.
 const settle = 300 * time.Millisecond
+
+// settleTime keeps the recording of a large layout to a small share of the server's time.
+func (s *Server) settleTime() time.Duration {
+	const share, longest = 20, 3 * time.Second
+	return min(max(settle, share*time.Duration(s.took.Load())), longest)
+}
 
 // do runs a job in its turn, on the server's own goroutine. A caller whose ctx ends does not wait for that turn.
 func (s *Server) do(ctx context.Context, job func() error) error {
@@ -97,7 +109,7 @@ func (s *Server) Watch(ctx context.Context) {
 				changed := make(chan error, 1)
 				go func() { changed <- s.Client.AwaitChange(ctx) }()
 				s.changed.Store(true)
-				time.Sleep(settle)
+				time.Sleep(s.settleTime())
 				s.Remember(ctx)
 				s.changed.Store(false)
 				if s.server(ctx) != known {
@@ -115,7 +127,7 @@ func (s *Server) Watch(ctx context.Context) {
 // Soon records the layout once it has settled. A new pane's mark fires no hook.
 func (s *Server) Soon(ctx context.Context) {
 	if !s.due.Swap(true) {
-		time.AfterFunc(settle, func() {
+		time.AfterFunc(s.settleTime(), func() {
 			s.due.Store(false)
 			s.Remember(ctx)
 		})
@@ -134,6 +146,8 @@ func (s *Server) server(ctx context.Context) (p core.Process) {
 func (s *Server) Remember(ctx context.Context) {
 	var viewed []string
 	_ = s.do(ctx, func() error { // a look that fails leaves the last good layout
+		began := time.Now()
+		defer func() { s.took.Store(int64(time.Since(began))) }()
 		panes, err := s.panes(ctx)
 		if err != nil {
 			return err

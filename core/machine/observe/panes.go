@@ -48,10 +48,9 @@ func (w *World) panesOf(ctx context.Context, a core.Agent) ([]tmux.Pane, error) 
 	return all.panes[a.ID], all.err
 }
 
-func (w *World) capture(ctx context.Context, t core.Tmux, pane string) (tmux.Screen, bool) {
-	return w.server(t).captures.Get(pane, func(panes []string) map[string]tmux.Screen {
-		return w.Tmux(t).Capture(context.WithoutCancel(ctx), panes...)
-	})
+func (w *World) capture(ctx context.Context, t core.Tmux, pane string) (screen tmux.Screen, read bool) {
+	screen = w.server(t).captures.Do(pane, func(panes []string) []tmux.Screen { return w.Tmux(t).Capture(context.WithoutCancel(ctx), panes...) })
+	return screen, screen.Text != ""
 }
 
 // CapturePane reads the body's pane, if that is still the body's.

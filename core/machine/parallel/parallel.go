@@ -14,12 +14,14 @@ func Each(n int, work func(i int)) { Wide(n, runtime.GOMAXPROCS(0), work) }
 func Wide(n, width int, work func(i int)) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(n, width) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
-				work(int(i))
-			}
-		})
+	worker := func() {
+		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+			work(int(i))
+		}
 	}
+	for range min(n, width) - 1 {
+		workers.Go(worker)
+	}
+	worker()
 	workers.Wait()
 }

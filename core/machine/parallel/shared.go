@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 )
@@ -24,36 +25,33 @@ func (s *Shared[T]) Get(look func() T) T {
 	return s.last
 }
 
-// Batch is Shared for those who each ask about something else.
-type Batch[K comparable, V any] struct {
-	shared sync.Mutex
-	mu     sync.Mutex
-	next   *round[K, V]
+// Batch joins the requests that come while an earlier one is being served.
+type Batch[Q, A any] struct {
+	serving, mu sync.Mutex
+	next        *round[Q, A]
 }
 
-type round[K comparable, V any] struct {
-	keys    []K
-	answers map[K]V
-	once    sync.Once
+type round[Q, A any] struct {
+	requests []Q
+	answers  []A
+	once     sync.Once
 }
 
-// Get asks about a key, together with whatever is asked while an earlier look runs.
-func (b *Batch[K, V]) Get(key K, look func([]K) map[K]V) (answer V, found bool) {
+// Do returns the answer to a request. serve gives one for each, in order.
+func (b *Batch[Q, A]) Do(request Q, serve func([]Q) []A) A {
 	b.mu.Lock()
-	if b.next == nil {
-		b.next = &round[K, V]{}
-	}
-	r := b.next
-	r.keys = append(r.keys, key)
+	r := cmp.Or(b.next, &round[Q, A]{})
+	b.next = r
+	place := len(r.requests)
+	r.requests = append(r.requests, request)
 	b.mu.Unlock()
 	r.once.Do(func() {
-		b.shared.Lock()
-		defer b.shared.Unlock()
+		b.serving.Lock()
+		defer b.serving.Unlock()
 		b.mu.Lock()
 		b.next = nil
 		b.mu.Unlock()
-		r.answers = look(r.keys)
+		r.answers = serve(r.requests)
 	})
-	answer, found = r.answers[key]
-	return answer, found
+	return r.answers[place]
 }

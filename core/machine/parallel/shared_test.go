@@ -15,13 +15,12 @@ func TestASharedLookIsNeverOlderThanTheQuestion(t *testing.T) {
 		if seen := shared.Get(clock.Load); seen < asked {
 			t.Errorf("asked at %d, and was told of %d", asked, seen)
 		}
-		double, _ := batch.Get(asked, func(keys []int64) map[int64]int64 {
+		double := batch.Do(asked, func(numbers []int64) (doubles []int64) {
 			runtime.Gosched()
-			answers := map[int64]int64{}
-			for _, key := range keys {
-				answers[key] = 2 * key
+			for _, n := range numbers {
+				doubles = append(doubles, 2*n)
 			}
-			return answers
+			return doubles
 		})
 		if double != 2*asked {
 			t.Errorf("asked about %d, and was told %d", asked, double)

@@ -17,7 +17,7 @@ import (
 const WatchdogCommand = "_watchdog"
 
 const (
-	checkEvery = 10 * time.Second
+	checkEvery = 15 * time.Second
 	// misses is how many unanswered requests in a row prove a guard hung.
 	misses = 3
 )
