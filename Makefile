@@ -5,11 +5,13 @@ BENCH ?= .
 SEEDS ?= 50000
 FAULTS ?= 1000
 REAL_FAULTS ?= 200
+# The oldest and the newest that conda-forge has, of those that waterbear runs on.
+TMUXES ?= 3.2a 3.6a
 # A tag such as v1.2.3 makes a release. Anything else is a development build, and says so.
 VERSION ?= $(shell git describe --tags --exact-match --dirty=-modified 2>/dev/null | sed 's/^v//')
 BUILD = CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags "-s -w -X main.version=$(VERSION)"
 
-.PHONY: build run install test cover fixtures test-kinds test-vm chaos fuzz bench lint demo screenshot docs dist
+.PHONY: build run install test cover fixtures test-tmux test-newest test-kinds test-vm chaos fuzz bench lint demo screenshot docs dist
 
 build:
 	$(BUILD) -o bin/waterbear ./cmd/waterbear
@@ -36,6 +38,17 @@ fixtures:
 	@scripts/need tmux claude
 	go test -count 1 -run 'TestScreens|TestTheFirstRelease' ./e2e -args \
 		-record-screens "$(CURDIR)/core/kind/claude/testdata/screens" -record-format-1 "$(CURDIR)/core/machine/store/testdata/format1"
+
+test-tmux:
+	@scripts/need git age sshd claude agents $(TMUXES:%=tmux-%)
+	for version in $(TMUXES); do \
+		WATERBEAR_TEST_TMUX="$(CURDIR)/.tools/tmux-$$version/bin/tmux" go test -count 1 -parallel 3 -timeout 14m $(TESTFLAGS) ./e2e || exit; \
+	done
+
+test-newest:
+	@scripts/need tmux git age sshd agents newest
+	npm list --prefix .tools/newest --depth 0
+	WATERBEAR_TEST_CLAUDE=newest go test -count 1 -parallel 3 -timeout 14m $(TESTFLAGS) ./e2e
 
 test-kinds:
 	@scripts/need tmux claude kinds

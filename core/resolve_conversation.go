@@ -207,7 +207,7 @@ func (r *resolver) folder(own string) error {
 	}
 	s.Dir = resolved
 	if resolved != r.Old.Spec.Dir && r.f.Machine.Protected(resolved) {
-		r.note("macOS protects this folder, and may ask for permission on the Mac's screen, again after each upgrade. A folder outside Documents, Desktop and Downloads avoids that.")
+		r.note("macOS protects this folder, and may ask for permission on the Mac's screen, again after each upgrade. A folder outside Documents, Desktop, Downloads, cloud drives and /Volumes avoids that.")
 	}
 	return nil
 }

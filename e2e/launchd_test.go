@@ -61,8 +61,21 @@ func TestLaunchdOverSSHUsesTheUserDomain(t *testing.T) {
 	m.write("launchd/nogui", "yes")
 	m.has(m.wb("install", "max"), "keychain")
 	m.has(calls(), fmt.Sprint("bootstrap user/", os.Getuid()))
+	m.lacks(m.read(guardPlist), "Aqua")
 	m.check(os.Remove(m.Path("launchd/nogui")))
-	m.wb("guard", "start")
+	m.has(m.wb("guard", "start"), "panes still lack it")
 	m.has(calls(), "bootout user/", "bootstrap gui/")
+	m.lacks(m.wb("guard", "start"), "panes still lack it")
 	m.wb("guard", "stop")
+}
+
+func TestAJobThatIsSwitchedOffInLoginItemsIsNamed(t *testing.T) {
+	m := withStandin(t)
+	m.launchctl()
+	m.chooseService()
+	m.install("max", "PLUM")
+	m.write("launchd/loginitems", "\t\t\"local.waterbear.guard\" => disabled\n")
+	m.fails(1, "Login Items", "doctor")
+	m.wb("guard", "stop")
+	m.fails(1, "Login Items", "guard", "start")
 }

@@ -29,6 +29,11 @@ func (m *machine) remembered() (panes int) {
 	return panes
 }
 
+// plainly leaves out the order of panes and the escapes in names, in which versions of tmux differ.
+func plainly(panes []string) string {
+	return strings.ReplaceAll(strings.Join(slices.Sorted(slices.Values(panes)), "\n"), `\`, "")
+}
+
 // settled waits until the stored layout is the one that tmux has.
 func (m *machine) settled() {
 	m.t.Helper()
@@ -41,13 +46,15 @@ func (m *machine) settled() {
 				}
 			}
 		}
-		return strings.Join(stored, "\n") == m.tmux("list-panes", "-a", "-F",
-			"#S #I #{?automatic-rename,,#W} #{window_layout} #{?window_active,true,false} #{?pane_active,true,false}")
+		listed := strings.Split(m.tmux("list-panes", "-a", "-F",
+			"#S #I #{?automatic-rename,,#W} #{window_layout} #{?window_active,true,false} #{?pane_active,true,false}"), "\n")
+		return plainly(stored) == plainly(listed)
 	})
 }
 
 func (m *machine) geometry() string {
-	return m.tmux("list-panes", "-a", "-F", "#S:#I #{?automatic-rename,,#W} #{window_active}#{pane_active} #{pane_left},#{pane_top} #{pane_width}x#{pane_height} #{pane_current_path}")
+	panes := m.tmux("list-panes", "-a", "-F", "#S:#I #{?automatic-rename,,#W} #{pane_left},#{pane_top} #{window_active}#{pane_active} #{pane_width}x#{pane_height} #{pane_current_path}")
+	return strings.Join(slices.Sorted(strings.SplitSeq(panes, "\n")), "\n")
 }
 
 func TestLayoutAndConversationsSurviveAReboot(t *testing.T) {
@@ -141,4 +148,25 @@ func TestDeletedTmuxSocketStrandsNobody(t *testing.T) {
 	m.crash("one")
 	m.has(m.wb("send", "two", "hello", "--wait"), "Reply to: hello")
 	equal(m, "body", m.view("two").PID, two.PID)
+}
+
+func TestOddNamesComeBackAsTheyWere(t *testing.T) {
+	m := withStandin(t)
+	v := m.install("max", "PLUM")
+	odd := m.Home + `/cost $usd a\b`
+	m.check(os.Mkdir(odd, 0o700))
+	m.tmux("rename-session", "-t", string(v.Pane), `cost $usd a\b ##1 日本`)
+	m.tmux("rename-window", "-t", string(v.Pane), `c:\$dir`)
+	m.tmux("new-window", "-t", ":4", "-c", odd)
+	m.settled()
+	before := m.geometry()
+	for range 2 {
+		m.tmux("kill-server")
+		v = m.reborn(v)
+		m.until("the names to be as they were", func() bool { return m.geometry() == before })
+		m.settled()
+	}
+	m.tmux("kill-pane", "-t", string(v.Pane))
+	m.reborn(v)
+	equal(m, "sessions", m.tmux("list-sessions", "-F", "x"), "x")
 }

@@ -2,6 +2,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -56,7 +57,9 @@ var (
 	standin = program("standin", "./e2e/standin")
 )
 
-func realClaude() (string, error) { return rig.Tool("claude", "claude") }
+func realClaude() (string, error) {
+	return rig.Tool(cmp.Or(os.Getenv("WATERBEAR_TEST_CLAUDE"), "claude"), "claude")
+}
 
 // machine is a rig with assertions.
 type machine struct {

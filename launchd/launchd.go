@@ -25,7 +25,14 @@ const (
 	leaving    = 36
 	inProgress = 37
 	notFound   = 113
+	disabled   = 119
 )
+
+// background is the only session type of a job in the user domain. With Aqua too, it would run twice.
+const background = "Background"
+
+// SwitchedOff is the fix for a job that the user has disabled.
+const SwitchedOff = "switch waterbear on under General, Login Items, in System Settings, and run: waterbear guard start"
 
 // Job is a LaunchAgent.
 type Job struct {
@@ -79,14 +86,19 @@ func exited(err error, codes ...int) bool {
 }
 
 func (j Job) launchctl(ctx context.Context, args ...string) error {
+	_, err := j.ask(ctx, args...)
+	return err
+}
+
+func (j Job) ask(ctx context.Context, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "launchctl", args...)
 	cmd.Env = j.Env
 	cmd.WaitDelay = time.Second
 	out, err := cmd.CombinedOutput()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return failure{exit.ExitCode(), fmt.Sprintf("launchctl %s failed with status %d: %s", strings.Join(args, " "), exit.ExitCode(), bytes.TrimSpace(out))}
+		return "", failure{exit.ExitCode(), fmt.Sprintf("launchctl %s failed with status %d: %s", strings.Join(args, " "), exit.ExitCode(), bytes.TrimSpace(out))}
 	}
-	return err
+	return string(out), err
 }
 
 // Available reports whether launchd answers.
@@ -113,7 +125,7 @@ func (j Job) Install(ctx context.Context, argv, env []string) (advice []string, 
 	advice = []string{"launchd starts the guard when you log in. After a reboot with nobody there, that needs automatic login."}
 	if j.launchctl(ctx, "print", domain) != nil {
 		domain = j.user()
-		p.LimitLoadToSessionType = []string{"Aqua", "Background"}
+		p.LimitLoadToSessionType = []string{background}
 		advice = append(advice, "Nobody is logged in at this Mac's screen, so the guard runs without the login keychain. "+
 			"If an agent says needs-login, attach and run /login, or log in at the screen and run: waterbear guard start")
 	}
@@ -122,10 +134,18 @@ func (j Job) Install(ctx context.Context, argv, env []string) (advice []string, 
 		return nil, err
 	}
 	target := domain + "/" + j.Label
-	if old, _ := os.ReadFile(j.Path()); !bytes.Equal(old, data) || j.launchctl(ctx, "print", target) != nil {
-		if err := j.load(ctx, domain, data); err != nil {
-			return nil, err
-		}
+	old, _ := os.ReadFile(j.Path())
+	if domain == j.gui() && bytes.Contains(old, []byte("<string>"+background+"</string>")) {
+		advice = append(advice, "The agents' tmux server was started without the login keychain, and its panes still lack it. "+
+			"When they are idle, run `tmux kill-server`; they come back in one that has it.")
+	}
+	if !bytes.Equal(old, data) || j.launchctl(ctx, "print", target) != nil {
+		err = j.load(ctx, domain, data)
+	}
+	if exited(err, disabled) {
+		return nil, fmt.Errorf("macOS does not let the guard run in the background; %s", SwitchedOff)
+	} else if err != nil {
+		return nil, err
 	}
 	// bootstrap can succeed without starting the job.
 	return advice, j.launchctl(ctx, "kickstart", target)
@@ -181,7 +201,16 @@ func (j Job) Remove(ctx context.Context) error {
 }
 
 // Unattended reports whether the job comes back after a reboot, once its user has logged in.
-func (j Job) Unattended(context.Context) bool { return j.Installed() }
+// One that is switched off in Login Items does not.
+func (j Job) Unattended(ctx context.Context) bool {
+	for _, domain := range []string{j.gui(), j.user()} {
+		list, _ := j.ask(ctx, "print-disabled", domain) // a domain that is not there disables nothing
+		if strings.Contains(list, `"`+j.Label+`" => disabled`) || strings.Contains(list, `"`+j.Label+`" => true`) {
+			return false
+		}
+	}
+	return j.Installed()
+}
 
 func retry(ctx context.Context, try func() (again bool, err error)) error {
 	deadline := time.Now().Add(30 * time.Second)

@@ -28,6 +28,8 @@ type Unit struct {
 	UID int
 	// Env is the environment for systemctl itself.
 	Env []string
+	// KeepLinger leaves linger as it is.
+	KeepLinger bool
 }
 
 // Path is the unit's file.
@@ -113,7 +115,7 @@ func (u Unit) Install(ctx context.Context, argv, env []string) (advice []string,
 }
 
 func (u Unit) linger(ctx context.Context) []string {
-	if u.Unattended(ctx) {
+	if u.KeepLinger || u.Unattended(ctx) {
 		return nil
 	}
 	if _, err := u.run(ctx, "loginctl", "--no-ask-password", "enable-linger", strconv.Itoa(u.UID)); err != nil {

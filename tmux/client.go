@@ -98,6 +98,18 @@ func (c Client) Version(ctx context.Context) (string, error) {
 	return strings.TrimSpace(strings.TrimPrefix(out, "tmux")), err
 }
 
+// ServerVersion is empty where there is no server.
+func (c Client) ServerVersion(ctx context.Context) (string, error) {
+	if c.Socket == "" {
+		return "", nil
+	}
+	out, err := c.run(ctx, command{"display-message", "-p", "#{version}"})
+	if errors.Is(err, ErrNoServer) {
+		return "", nil
+	}
+	return strings.TrimSpace(out), err
+}
+
 // Option returns a global option, or "" if it is not set.
 func (c Client) Option(ctx context.Context, name string) (string, error) {
 	out, err := c.run(ctx, command{"show-options", "-gqv", name})

@@ -23,7 +23,11 @@ func TestOnlyOneVersionEscapesWhatItPrints(t *testing.T) {
 }
 
 func TestTilingOf(t *testing.T) {
-	for name, c := range map[string]struct{ layout, want string }{} {
+	for name, c := range map[string]struct{ layout, want string }{
+		"joined before":               {"0b63,160x48,0,0{80x48,0,0,1,79x48,81,0,0}", "{0b63,160x48,0,0{80x48,0,0,1,79x48,81,0,0} [%1 %0]}"},
+		"one floats":                  {"669d,160x48,0,0{80x48,0,0,1,79x48,81,0,0,80x12,4,2,2}<80x12,4,2,2>", "{0b63,160x48,0,0{80x48,0,0,1,79x48,81,0,0} [%1 %0]}"},
+		"two float, one off the edge": {"ffff,160x48,0,0{9x9,-3,2,12,80x48,0,0,1,80x12,4,2,2,79x48,81,0,0}<80x12,4,2,2,9x9,-3,2,12>", "{0b63,160x48,0,0{80x48,0,0,1,79x48,81,0,0} [%1 %0]}"},
+	} {
 		if got := fmt.Sprint(TilingOf(c.layout)); got != c.want {
 			t.Errorf("%s: got %s", name, got)
 		}

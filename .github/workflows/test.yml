@@ -4,6 +4,9 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 5 * * 1"
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -19,6 +22,7 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
+      - uses: mamba-org/setup-micromamba@v2 # for other versions of tmux
       - run: .ci/run
 
   macos:
@@ -34,4 +38,18 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
+      - run: make build && scripts/need tmux && bin/waterbear doctor --self-test
       - run: make test
+
+  newest-claude:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade test builds the first release
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: make test-newest

@@ -2,22 +2,34 @@ package main
 
 import (
 	"context"
+	"errors"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/core/machine/selftest"
 )
 
 func (c *cli) doctorCommand() *cobra.Command {
-	var twins bool
-	cmd := command("doctor [NAME...]", "Check the machine and every agent", "waterbear doctor\nwaterbear doctor max --twins", 0, anyNumber,
+	var twins, selfTest bool
+	cmd := command("doctor [NAME...]", "Check the machine and every agent", "waterbear doctor\nwaterbear doctor max --twins\nwaterbear doctor --self-test", 0, anyNumber,
 		func(cmd *cobra.Command, names []string) error {
 			if twins {
 				return c.twins(cmd.Context(), names)
 			}
-			findings, err := busy("Checking", func() ([]core.Finding, error) { return c.Client().Doctor(cmd.Context(), names) })
+			if selfTest && len(names) > 0 {
+				return misuse(cmd, errors.New("--self-test tries an agent of its own, and takes no name"))
+			}
+			findings, err := busy("Checking", func() ([]core.Finding, error) {
+				if selfTest {
+					return c.selfTest(cmd.Context())
+				}
+				return c.Client().Doctor(cmd.Context(), names)
+			})
 			if err == nil {
 				err = show(&c.output, findings, func() error { return c.print(c.Findings(findings, c.width)...) })
 			}
@@ -27,7 +39,15 @@ func (c *cli) doctorCommand() *cobra.Command {
 			return err
 		})
 	cmd.Flags().BoolVar(&twins, "twins", false, "print the twin cards instead")
+	cmd.Flags().BoolVar(&selfTest, "self-test", false, "try a throw-away agent on this machine instead, for a bug report")
 	return c.named(c.reports(cmd), anyNumber)
+}
+
+// selfTest cleans up after Ctrl+C too.
+func (c *cli) selfTest(ctx context.Context) ([]core.Finding, error) {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	return selftest.Run(ctx, selftest.Options{Home: c.Home, Env: c.Env, Settings: c.Settings(), Version: c.Version})
 }
 
 func (c *cli) twins(ctx context.Context, names []string) error {

@@ -35,7 +35,7 @@ func (c *cli) prepare(cmd *cobra.Command) error {
 		return err
 	}
 	managesGuard := cmd.HasParent() && cmd.Parent().Name() == "guard" && cmd.Name() != "status"
-	changesNothing := cmd.Flags().Changed("dry-run") || cmd.Flags().Changed("print-config")
+	changesNothing := cmd.Flags().Changed("dry-run") || cmd.Flags().Changed("print-config") || cmd.Flags().Changed("self-test")
 	if managesGuard || changesNothing || cmd.Hidden {
 		return nil
 	}
@@ -85,8 +85,9 @@ func newRoot(c *cli) *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Agents:", []*cobra.Command{c.installCommand(), c.convergeCommand(), c.listCommand(), c.showCommand(), c.logsCommand(), c.attachCommand(),
-			c.startCommand(), c.stopCommand(), c.restartCommand(), c.renameCommand(), c.moveCommand(), c.uninstallCommand(), c.doctorCommand(), c.conversationsCommand()}},
+		{"Start here:", []*cobra.Command{c.installCommand(), c.listCommand(), c.attachCommand(), c.stopCommand(), c.doctorCommand()}},
+		{"More about agents:", []*cobra.Command{c.showCommand(), c.logsCommand(), c.startCommand(), c.restartCommand(), c.convergeCommand(),
+			c.renameCommand(), c.moveCommand(), c.uninstallCommand(), c.conversationsCommand()}},
 		{"Talking to agents:", []*cobra.Command{c.sendCommand(), c.ringCommand(), c.readCommand(), c.waitCommand(), c.eventsCommand(), c.selfCommand(), c.reportCommand()}},
 		{"Claude Code's folder:", []*cobra.Command{c.backupCommand(), c.restoreCommand(), c.auditCommand(), c.journalCommand(), c.usageCommand()}},
 		{"Set-up:", []*cobra.Command{c.hostCommand(), c.skillCommand(), c.integrationCommand(), c.guardCommand(), manualCommand()}},

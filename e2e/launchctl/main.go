@@ -54,6 +54,9 @@ func run(args []string) int {
 		return bootstrap(target, args[2])
 	case verb == "print" && strings.Count(target, "/") == 1:
 		return 0
+	case verb == "print-disabled":
+		fmt.Printf("\tdisabled services = {\n\t\t\"other\" => enabled\n%s\t}\n", fact("", "loginitems").get())
+		return 0
 	case verb == "enable":
 		fact(target, ".disabled").set("")
 		return 0
@@ -93,7 +96,7 @@ func bootstrap(domain, path string) int {
 	}
 	target := domain + "/" + p.Label
 	switch busy := fact(target, ".busy"); {
-	case fact(target, ".disabled").get() != "":
+	case fact(target, ".disabled").get() != "" || fact("", "loginitems").get() != "":
 		return 119
 	case strings.HasPrefix(domain, "user/") && !slices.Contains(p.LimitLoadToSessionType, "Background"):
 		return 134

@@ -4,6 +4,7 @@ package rig
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -58,7 +59,7 @@ func New(p Programs) (*Rig, error) {
 		"ANTHROPIC_API_KEY=" + Key, "ANTHROPIC_BASE_URL=" + r.API.URL, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"HTTPS_PROXY=" + r.API.URL, "NO_PROXY=127.0.0.1,localhost",
 	})
-	tmux, err := exec.LookPath("tmux")
+	tmux, err := exec.LookPath(cmp.Or(os.Getenv("WATERBEAR_TEST_TMUX"), "tmux"))
 	return r, errors.Join(err, os.Mkdir(root+"/bin", 0o700),
 		r.Link("waterbear", p.Waterbear), r.Link("claude", p.Claude), r.Link("tmux", tmux),
 		r.Trust(r.Proj), r.Configure(""), r.Write(".claude/settings.json", fmt.Sprintf(`{"env":{"GORACE":%q}}`, race)))

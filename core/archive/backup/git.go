@@ -16,6 +16,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/kind/claude"
+	"waterbear/core/machine/checkout"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/proc"
 )
@@ -53,6 +54,7 @@ func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	} else {
 		cmd.Env = append(cmd.Env, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1")
 	}
+	cmd.Err = checkout.Installed(ctx)
 	cmd.Dir = "/"
 	cmd.WaitDelay = time.Second
 	return cmd
@@ -64,12 +66,18 @@ func (r Repo) git(ctx context.Context, input io.Reader, args ...string) (string,
 	cmd.Stdin = input
 	cmd.Stderr = &said
 	out, err := cmd.Output()
-	if errors.Is(err, exec.ErrNotFound) {
+	if errors.Is(err, checkout.ErrNoGit) {
 		return "", errors.New("git is not installed, so what you wrote in Claude Code's folder is not backed up. Install it with your package manager")
+	} else if err != nil && otherHash(said.String()) {
+		return "", errors.New("the mirror must be a SHA-1 repository. Make it with: git init --bare --object-format=sha1")
 	} else if err != nil {
 		return "", fmt.Errorf("git %s: %s", args[0], core.Env{{Name: "remote", Value: r.Remote}}.Redact(core.Excerpt(said.String(), 400)))
 	}
 	return string(out), nil
+}
+
+func otherHash(said string) bool {
+	return strings.Contains(said, "hash algorithm") || strings.Contains(said, "mismatched algorithms")
 }
 
 // open creates the repository if need be, and waits until nobody else is using it.
@@ -83,7 +91,7 @@ func (r Repo) open(ctx context.Context) (unlock func(), err error) {
 	}
 	unlock = func() { _ = lock.Close() }
 	if home.Stamp(filepath.Join(r.Dir(), "HEAD")) == "" {
-		if _, err := r.git(ctx, nil, "init", "--quiet", "--bare", "--template=", "--initial-branch=main"); err != nil {
+		if _, err := r.git(ctx, nil, "init", "--quiet", "--bare", "--template=", "--initial-branch=main", "--object-format=sha1"); err != nil {
 			unlock()
 			return nil, err
 		}

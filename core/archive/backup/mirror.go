@@ -111,7 +111,7 @@ func (r Repo) Mirror(ctx context.Context, t Tree, adopt bool) error {
 	if err := r.seal(ctx, t, key); err != nil {
 		return err
 	}
-	_, err = r.git(ctx, nil, "push", "--quiet", "--no-follow-tags", "mirror", sealedBranch+":"+remoteBranch)
+	_, err = r.git(ctx, nil, "push", "--quiet", "--no-follow-tags", "--signed=false", "--recurse-submodules=no", "mirror", sealedBranch+":"+remoteBranch)
 	if err != nil && strings.Contains(err.Error(), "rejected") {
 		return fmt.Errorf("%w. If another machine wrote to it, continue from this one with: waterbear backup --accept", err)
 	}

@@ -121,3 +121,26 @@ func TestAClearMirrorWaitsForAKeyAndStillRestores(t *testing.T) {
 	other.restore(Request{Remote: true, Path: "CLAUDE.md", Secret: Secret{KeyFile: key}})
 	other.holds("CLAUDE.md", secret)
 }
+
+func TestTheMirrorIsPushedWhateverTheUsersGitPrefers(t *testing.T) {
+	f := newFolder(t)
+	f.withRemote()
+	f.put("CLAUDE.md", "mine")
+	f.check(os.WriteFile(filepath.Join(f.Env.Get("HOME"), ".gitconfig"), []byte("[push]\ngpgSign = true\n"), 0o600))
+	// This git makes SHA-256 repositories unless it is told otherwise.
+	bin := t.TempDir()
+	git, _ := exec.LookPath("git")
+	f.check(os.WriteFile(filepath.Join(bin, "git"), []byte("#!/bin/sh\nGIT_DEFAULT_HASH=sha256 exec "+git+` "$@"`), 0o700))
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	f.check(f.UseKey(f.newKey()))
+	f.mirror()
+	first := f.pushed()
+	f.mirror()
+	if first == "" || f.pushed() != first {
+		t.Error("nothing was pushed, or an unchanged file was pushed again")
+	}
+	f.withRemote()
+	if err := f.Mirror(f.Context(), f.Scan(), true); err == nil || !strings.Contains(err.Error(), "--object-format=sha1") {
+		t.Errorf("for a SHA-256 remote, got %v", err)
+	}
+}

@@ -48,8 +48,9 @@ type daemon struct {
 	chores  *chores.Chores
 	hosts   *far.Watcher
 	// lock identifies the lock file, and so the state folder, that the guard began with.
-	lock  string
-	ticks int
+	lock   string
+	ticks  int
+	reload *time.Timer
 }
 
 // tick is the time between looks that no event asked for. An agent at rest gets every other one.
@@ -153,30 +154,6 @@ func (d *daemon) start(ctx context.Context) (err error) {
 	return nil
 }
 
-func (d *daemon) watchConfig(ctx context.Context) {
-	d.hosts.Set(ctx, d.Config().Hosts)
-	// An editor empties the file before it fills it, so the read waits for the writes to stop.
-	reload := time.AfterFunc(time.Hour, func() {
-		d.ReloadConfig()
-		d.hosts.Set(ctx, d.Config().Hosts)
-		d.board.SetProblem("notify", "")
-		d.chores.Tick()
-		d.guard.Tick(true)
-	})
-	d.Files.Set("config", func(string) { reload.Reset(100 * time.Millisecond) }, d.options.Home.Config)
-}
-
-// ReloadConfig reads config.toml again.
-func (d *daemon) ReloadConfig() {
-	c, err := config.Adopt(d.options.Home)
-	d.SetConfig(c)
-	if err != nil {
-		d.board.Problem("config", err.Error()+". The last good settings are still in force.")
-	} else {
-		d.board.Problem("config", "")
-	}
-}
-
 // Hosts is what is known of the other machines.
 func (d *daemon) Hosts() []core.HostState { return d.hosts.States() }
 
@@ -234,6 +211,7 @@ func (d *daemon) serve(ctx context.Context, stopping <-chan struct{}, listener n
 // tick catches what events missed. It starts no process.
 func (d *daemon) tick() {
 	d.Tick()
+	d.followConfig()
 	d.chores.Tick()
 	d.ticks++
 	all := d.ticks%2 == 1

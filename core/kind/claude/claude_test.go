@@ -180,3 +180,14 @@ func TestTheKeyThatSubmits(t *testing.T) {
 		}
 	}
 }
+
+func TestADimSignIsStillTheComposers(t *testing.T) {
+	for line, want := range map[string]core.Composer{
+		"\x1b[2m❯\u00a0\x1b[0m": core.EmptyComposer, "\x1b[2m❯\x1b[0m\u00a0": core.EmptyComposer, "\x1b[2m❯\u00a0Try this\x1b[0m": core.EmptyComposer,
+		"\x1b[2m❯\u00a0\x1b[0mtyped": core.Draft, "❯\u00a0❯": core.Draft,
+	} {
+		if s := ReadScreen("────\n" + line + "\n────\n  ⏸ plan mode on"); s.Composer != want || s.Mode != core.ModePlan {
+			t.Errorf("%q: got %+v", line, s)
+		}
+	}
+}

@@ -6,13 +6,17 @@ import (
 	"fmt"
 	"maps"
 	"os/exec"
+	"runtime"
 	"slices"
 
 	"waterbear/core"
 	"waterbear/core/machine/bashwb"
+	"waterbear/core/machine/notify"
 	"waterbear/core/machine/observe"
+	"waterbear/core/machine/proc"
 	"waterbear/core/machine/service"
 	"waterbear/core/machine/store"
+	"waterbear/launchd"
 	"waterbear/systemd"
 )
 
@@ -34,6 +38,9 @@ func (c Checker) Check(ctx context.Context, names []string) []core.Finding {
 	c.programs(ctx, f)
 	c.guard(ctx, f)
 	c.settings(f)
+	if runtime.GOOS == core.MacOS {
+		c.mac().Check(f)
+	}
 	c.hosts(f)
 	wanted := func(name string) bool { return len(names) == 0 || slices.Contains(names, name) }
 	agents := slices.DeleteFunc(c.Records.Installed(), func(a core.Agent) bool { return !wanted(a.Name) })
@@ -69,6 +76,8 @@ func (c Checker) guard(ctx context.Context, f *core.Findings) {
 	manager := c.Service.Manager(g.Service)
 	unit, isSystemd := manager.(systemd.Unit)
 	switch {
+	case g.Service == core.ServiceLaunchd && manager.Installed() && !manager.Unattended(ctx):
+		f.Add(core.Problem, "guard", "the guard is switched off in macOS, so nothing comes back after a reboot", launchd.SwitchedOff)
 	case !g.Running && len(c.Records.Installed()) == 0:
 		f.Add(core.Fine, "guard", "there is no agent yet, so no guard runs", "")
 	case !g.Running:
@@ -110,6 +119,14 @@ func (c Checker) settings(f *core.Findings) {
 		if _, err := c.Records.Find(name); err != nil {
 			f.Add(core.Note, "config", "there is a budget for "+name+", which is no agent", fix)
 		}
+	}
+}
+
+func (c Checker) mac() core.Mac {
+	settings := c.World.Config()
+	return core.Mac{
+		Release: proc.Release(), Launchd: c.Snapshot.Guard.Service == core.ServiceLaunchd, SharedTmux: settings.TmuxSocket == "",
+		Notifies: settings.Notify.Desktop, MayNotify: notify.ScriptEditorKnown(c.World.Store.User),
 	}
 }
 

@@ -5,15 +5,11 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
-	"strings"
 
 	"waterbear/core"
 	"waterbear/core/kind"
 	"waterbear/core/machine/observe"
 )
-
-// oldestTmux is the first release that has what waterbear relies on.
-const oldestTmux = "3.2.0"
 
 // defaultKind is the one that a new agent gets.
 func defaultKind(w *observe.World) kind.Kind {
@@ -45,19 +41,31 @@ func (c Checker) programs(ctx context.Context, f *core.Findings) {
 			f.List = append(f.List, lacking)
 		}
 	}
-	if program, err := exec.LookPath("tmux"); err == nil {
-		version, _ := w.Tmux(core.Tmux{Program: program}).Version(ctx)
-		if core.Older(strings.TrimRight(version, "abcdefgh")+".0", oldestTmux) {
-			f.Add(core.Problem, "tmux", "tmux "+version+" is too old", "install tmux 3.2 or later")
-		} else {
-			f.Add(core.Fine, "tmux", "tmux "+version, "")
-		}
-	}
+	c.tmux(ctx, f, agents)
 	k := defaultKind(w)
 	own := slices.DeleteFunc(slices.Clone(agents), func(a core.Agent) bool { return a.Spec.Kind != core.KindClaude })
 	used := len(agents) == 0 || len(own) > 0
 	checks, ok := k.(kind.Checks)
 	if program, err := exec.LookPath(k.Programs(core.Session{})[0]); err == nil && used && ok {
 		checks.CheckProgram(f, program, w.Version(ctx, program, w.Env), own, c.Snapshot)
+	}
+}
+
+// tmux checks each server that has agents or, with none, the program on the PATH.
+func (c Checker) tmux(ctx context.Context, f *core.Findings, agents []core.Agent) {
+	var servers []core.Tmux
+	for _, a := range agents {
+		if !slices.Contains(servers, a.Spec.Tmux) && observe.Exists(a.Spec.Tmux.Program) {
+			servers = append(servers, a.Spec.Tmux)
+		}
+	}
+	if program, err := exec.LookPath("tmux"); err == nil && len(servers) == 0 {
+		servers = []core.Tmux{{Program: program}}
+	}
+	for _, t := range servers {
+		client := c.World.Tmux(t)
+		program, _ := client.Version(ctx)
+		server, err := client.ServerVersion(ctx)
+		core.CheckTmux(f, program, server, err)
 	}
 }

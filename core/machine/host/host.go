@@ -11,6 +11,7 @@ import (
 	"waterbear/core/kind"
 	"waterbear/core/machine/observe"
 	"waterbear/core/machine/proc"
+	"waterbear/tmux"
 )
 
 // Host is one agent's part of the machine. It implements guard.Machine.
@@ -25,6 +26,7 @@ type Host struct {
 	copies   copies
 	keys     keys
 	polled   atomic.Pointer[polledScreen]
+	closed   atomic.Pointer[tmux.Pane]
 	// awaited ends the wait for each process whose exit would change the plan.
 	awaited map[core.Process]context.CancelFunc
 	// lastPane is that of its last body.
@@ -83,6 +85,10 @@ func (h *Host) Observe(ctx context.Context, a core.Agent, also core.Also) core.O
 	ob.Polled = core.Screen{}
 	if polled := h.polled.Load(); polled != nil && polled.token == a.Run.Body.Token {
 		ob.Polled = polled.screen
+	}
+	ob.ClosedBy = 0
+	if closed := h.closed.Load(); closed != nil && closed.ID == a.Run.Body.Pane {
+		ob.ClosedBy = closed.Server
 	}
 	ob.Keys = h.keys.typing()
 	ob.Handed = append(ob.Handed, h.takeHanded(a.Run.Body.Token)...)

@@ -157,10 +157,11 @@ func (m *Machine) layoutOf(t core.Tmux) *layout.Server {
 		scope = systemd.Scope
 	}
 	m.servers[t] = &layout.Server{
-		Client: m.Tmux(t), Scope: scope, File: m.Store.Path("layouts", home.Tag(t.Socket)+".json"), Wanted: m.wanted,
+		Client: m.Tmux(t), Scope: scope, File: m.Store.Path("layouts", home.Tag(t.Socket)+".json"), Wanted: m.wanted, Closed: func(pane tmux.Pane) { m.paneClosed(t, pane) },
 		Looked: func(pane string) {
 			m.pokeWhere(func(a *core.Agent) bool { return a.Run.Body.Pane == pane && a.Spec.Tmux == t })
 		},
+		Ended: func() { m.pokeWhere(func(a *core.Agent) bool { return a.Spec.Tmux == t }) },
 	}
 	return m.servers[t]
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"waterbear/core"
+	"waterbear/tmux"
 )
 
 // ReservePane keeps the caller's pane for the body.
@@ -44,4 +45,14 @@ func (h *Host) ClosePane(ctx context.Context, a core.Agent) error {
 // RenameSession renames the agent's session, if it was named after the agent.
 func (h *Host) RenameSession(ctx context.Context, a core.Agent, name string) error {
 	return h.m.layoutOf(a.Spec.Tmux).Rename(ctx, a, name)
+}
+
+// paneClosed tells a pane's agent, since on macOS the kernel does not.
+func (m *Machine) paneClosed(t core.Tmux, pane tmux.Pane) {
+	for h, a := range m.agents() {
+		if a.Spec.Tmux == t && a.Run.Body.Pane == pane.ID {
+			h.closed.Store(&pane)
+			h.poke()
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -31,6 +32,11 @@ type Server struct {
 	// Looked is called with each pane that a person has just begun to look at.
 	Looked func(pane string)
 
+	// Closed is called with each body's pane that a running server has closed.
+	Closed func(tmux.Pane)
+	// Ended is called when the server has gone.
+	Ended func()
+
 	// changed is set while the stored layout may be behind tmux's.
 	watching, due, changed atomic.Bool
 	viewed                 atomic.Pointer[[]string]
@@ -45,6 +51,8 @@ type Server struct {
 	loaded  bool
 	layout  Layout
 	process core.Process
+	// marked are the bodies' panes at the last recording.
+	marked []tmux.Pane
 }
 
 // settle is how long a change is left alone before it is recorded. A server that is going down
@@ -120,6 +128,7 @@ func (s *Server) Watch(ctx context.Context) {
 					break
 				}
 			}
+			time.AfterFunc(settle, s.Ended)
 		}
 	}()
 }
@@ -156,6 +165,7 @@ func (s *Server) Remember(ctx context.Context) {
 		if err == nil && len(panes) > 0 {
 			s.layout = s.layout.next(s.process, panes, s.Wanted)
 			s.save()
+			s.noteClosed(panes)
 		}
 		return err
 	})
@@ -164,6 +174,22 @@ func (s *Server) Remember(ctx context.Context) {
 		if before == nil || !slices.Contains(*before, pane) {
 			s.Looked(pane)
 		}
+	}
+}
+
+func (s *Server) noteClosed(panes []tmux.Pane) {
+	open := map[string]bool{}
+	for _, p := range panes {
+		open[p.ID] = true
+	}
+	for _, p := range s.marked {
+		if p.Server == s.process.PID && !open[p.ID] {
+			s.Closed(p)
+		}
+	}
+	s.marked = s.marked[:0]
+	for _, p := range where(panes, func(p tmux.Pane) bool { return p.Mark != "" }) {
+		s.marked = append(s.marked, tmux.Pane{ID: strings.Clone(p.ID), Server: p.Server})
 	}
 }
 

@@ -72,7 +72,7 @@ func (m *Machine) offer(ctx context.Context, o api.Offering) (l core.Landing, er
 	if err := observe.CheckFolder(dir); err != nil {
 		return l, fmt.Errorf("%w. The project is not copied: put it there, or name its folder with --dir", err)
 	}
-	l.Dir, err = filepath.EvalSymlinks(dir)
+	l.Dir, err = observe.RealFolder(dir)
 	if err != nil {
 		return l, err
 	}

@@ -7,7 +7,9 @@ import (
 	"context"
 	"encoding/json"
 	"html"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"syscall"
 	"time"
@@ -22,7 +24,7 @@ const patience = 30 * time.Second
 // hearing, passes its result to done. A desktop is often absent, and fails quietly.
 func Send(ctx context.Context, c config.Notify, e core.Event, done func(error)) {
 	if c.Desktop {
-		go func() { _ = run(ctx, Desktop(runtime.GOOS, e), nil) }()
+		go func() { _ = Show(ctx, e) }()
 	}
 	if input, err := json.Marshal(e); err == nil && len(c.Command) > 0 {
 		go func() { done(run(ctx, c.Command, append(input, '\n'))) }()
@@ -57,3 +59,13 @@ func Command(ctx context.Context, argv []string) *exec.Cmd {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
 }
+
+// ScriptEditorKnown reports whether macOS has settings for the notifications of Script Editor.
+// Until it does, osascript succeeds and shows nothing.
+func ScriptEditorKnown(home string) bool {
+	settings, _ := os.ReadFile(filepath.Join(home, "Library", "Preferences", "com.apple.ncprefs.plist"))
+	return bytes.Contains(settings, []byte("com.apple.ScriptEditor2"))
+}
+
+// Show sends a notification to the desktop, and waits for its program.
+func Show(ctx context.Context, e core.Event) error { return run(ctx, Desktop(runtime.GOOS, e), nil) }

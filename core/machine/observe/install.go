@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 
 	"github.com/google/uuid"
@@ -73,12 +72,7 @@ type installMachine struct {
 	ctx context.Context //nolint:containedctx // core knows nothing of contexts, and this lasts for one request
 }
 
-func (installMachine) Folder(path string) (string, error) {
-	if err := CheckFolder(path); err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
-}
+func (installMachine) Folder(path string) (string, error) { return RealFolder(path) }
 
 func (installMachine) Checkout(folder string) string { return checkout.Find(folder).Root }
 

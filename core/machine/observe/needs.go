@@ -6,14 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"waterbear/core"
 	"waterbear/core/kind"
+	"waterbear/core/machine/home"
 )
 
 // folderTime is how long a look at a folder may take. macOS can hold one up behind a
@@ -43,11 +43,19 @@ func CheckFolder(dir string) error {
 	}
 }
 
-// Protected reports whether macOS guards a folder with a privacy dialog.
-func (w *World) Protected(dir string) bool {
-	return runtime.GOOS == "darwin" && slices.ContainsFunc([]string{"Documents", "Desktop", "Downloads"}, func(name string) bool {
-		return strings.HasPrefix(dir+"/", w.Store.User+"/"+name+"/")
-	})
+// Protected reports whether this system guards a folder with a privacy dialog.
+func (w *World) Protected(dir string) bool { return core.Protected(runtime.GOOS, w.Store.User, dir) }
+
+// RealFolder is a folder's path as a program that runs in it sees it: without links, and in the disk's own case.
+func RealFolder(path string) (string, error) {
+	if err := CheckFolder(path); err != nil {
+		return "", err
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	return home.OwnCase(os.DirFS("/"), resolved), nil
 }
 
 func (ob *Observer) lacks(a core.Agent, k kind.Kind, kindErr error, now time.Time) core.Missing {

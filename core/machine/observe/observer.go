@@ -27,6 +27,8 @@ type Observer struct {
 	// Poke asks the guard for another look. Viewed means that a person's terminal shows the pane.
 	Poke   func()
 	Viewed bool
+	// ClosedBy is the tmux server that was seen to close the body's pane, or 0.
+	ClosedBy int
 	// Began is when the guard took the agent on, until it has seen a body alive.
 	Began time.Time
 

@@ -25,7 +25,8 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 		ob.Began = time.Time{}
 		o.RSS = info.RSS
 		o.Halted = info.Halted
-		if !info.Terminal && o.Now.Sub(b.Started) > time.Second {
+		seat := core.Seat{Terminal: info.Terminal, Parent: info.Parent, ClosedBy: ob.ClosedBy}
+		if seat.Lost() && o.Now.Sub(b.Started) > time.Second {
 			o.Presence = core.Orphaned
 		}
 		if inner, err := proc.Stat(b.Inner); b.Inner != 0 && err == nil {

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"os/exec"
 	"strconv"
 	"strings"
 	"time"
@@ -74,7 +73,7 @@ func Wait(ctx context.Context, p core.Process) error {
 		{Ident: uint64(p.PID), Filter: unix.EVFILT_PROC, Flags: unix.EV_ADD, Fflags: unix.NOTE_EXIT},
 	}, nil, nil)
 	if errors.Is(err, unix.ESRCH) || !Alive(p) {
-		return nil
+		return Outlast(ctx, p)
 	} else if err != nil {
 		return err
 	}
@@ -82,12 +81,11 @@ func Wait(ctx context.Context, p core.Process) error {
 		_, _ = unix.Kevent(kq, []unix.Kevent_t{{Filter: unix.EVFILT_USER, Fflags: unix.NOTE_TRIGGER}}, nil, nil)
 	})()
 	for {
-		if _, err := unix.Kevent(kq, nil, make([]unix.Kevent_t, 1), nil); !errors.Is(err, unix.EINTR) {
-			// The exit is announced just before the process becomes a zombie.
-			for err == nil && ctx.Err() == nil && Alive(p) {
-				time.Sleep(time.Millisecond)
-			}
-			return errors.Join(err, ctx.Err())
+		_, err := unix.Kevent(kq, nil, make([]unix.Kevent_t, 1), nil)
+		if err == nil {
+			return Outlast(ctx, p)
+		} else if !errors.Is(err, unix.EINTR) {
+			return err
 		}
 	}
 }
@@ -120,14 +118,12 @@ func Cwd(pid int) (string, error) {
 }
 
 // OpenFiles lists the files that a process has open.
-func OpenFiles(ctx context.Context, pid int) (paths []string) {
-	out, _ := exec.CommandContext(ctx, "/usr/sbin/lsof", "-w", "-Fn", "-p", strconv.Itoa(pid)).Output()
-	for line := range strings.SplitSeq(string(out), "\n") {
-		if path, ok := strings.CutPrefix(line, "n"); ok {
-			paths = append(paths, path)
-		}
-	}
-	return paths
+func OpenFiles(ctx context.Context, pid int) []string { return Lsof(ctx, "/usr/sbin/lsof", pid) }
+
+// Release is the version of macOS.
+func Release() string {
+	release, _ := unix.Sysctl("kern.osproductversion")
+	return release
 }
 
 // All lists the pids of the processes that may be this user's.

@@ -151,3 +151,9 @@ func TerminalOf(pid int) string {
 	}
 	return ""
 }
+
+// Release is the version of the kernel.
+func Release() string {
+	release, _ := os.ReadFile("/proc/sys/kernel/osrelease")
+	return string(bytes.TrimSpace(release))
+}

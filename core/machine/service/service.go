@@ -38,6 +38,8 @@ type Service struct {
 	Env  core.Env
 	// Forced is the manager that config.toml asks for, if any.
 	Forced string
+	// Trial is the environment of a guard that is only being tried, and must leave nothing behind.
+	Trial core.Env
 }
 
 var names = []string{core.ServiceLaunchd, core.ServiceSystemd, core.ServiceEmbedded}
@@ -53,7 +55,7 @@ func (s Service) Manager(name string) Manager {
 		return launchd.Job{Label: "local." + label + ".guard", Home: s.Home.User, UID: os.Getuid(), Log: s.Home.GuardLog(), Env: s.Env.Strings()}
 	case core.ServiceSystemd:
 		dir := filepath.Join(cmp.Or(s.Env.Get("XDG_CONFIG_HOME"), filepath.Join(s.Home.User, ".config")), "systemd", "user")
-		unit := systemd.Unit{Name: label + ".service", Dir: dir, UID: os.Getuid(), Env: s.Env.Strings()}
+		unit := systemd.Unit{Name: label + ".service", Dir: dir, UID: os.Getuid(), Env: s.Env.Strings(), KeepLinger: s.Trial != nil}
 		if s.Env.Get("XDG_RUNTIME_DIR") == "" && unit.Installed() { // as under cron
 			unit.Env = append(unit.Env, fmt.Sprint("XDG_RUNTIME_DIR=/run/user/", unit.UID))
 		}
@@ -99,6 +101,9 @@ func Executable() (string, error) {
 
 // Environ is what the guard, and so a tmux server that it starts, inherits. It holds no secret.
 func (s Service) Environ(manager string) core.Env {
+	if s.Trial != nil {
+		return s.Trial
+	}
 	keep := slices.Concat(home.Variables, []string{"PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "CLAUDE_CONFIG_DIR", "TMUX_TMPDIR"})
 	if manager == core.ServiceEmbedded { // a service manager supplies these itself
 		keep = append(keep, "TMPDIR", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "SSH_AUTH_SOCK", "GORACE")

@@ -229,3 +229,11 @@ func (w *Watcher) dispatch(event fsnotify.Event) {
 		call()
 	}
 }
+
+// WithTarget lists a path and, if it leads through a link, where that is.
+func WithTarget(path string) []string {
+	if target, err := filepath.EvalSymlinks(path); err == nil && target != path {
+		return []string{path, target}
+	}
+	return []string{path}
+}

@@ -1,9 +1,12 @@
 package watch
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
+
+	"waterbear/core/machine/home"
 )
 
 func TestAPathIsFollowedThroughCreationAndDeletion(t *testing.T) {
@@ -29,6 +32,29 @@ func follow(t *testing.T, polls bool) {
 			for got := ""; got != version; {
 				got = <-seen
 			}
+		}
+	}
+}
+
+func TestALinksTargetIsFollowedThroughAtomicSaves(t *testing.T) {
+	w := New(func(error) {})
+	defer w.Close()
+	w.polls = true
+	root, _ := filepath.EvalSymlinks(t.TempDir())
+	link := filepath.Join(root, "link")
+	target := filepath.Join(root, "dotfiles", "config")
+	if err := errors.Join(home.WriteQuickly(target, nil), os.Symlink(target, link)); err != nil {
+		t.Fatal(err)
+	}
+	seen := make(chan string, 1000)
+	// Only the target is watched here, as if the link's own watch had been lost.
+	w.Set("test", func(string) { text, _ := os.ReadFile(link); seen <- string(text) }, WithTarget(link)[1])
+	for _, version := range []string{"saved", "saved again"} {
+		if err := home.WriteQuickly(target, []byte(version)); err != nil {
+			t.Fatal(err)
+		}
+		for got := ""; got != version; {
+			got = <-seen
 		}
 	}
 }

@@ -1,0 +1,63 @@
+package core
+
+import (
+	"errors"
+	"testing"
+)
+
+func TestProtected(t *testing.T) {
+	for folder, want := range map[string]bool{
+		"/Users/me/Documents": true, "/users/me/desktop/app": true, "/Users/me/Library/Mobile Documents/com~apple~CloudDocs/app": true,
+		"/Users/me/Library/CloudStorage/Dropbox": true, "/Volumes/disk/app": true, "/Users/me/Documents2": false, "/Users/me/code": false,
+	} {
+		if Protected(MacOS, "/Users/me", folder) != want || Protected("linux", "/Users/me", folder) {
+			t.Errorf("%s: want %t, and only on macOS", folder, want)
+		}
+	}
+}
+
+func TestALostSeat(t *testing.T) {
+	for seat, want := range map[Seat]bool{
+		{Terminal: true, Parent: 50}: false, {Parent: 50}: true, {Terminal: true, Parent: 1}: true,
+		{Terminal: true, Parent: 50, ClosedBy: 50}: true, {Terminal: true, Parent: 50, ClosedBy: 60}: false, {Terminal: true}: false,
+	} {
+		if seat.Lost() != want {
+			t.Errorf("%+v: want %t", seat, want)
+		}
+	}
+}
+
+func TestWhatAMacWithholds(t *testing.T) {
+	for mac, want := range map[Mac]string{
+		{Release: "15.0.1", Launchd: true, SharedTmux: true}: "network", {Release: "26.1", Launchd: true, SharedTmux: true, Notifies: true}: "networknotify",
+		{Release: "14.7", Launchd: true, SharedTmux: true}: "", {Release: "15.1", Launchd: true}: "", {Notifies: true, MayNotify: true}: "",
+	} {
+		var f Findings
+		mac.Check(&f)
+		got := ""
+		for _, finding := range f.List {
+			got += finding.Check
+		}
+		if got != want {
+			t.Errorf("%+v: got %q", mac, got)
+		}
+	}
+}
+
+func TestCheckTmux(t *testing.T) {
+	for _, c := range []struct {
+		program, server string
+		silence         error
+		want            Level
+	}{
+		{"3.1c", "", nil, Problem}, {"3.2a", "", nil, Fine}, {"3.7c", "", nil, Fine}, {"next-3.8", "next-3.8", nil, Fine}, {"master", "", nil, Fine},
+		{"3.6a", "3.5a", nil, Problem}, {"3.7", "3.4", nil, Problem}, {"3.7c", "3.6a", nil, Note}, {"3.5a", "3.4", nil, Note},
+		{"3.3a", "", errors.New("server exited unexpectedly"), Problem},
+	} {
+		var f Findings
+		CheckTmux(&f, c.program, c.server, c.silence)
+		if f.List[0].Level != c.want {
+			t.Errorf("%+v: got %+v", c, f.List)
+		}
+	}
+}
