@@ -118,7 +118,7 @@ func (l *learner) liveMode() {
 	if !o.Traits.Modes || !l.Run.Body.WasReady() {
 		return
 	}
-	f.Witnessed = f.Witnessed || o.Keys != KeysUnwatched
+	f.Witnessed = f.Witnessed || o.Keys == KeysQuiet
 	if o.Screen.Read {
 		l.sawFooter(o.Screen.Mode, o.Now)
 	}

@@ -122,3 +122,18 @@ func TestAPromptIsForeignOnlyOnProof(t *testing.T) {
 		}
 	}
 }
+
+func TestAPaneInViewIsGlancedAtWhereKeysCannotBeWatched(t *testing.T) {
+	for _, c := range []struct {
+		viewed bool
+		keys   Keys
+		want   bool
+	}{{true, KeysUnwatched, true}, {true, KeysQuiet, false}, {false, KeysUnwatched, false}} {
+		a, o := up()
+		o.Watched = c.viewed
+		o.Keys = c.keys
+		if again := Plan(a, o).Again; (again == Glance) != c.want {
+			t.Errorf("%+v: the next look is in %v", c, again)
+		}
+	}
+}

@@ -95,6 +95,8 @@ const (
 	draftCheck = 3 * time.Second
 	// keyCheck is the time between looks at a body that is being typed into.
 	keyCheck = 50 * time.Millisecond
+	// Glance is the time between looks at a pane that a person has in view, where keys cannot be watched.
+	Glance = time.Second
 	// plainStart is how long a program that cannot say so must run to count as ready.
 	plainStart = 300 * time.Millisecond
 	wakeDelay  = 5 * time.Second
@@ -116,6 +118,9 @@ func Plan(a Agent, o Observation) Step {
 	}
 	if o.Keys == KeysRecent && !o.Stranded {
 		step.Again = sooner(step.Again, keyCheck)
+	}
+	if unheard := o.Watched && o.Keys == KeysUnwatched; unheard && o.Traits.Modes && o.Presence == Alive {
+		step.Again = sooner(step.Again, Glance)
 	}
 	return planMail(a, o, step)
 }

@@ -36,6 +36,14 @@ func TestShippedKinds(t *testing.T) {
 			equal(m, "conversation", m.crash("a").SessionID, v.SessionID)
 			m.has(m.memory("a"), "PLUM")
 
+			m.wb("send", "a", map[string]string{"gemini": "/clear", "copilot": "/clear", "opencode": "/new"}[kind], "--command", "--timeout", "80s")
+			m.wb("send", "a", "remember the word FIG", "--wait", "--timeout", "80s")
+			cleared := m.await("a", "to follow", func(now core.AgentView) bool { return now.SessionID != v.SessionID })
+			equal(m, "conversation after a new one", m.crash("a").SessionID, cleared.SessionID)
+			memory := m.memory("a")
+			m.has(memory, "FIG")
+			m.lacks(memory, "PLUM")
+
 			m.wb("ring", "a", "ding")
 			m.heard("[doorbell] ding")
 			m.wb("send", "a", "HOLD on", "--timeout", "80s")

@@ -121,18 +121,19 @@ func TestHangingNotifierHarmsNothing(t *testing.T) {
 	m.wb("guard", "stop")
 }
 
-func TestStartsAreStaggeredAfterAReboot(t *testing.T) {
+func TestAfterARebootTheFirstOnALoginStartsAlone(t *testing.T) {
 	m := withStandin(t)
-	// Each body notes how many others are between their launch and their first hook.
-	m.write("slow", "#!/bin/sh\nmkdir ~/starting 2>/dev/null || touch ~/overlap\nsleep 0.1\nrmdir ~/starting\nexec "+must(standin())+" \"$@\"\n")
+	m.Env = m.Env.Without("ANTHROPIC_API_KEY")
+	m.write("slow", "#!/bin/sh\necho launched >>~/starts\nsleep 0.1\necho running >>~/starts\nexec "+must(standin())+" \"$@\"\n")
 	m.check(os.Chmod(m.Path("slow"), 0o700))
 	m.check(m.Link("claude", m.Path("slow")))
 	for i := range 5 {
-		m.install(fmt.Sprint("a", i), "PLUM")
+		m.wb("install", fmt.Sprint("a", i), "--env", "DISABLE_GROWTHBOOK=1")
 	}
 	m.until("the layout to be stored", func() bool { return m.remembered() == 5 })
 	m.PowerCut()
+	m.write("starts", "")
 	m.wb("guard", "start")
 	m.until("all to be back", func() bool { return m.snapshot().Tally(core.State.AtPrompt) == 5 })
-	equal(m, "two started at once", m.exists("overlap"), false)
+	equal(m, "the first two steps", strings.Join(strings.Fields(m.read("starts"))[:2], " "), "launched running")
 }

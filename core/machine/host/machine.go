@@ -10,7 +10,6 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/kind"
-	"waterbear/core/kind/screen"
 	"waterbear/core/machine/bashwb"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/layout"
@@ -198,28 +197,4 @@ func (m *Machine) Inbound(a core.Agent) core.Inbound {
 		return inbox.Inbound(a)
 	}
 	return core.InboundDefault
-}
-
-// FollowScreen passes on the body's screen whenever it changes.
-func (m *Machine) FollowScreen(ctx context.Context, a core.Agent, show func(core.Frame)) error {
-	var last tmux.Picture
-	return m.Tmux(a.Spec.Tmux).Follow(ctx, a.Run.Body.Pane, func(p tmux.Picture) {
-		if p == last {
-			return
-		}
-		last = p
-		frame := core.Frame{Text: screen.Parse(p.Text).Styled()}
-		if p.CursorShown {
-			frame.Cursor = &core.Cell{X: p.CursorX, Y: p.CursorY}
-		}
-		show(frame)
-	})
-}
-
-// Relay passes a person's own keys or paste to the body, which sees them as if they were attached.
-func (m *Machine) Relay(ctx context.Context, a core.Agent, input string, paste bool) error {
-	if paste {
-		return m.Tmux(a.Spec.Tmux).Paste(ctx, target(a), core.Clean(input))
-	}
-	return m.Tmux(a.Spec.Tmux).Type(ctx, target(a), input)
 }

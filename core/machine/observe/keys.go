@@ -37,10 +37,10 @@ func (ob *Observer) keys(screenRead bool, now time.Time) core.Keys {
 		ob.glanced = last
 	}
 	switch {
-	case !ob.Keys.Watched:
-		return core.KeysUnwatched
-	case last.IsZero() || last.Equal(ob.settled):
+	case !last.IsZero() && !last.Equal(ob.settled):
+		return core.KeysRecent
+	case ob.Keys.Watched:
 		return core.KeysQuiet
 	}
-	return core.KeysRecent
+	return core.KeysUnwatched
 }

@@ -155,10 +155,10 @@ func (ob *Observer) screen(ctx context.Context, a core.Agent, o *core.Observatio
 	starting := !b.WasReady() && o.Now.Sub(b.Started) > 250*time.Millisecond
 	greeting := guarded && b.WasReady() && ob.greeted != b.Token && o.Now.Sub(b.Ready) >= core.Greeting
 	doubtful := core.FooterDue(b, o.Now) > 0 && ob.Keys.Last.Equal(ob.settled)
-	// Where keys cannot be watched, Ctrl+Z shows only on the screen.
-	mayBeSuspended := ob.Viewed && !ob.Keys.Watched && o.Now.Sub(ob.screenAt).Abs() > pulseEvery
-	suspended := mayBeSuspended || !b.Health.Suspended.IsZero()
-	due := starting || greeting || b.Dialog != "" || doubtful || suspended || o.Also.Pulse || ob.typedInto(o.Now)
+	// Where keys cannot be watched, only the screen shows Ctrl+Z, or an overlay that hides the footer.
+	unheard := ob.Viewed && !ob.Keys.Watched && o.Now.Sub(ob.screenAt).Abs() >= core.Glance/2
+	suspended := !b.Health.Suspended.IsZero()
+	due := starting || greeting || b.Dialog != "" || doubtful || unheard || suspended || o.Also.Pulse || ob.typedInto(o.Now)
 	switch {
 	case o.Also.Screen, o.Traits.Hooks && due, o.Traits.Polled && !guarded:
 		o.Screen = ob.Screen(ctx, a)
