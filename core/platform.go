@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// The decisions that depend on the system. Its name is an argument, so that each is tested on every one.
+// These are the decisions about a Mac. They take its facts as arguments, so that any system tests them.
 
 // MacOS is that system's name, as Go has it.
 const MacOS = "darwin"
@@ -34,8 +34,8 @@ type Seat struct {
 }
 
 // Lost reports whether the body has outlived its pane.
-func (s Seat) Lost() bool {
-	serverGone := s.Parent == 1
+func (s Seat) Lost(system string) bool {
+	serverGone := system == MacOS && s.Parent == 1
 	closed := s.ClosedBy != 0 && s.ClosedBy == s.Parent
 	return !s.Terminal || serverGone || closed
 }
@@ -61,31 +61,5 @@ func (m Mac) Check(f *Findings) {
 	}
 	if m.Notifies && !m.MayNotify {
 		f.Add(Note, "notify", "macOS shows no notification until Script Editor may notify, which is not on record", LetNotify)
-	}
-}
-
-// tmuxOlder compares versions such as 3.3a and next-3.7. One that cannot be read is not older.
-func tmuxOlder(a, b string) bool {
-	number := func(version string) string {
-		return strings.TrimRight(strings.TrimPrefix(version, "next-"), "abcdefghijklmnopqrstuvwxyz-")
-	}
-	return Older(number(a), number(b))
-}
-
-// CheckTmux checks the program's version against that of its running server, which is empty if there is none.
-// silence is why a server could not be asked.
-func CheckTmux(f *Findings, program, server string, silence error) {
-	const restart = "when the agents are idle, end the old server, which `pgrep -l tmux` lists; they come back in a new one"
-	switch {
-	case tmuxOlder(program, "3.2"):
-		f.Add(Problem, "tmux", "tmux "+program+" is too old", "install tmux 3.2 or later")
-	case silence != nil:
-		f.Add(Problem, "tmux", "tmux "+program+" gets no answer from its server, which may be of another version: "+silence.Error(), restart)
-	case tmuxOlder(server, "3.6") && !tmuxOlder(program, "3.6"):
-		f.Add(Problem, "tmux", "tmux "+program+" cannot attach to its server, which is still "+server, restart)
-	case server != "" && server != program:
-		f.Add(Note, "tmux", "tmux is "+program+", and its server is still "+server, restart)
-	default:
-		f.Add(Fine, "tmux", "tmux "+program, "")
 	}
 }

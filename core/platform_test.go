@@ -1,7 +1,6 @@
 package core
 
 import (
-	"errors"
 	"testing"
 )
 
@@ -21,9 +20,12 @@ func TestALostSeat(t *testing.T) {
 		{Terminal: true, Parent: 50}: false, {Parent: 50}: true, {Terminal: true, Parent: 1}: true,
 		{Terminal: true, Parent: 50, ClosedBy: 50}: true, {Terminal: true, Parent: 50, ClosedBy: 60}: false, {Terminal: true}: false,
 	} {
-		if seat.Lost() != want {
+		if seat.Lost(MacOS) != want {
 			t.Errorf("%+v: want %t", seat, want)
 		}
+	}
+	if (Seat{Terminal: true, Parent: 1}).Lost("linux") {
+		t.Error("tmux can be a container's first process")
 	}
 }
 
@@ -40,24 +42,6 @@ func TestWhatAMacWithholds(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%+v: got %q", mac, got)
-		}
-	}
-}
-
-func TestCheckTmux(t *testing.T) {
-	for _, c := range []struct {
-		program, server string
-		silence         error
-		want            Level
-	}{
-		{"3.1c", "", nil, Problem}, {"3.2a", "", nil, Fine}, {"3.7c", "", nil, Fine}, {"next-3.8", "next-3.8", nil, Fine}, {"master", "", nil, Fine},
-		{"3.6a", "3.5a", nil, Problem}, {"3.7", "3.4", nil, Problem}, {"3.7c", "3.6a", nil, Note}, {"3.5a", "3.4", nil, Note},
-		{"3.3a", "", errors.New("server exited unexpectedly"), Problem},
-	} {
-		var f Findings
-		CheckTmux(&f, c.program, c.server, c.silence)
-		if f.List[0].Level != c.want {
-			t.Errorf("%+v: got %+v", c, f.List)
 		}
 	}
 }

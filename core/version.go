@@ -42,3 +42,29 @@ func (b Build) Replaces(guard GuardView, inPlace, changes bool) bool {
 	}
 	return changes && Older(string(guard.Version), b.Version)
 }
+
+// tmuxOlder compares versions such as 3.3a and next-3.7. One that cannot be read is not older.
+func tmuxOlder(a, b string) bool {
+	number := func(version string) string {
+		return strings.TrimRight(strings.TrimPrefix(version, "next-"), "abcdefghijklmnopqrstuvwxyz-")
+	}
+	return Older(number(a), number(b))
+}
+
+// CheckTmux checks the program's version against that of its running server, which is empty if there is none.
+// silence is why a server could not be asked.
+func CheckTmux(f *Findings, program, server string, silence error) {
+	const restart = "when the agents are idle, end the old server, which `pgrep -l tmux` lists; they come back in a new one"
+	switch {
+	case tmuxOlder(program, "3.2"):
+		f.Add(Problem, "tmux", "tmux "+program+" is too old", "install tmux 3.2a or later")
+	case silence != nil:
+		f.Add(Problem, "tmux", "tmux "+program+" gets no answer from its server, which may be of another version: "+silence.Error(), restart)
+	case tmuxOlder(server, "3.6") && !tmuxOlder(program, "3.6"):
+		f.Add(Problem, "tmux", "tmux "+program+" cannot attach to its server, which is still "+server, restart)
+	case server != "" && server != program:
+		f.Add(Note, "tmux", "tmux is "+program+", and its server is still "+server, restart)
+	default:
+		f.Add(Fine, "tmux", "tmux "+program, "")
+	}
+}

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"errors"
 	"strings"
 	"testing"
 )
@@ -33,6 +34,24 @@ func TestWhichSideToUpgrade(t *testing.T) {
 	} {
 		if got := UpgradeAdvice(c.client, c.guard); !strings.Contains(got, c.want) {
 			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestCheckTmux(t *testing.T) {
+	for _, c := range []struct {
+		program, server string
+		silence         error
+		want            Level
+	}{
+		{"3.1c", "", nil, Problem}, {"3.2a", "", nil, Fine}, {"3.7c", "", nil, Fine}, {"next-3.8", "next-3.8", nil, Fine}, {"master", "", nil, Fine},
+		{"3.6a", "3.5a", nil, Problem}, {"3.7", "3.4", nil, Problem}, {"3.7c", "3.6a", nil, Note}, {"3.5a", "3.4", nil, Note},
+		{"3.3a", "", errors.New("server exited unexpectedly"), Problem},
+	} {
+		var f Findings
+		CheckTmux(&f, c.program, c.server, c.silence)
+		if f.List[0].Level != c.want {
+			t.Errorf("%+v: got %+v", c, f.List)
 		}
 	}
 }

@@ -15,6 +15,7 @@ type terminal struct{ *machine }
 func (m *machine) terminal(words ...string) terminal {
 	t := terminal{m}
 	t.outer(append([]string{"new-session", "-d", "-x", "130", "-y", "40", "-c", m.Proj, "env"}, words...)...)
+	t.resize(130, 40) // tmux 3.2 ignores a new session's size
 	return t
 }
 

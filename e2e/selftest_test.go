@@ -3,6 +3,8 @@ package e2e
 import (
 	"path/filepath"
 	"testing"
+
+	"waterbear/core/machine/proc"
 )
 
 func TestSelfTestTriesTheMachineAndLeavesNothing(t *testing.T) {
@@ -12,7 +14,17 @@ func TestSelfTestTriesTheMachineAndLeavesNothing(t *testing.T) {
 	m.check(m.Link("notify-send", "/usr/bin/true"))
 	m.check(m.Link("osascript", "/usr/bin/true"))
 	m.write(m.State().Config, "service = \"embedded\"\n")
+	killed := m.Command("waterbear", "doctor", "--self-test")
+	m.check(killed.Start())
+	const trial = ".cache/waterbear-trial"
+	m.until("its agent", func() bool { return m.exists(trial + "/open") })
+	left, _ := proc.Holder(m.Path(trial + "/state/guard.lock"))
+	m.check(killed.Process.Kill())
+	_ = killed.Wait()
+
 	report := m.wb("doctor", "--self-test")
+	equal(m, "the guard of a run that was killed", proc.Alive(left), false)
+	equal(m, "its folder", m.exists(trial), false)
 	m.has(report, "tmux 3.", "(embedded)", "processes:", "kill:", "closed pane:", "lost server:", "killed guard:", "file watch:", "notification:", "desktop: a notification was sent", "files are gone")
 	m.lacks(report, m.Home)
 	m.lacks(report, "PLUM")

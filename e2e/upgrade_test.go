@@ -79,7 +79,7 @@ func TestTheFirstReleasesAgentsLiveThroughAnUpgrade(t *testing.T) {
 	}
 	m.has(m.wb("converge", "max"), "nothing was restarted")
 	m.has(m.wb("show", "max"), string(first.SessionID), "COLOUR")
-	m.has(m.wb("logs", "max"), "signal 9")
+	m.has(m.wb("logs", "max"), "died")
 	m.has(m.wb("backup", "log", "--json"), `"id"`)
 	m.has(m.memory("max"), "PLUM") // the old body's hooks reach the new guard
 	m.crash("max")

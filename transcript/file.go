@@ -65,9 +65,15 @@ func (f File) WholeEnd() int64 {
 	return end
 }
 
-// Seal identifies the bytes just before an offset, which an edit would shift.
+// Before returns up to n bytes that end at an offset. A file that is shorter gives fewer.
+func Before(f io.ReaderAt, end, n int64) []byte {
+	data := make([]byte, min(end, n))
+	read, _ := f.ReadAt(data, end-int64(len(data)))
+	return data[:read]
+}
+
+// Seal identifies the first rows, and the bytes just before an offset, which an edit would shift.
 func (f File) Seal(offset int64) uint32 {
-	last := make([]byte, min(offset, 1024))
-	n, _ := f.ReadAt(last, offset-int64(len(last))) // a shorter file gives another sum
-	return crc32.ChecksumIEEE(last[:n])
+	const head, last = 8 << 10, 1 << 10
+	return crc32.Update(crc32.ChecksumIEEE(Before(f, min(offset, head), head)), crc32.IEEETable, Before(f, offset, last))
 }

@@ -20,7 +20,6 @@ import (
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/host"
 	"waterbear/core/machine/local"
-	"waterbear/core/machine/observe"
 	"waterbear/core/machine/service"
 	"waterbear/core/machine/store"
 )
@@ -83,7 +82,7 @@ func teammate(files string, args []string) error {
 		return errors.Join(errors.New("the record of this teammate's lead is gone"), err)
 	}
 	a := all.Agents[i]
-	lead := a.Environ(observe.Exists).With(core.Var{Name: core.AgentVariable, Value: a.ID}, core.Var{Name: core.LaunchVariable, Value: a.Run.Body.Token})
+	lead := a.Environ(home.Exists).With(core.Var{Name: core.AgentVariable, Value: a.ID}, core.Var{Name: core.LaunchVariable, Value: a.Run.Body.Token})
 	env := claudecode.TeammateEnviron(core.ParseEnv(os.Environ()), lead)
 	return fmt.Errorf("%s cannot be run: %w", a.Spec.Program, syscall.Exec(a.Spec.Program, append([]string{a.Spec.Program}, args...), env.Strings()))
 }

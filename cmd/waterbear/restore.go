@@ -133,7 +133,7 @@ func (c *cli) restore(ctx context.Context, repo backup.Repo, r *restoreReport, y
 		}
 		err = c.say(api.Outcome{OK: true, Lines: []string{"Restored " + restored + "."}})
 		for _, path := range slices.Concat(r.Missing, r.Replaced) {
-			if target, notLink := os.Readlink(c.Archive().Folder().Path(path)); notLink == nil && home.Stamp(c.Archive().Folder().Path(path)) == "" {
+			if target, notLink := os.Readlink(c.Archive().Folder().Path(path)); notLink == nil && !home.Exists(c.Archive().Folder().Path(path)) {
 				err = errors.Join(err, c.say(api.Outcome{Lines: []string{fmt.Sprintf("%s is a link to %s, which does not exist and is outside the backup.", path, target)}}))
 			}
 		}

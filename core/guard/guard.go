@@ -56,7 +56,7 @@ func Start(ctx context.Context, o Options) (*Guard, error) {
 	return g, nil
 }
 
-// begin sets the keepers going a few at a time, which leaves the guard free to answer.
+// begin sets the keepers going a few at a time, which leaves the guard free to answer, and after a second all the rest.
 func (g *Guard) begin(keepers []*Keeper) {
 	const atOnce = 16
 	late, cancel := context.WithTimeout(g.ctx, time.Second) // a slow agent shows as unknown meanwhile

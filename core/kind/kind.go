@@ -56,7 +56,6 @@ type Follower interface {
 	// Observe adds what is new in the transcript.
 	Observe(a core.Agent, o *core.Observation)
 	Path() string
-	Tip(a core.Agent) core.Tip
 	// Card describes the agent's twin. The first call may read the whole transcript.
 	Card(a core.Agent, o core.Observation) core.TwinCard
 	// Branches writes out both sides of a divergence, and names the file for them.

@@ -132,7 +132,7 @@ func (r *Rig) Socket() api.Socket { return api.Socket(r.State().Socket()) }
 func (r *Rig) Command(words ...string) *exec.Cmd {
 	at := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })
 	program := words[at]
-	if home.Stamp(r.Bin(program)) != "" {
+	if home.Exists(r.Bin(program)) {
 		program = r.Bin(program)
 	}
 	cmd := exec.Command(program, words[at+1:]...) //nolint:noctx // Close ends whatever is left

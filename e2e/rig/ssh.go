@@ -38,7 +38,7 @@ func (r *Rig) Reach(far *Rig, names ...string) (*Wire, error) {
 	}
 	ssh, err := exec.LookPath("ssh")
 	for _, key := range []string{r.Path("ssh-key"), far.Path("host-key")} {
-		if home.Stamp(key) == "" && r.Run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key).Status != 0 {
+		if !home.Exists(key) && r.Run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key).Status != 0 {
 			err = errors.New("ssh-keygen failed")
 		}
 	}

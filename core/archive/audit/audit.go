@@ -123,7 +123,7 @@ func (a *auditor) open(path string) (string, bool) {
 }
 
 func (a *auditor) checkLink(path string) {
-	if target, err := os.Readlink(path); err == nil && home.Stamp(path) == "" {
+	if target, err := os.Readlink(path); err == nil && !home.Exists(path) {
 		a.find(path, 1, "it is a link to "+target+", which does not exist")
 	}
 }

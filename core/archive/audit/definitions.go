@@ -16,7 +16,7 @@ import (
 func (a *auditor) skill(dir string) {
 	a.checkLink(dir)
 	name := filepath.Base(dir)
-	if home.Stamp(dir) == "" { // a link to nothing is reported once, and not again wherever it is named
+	if !home.Exists(dir) { // a link to nothing is reported once, and not again wherever it is named
 		a.commands[strings.ToLower(name)] = true
 	}
 	if a.command(filepath.Join(dir, "SKILL.md"), name) {
@@ -36,7 +36,7 @@ func isReadme(path string) bool { return strings.EqualFold(stem(path), "readme")
 func (a *auditor) command(path, name string) bool {
 	text, ok := a.open(path)
 	if !ok {
-		return home.Stamp(path) != ""
+		return home.Exists(path)
 	}
 	f := a.frontMatter(path, text)
 	a.commands[strings.ToLower(name)] = true

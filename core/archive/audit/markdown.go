@@ -119,9 +119,9 @@ func (a *auditor) instructions(path string, always bool) {
 		for _, m := range importPath().FindAllStringSubmatch(codeSpan().ReplaceAllString(line, ""), -1) {
 			name, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimRight(m[1], ".,;:!?)"), `\ `, " "), "#")
 			target := a.home.Expand(name, filepath.Dir(path))
-			if home.Stamp(target) != "" && filepath.Ext(target) != "" {
+			if home.Exists(target) && filepath.Ext(target) != "" {
 				a.instructions(target, always)
-			} else if home.Stamp(target) == "" && fileLike().MatchString(name) { // and not a @handle or an @scope/package
+			} else if !home.Exists(target) && fileLike().MatchString(name) { // and not a @handle or an @scope/package
 				a.report(!isPlaceholder(name) && !exampleCue().MatchString(line), path, n, "it imports "+name+", which does not exist")
 			}
 		}
@@ -144,7 +144,7 @@ func (a *auditor) memory(path string, loaded bool) {
 				name = strings.TrimSuffix(m[2], ".md") + ".md"
 			}
 			unescaped, _ := url.PathUnescape(name)
-			if dir := filepath.Dir(path); !strings.Contains(name, "://") && home.Stamp(a.home.Expand(name, dir))+home.Stamp(a.home.Expand(unescaped, dir)) == "" {
+			if dir := filepath.Dir(path); !strings.Contains(name, "://") && !home.Exists(a.home.Expand(name, dir)) && !home.Exists(a.home.Expand(unescaped, dir)) {
 				a.find(path, n, "the index lists "+name+", which does not exist")
 			}
 		}

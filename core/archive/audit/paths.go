@@ -59,7 +59,7 @@ func (a *auditor) deadPath(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
 	own := slices.Contains(strings.Fields("projects plugins plans CLAUDE.md memory"), top)
 	document := isScript(name) || filepath.Ext(name) == ".md"
-	return document && !own && !isPlaceholder(name) && home.Stamp(a.dir.Path(name)) == ""
+	return document && !own && !isPlaceholder(name) && !home.Exists(a.dir.Path(name))
 }
 
 // links checks a line's relative links, which start at the file, or at the project or Claude Code's folder.
@@ -71,14 +71,14 @@ func (a *auditor) links(path string, n int, line string) {
 		name, _ := url.PathUnescape(m[1])
 		folder := filepath.Dir(through(path))
 		found := slices.ContainsFunc([]string{folder, filepath.Dir(path), a.project, string(a.dir)}, func(from string) bool {
-			return home.Stamp(filepath.Join(from, name)) != ""
+			return home.Exists(filepath.Join(from, name))
 		})
 		if found || isPlaceholder(name) || exampleCue().MatchString(line) {
 			continue
 		}
 		// Outside a skill's own folder, a link may be meant for whichever project it is used in.
 		top, _, _ := strings.Cut(strings.TrimPrefix(name, "./"), "/")
-		own := slices.Contains(strings.Fields("references reference scripts assets templates resources examples"), top) || home.Stamp(filepath.Join(folder, top)) != ""
+		own := slices.Contains(strings.Fields("references reference scripts assets templates resources examples"), top) || home.Exists(filepath.Join(folder, top))
 		a.report(filepath.Base(path) == "SKILL.md" && own, path, n, "it links to "+name+", which does not exist")
 	}
 }

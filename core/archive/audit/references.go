@@ -98,7 +98,7 @@ func namesIn(line, section string) (found []reference) {
 	aboutCommands := section != "" || commandCue().MatchString(line)
 	if aboutCommands && !addressCue().MatchString(line) {
 		for _, m := range slashName().FindAllStringSubmatch(line, -1) {
-			if home.Stamp("/"+m[1]) == "" {
+			if !home.Exists("/" + m[1]) {
 				found = append(found, reference{what: aCommand, name: m[1], certain: runCue().MatchString(line) && strings.Contains(line, "`/"+m[1])})
 			}
 		}

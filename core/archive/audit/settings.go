@@ -51,7 +51,7 @@ func (a *auditor) settings(path string) {
 	a.model(path, lineOf(model), model.Str)
 	gjson.Get(text, "enabledPlugins").ForEach(func(id, on gjson.Result) bool {
 		name, market, _ := strings.Cut(id.Str, "@")
-		absent := home.Stamp(a.dir.Path("plugins", "cache", market, name)) == ""
+		absent := !home.Exists(a.dir.Path("plugins", "cache", market, name))
 		if on.Bool() && absent {
 			a.pluginsMissing = true
 		}

@@ -15,11 +15,7 @@ import (
 // window is how much of two files is compared for a quick sign that they line up.
 const window = 4096
 
-func windowBefore(f io.ReaderAt, end int64) []byte {
-	data := make([]byte, min(end, window))
-	n, _ := f.ReadAt(data, end-int64(len(data)))
-	return data[:n]
-}
+func windowBefore(f io.ReaderAt, end int64) []byte { return transcript.Before(f, end, window) }
 
 // linesUp looks at both ends of the copy, and so misses only a change that keeps the length.
 func linesUp(source, kept transcript.File) bool {
@@ -101,7 +97,7 @@ func (c comparison) writeMerged(to io.Writer) error {
 // came after the loss. The gap would otherwise look like a person's edit.
 func incompleteMark(copyPath string) string { return copyPath + ".incomplete" }
 
-func markedIncomplete(copyPath string) bool { return home.Stamp(incompleteMark(copyPath)) != "" }
+func markedIncomplete(copyPath string) bool { return home.Exists(incompleteMark(copyPath)) }
 
 // Lacks reports whether a transcript has lost something that its copy can put back.
 func Lacks(path, copyPath string) bool {

@@ -3,6 +3,7 @@ package backup
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha1" //nolint:gosec // it is how git names a blob
 	"errors"
@@ -54,7 +55,7 @@ func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	} else {
 		cmd.Env = append(cmd.Env, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1")
 	}
-	cmd.Err = checkout.Installed(ctx)
+	cmd.Err = cmp.Or(checkout.Installed(ctx), cmd.Err)
 	cmd.Dir = "/"
 	cmd.WaitDelay = time.Second
 	return cmd
@@ -66,11 +67,12 @@ func (r Repo) git(ctx context.Context, input io.Reader, args ...string) (string,
 	cmd.Stdin = input
 	cmd.Stderr = &said
 	out, err := cmd.Output()
-	if errors.Is(err, checkout.ErrNoGit) {
+	switch {
+	case errors.Is(err, checkout.ErrNoGit):
 		return "", errors.New("git is not installed, so what you wrote in Claude Code's folder is not backed up. Install it with your package manager")
-	} else if err != nil && otherHash(said.String()) {
+	case err != nil && otherHash(said.String()):
 		return "", errors.New("the mirror must be a SHA-1 repository. Make it with: git init --bare --object-format=sha1")
-	} else if err != nil {
+	case err != nil:
 		return "", fmt.Errorf("git %s: %s", args[0], core.Env{{Name: "remote", Value: r.Remote}}.Redact(core.Excerpt(said.String(), 400)))
 	}
 	return string(out), nil
@@ -90,7 +92,7 @@ func (r Repo) open(ctx context.Context) (unlock func(), err error) {
 		return nil, err
 	}
 	unlock = func() { _ = lock.Close() }
-	if home.Stamp(filepath.Join(r.Dir(), "HEAD")) == "" {
+	if !home.Exists(filepath.Join(r.Dir(), "HEAD")) {
 		if _, err := r.git(ctx, nil, "init", "--quiet", "--bare", "--template=", "--initial-branch=main", "--object-format=sha1"); err != nil {
 			unlock()
 			return nil, err

@@ -40,15 +40,10 @@ func Save[T any](path string, value T) {
 	}
 }
 
-// StampOf identifies a file as it is now.
-func StampOf(info os.FileInfo) core.FileStamp {
-	return core.FileStamp{Inode: home.Inode(info), Size: info.Size(), Modified: info.ModTime().UnixNano()}
-}
-
 // Place is how far a transcript has been read.
 type Place struct {
 	core.FileStamp
-	// Seal identifies the last bytes that it had then.
+	// Seal identifies the first and last bytes that it had then.
 	Seal uint32
 }
 
@@ -57,7 +52,7 @@ func PlaceOf(f transcript.File, stamp core.FileStamp) Place { return Place{stamp
 
 // GrewInto reports whether a transcript has only been added to since.
 func (p Place) GrewInto(f transcript.File, now core.FileStamp) bool {
-	return now.Inode == p.Inode && now.Size > p.Size && f.Seal(p.Size) == p.Seal
+	return now.Inode == p.Inode && p.Size >= 0 && now.Size > p.Size && f.Seal(p.Size) == p.Seal
 }
 
 // Sweep removes what is remembered of any transcript but these, which can include its words.
@@ -71,7 +66,7 @@ func Sweep(h home.Home, listed []core.Conversation) {
 	unknown := map[string][]string{}
 	files, _ := os.ReadDir(h.Path("cache", cacheVersion))
 	for _, file := range files {
-		if what, tag, _ := strings.Cut(file.Name(), "-"); slices.Contains([]string{"folder", "origins", "tail"}, what) {
+		if what, tag, _ := strings.Cut(file.Name(), "-"); slices.Contains([]string{"folder", "origins", "tail", "roll", "usage"}, what) {
 			unknown[tag] = append(unknown[tag], file.Name())
 		}
 	}
@@ -83,4 +78,9 @@ func Sweep(h home.Home, listed []core.Conversation) {
 	for _, name := range slices.Concat(slices.Collect(maps.Values(unknown))...) {
 		_ = os.Remove(h.Path("cache", cacheVersion, name))
 	}
+}
+
+// Holds reports whether what was read of a transcript is still there.
+func (p Place) Holds(f transcript.File, now core.FileStamp) bool {
+	return now == p.FileStamp || p.GrewInto(f, now)
 }

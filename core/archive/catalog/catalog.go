@@ -86,7 +86,7 @@ func (c Catalog) folder(dir string) []*Entry {
 	const worthACore = 200
 	parallel.Wide(len(names), min(1+len(names)/worthACore, runtime.GOMAXPROCS(0)), func(i int) {
 		known := cached[names[i]]
-		if info, err := os.Stat(dir + "/" + names[i]); err == nil && known != nil && known.FileStamp == StampOf(info) {
+		if info, err := os.Stat(dir + "/" + names[i]); err == nil && known != nil && known.FileStamp == home.StampOf(info) {
 			entries[i] = known
 		} else {
 			entries[i] = readEntry(dir, names[i])
@@ -107,7 +107,7 @@ func readEntry(dir, name string) *Entry {
 	e := &Entry{Name: name, folder: dir}
 	info, err := os.Stat(e.Path())
 	if err == nil {
-		e.FileStamp = StampOf(info)
+		e.FileStamp = home.StampOf(info)
 		e.Fingerprint, err = Fingerprint(e.Path())
 	}
 	if err != nil {

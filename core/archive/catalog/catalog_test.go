@@ -117,3 +117,18 @@ func TestTheCacheForgetsWhatIsDeleted(t *testing.T) {
 		t.Errorf("left are %v", caches)
 	}
 }
+
+func TestAnEditOfTheFirstWordsIsNotHiddenByTheCache(t *testing.T) {
+	c := Catalog{Home: home.Home{State: t.TempDir()}}
+	path := c.Home.Path("id.jsonl")
+	reply := `{"type":"assistant","uuid":"2","message":{"content":"` + strings.Repeat("x", 300<<10) + `"}}` + "\n"
+	for i, words := range []string{"my secret", "my XXXXXX"} {
+		rows := `{"type":"user","uuid":"1","message":{"content":"` + words + `"}}` + "\n" + strings.Repeat(reply, i+1)
+		if err := os.WriteFile(path, []byte(rows), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := c.Origins(path).Head.FirstMessage; got != words {
+			t.Errorf("got %q", got)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"errors"
 
+	"waterbear/core"
 	"waterbear/core/machine/home"
 	"waterbear/transcript"
 )
@@ -16,7 +17,7 @@ type Origins struct {
 // Origins reads only what is new.
 func (c Catalog) Origins(path string) Origins {
 	type memo struct {
-		Inode uint64
+		Place Place
 		Origins
 	}
 	f, err := transcript.Open(path)
@@ -25,27 +26,28 @@ func (c Catalog) Origins(path string) Origins {
 	}
 	defer f.Close()
 	m := Load[memo](c.cache("origins", path))
-	if info, err := f.Stat(); err == nil && home.Inode(info) != m.Inode {
-		m = memo{Inode: home.Inode(info)}
+	now := stampOf(f)
+	if !m.Place.Holds(f, now) {
+		m = memo{}
 	}
 	from := m.Read
 	firstWordsMayCome := m.Head.FirstMessage == "" && from < transcript.FirstWordsReach
-	if firstWordsMayCome || from > f.Size {
+	if firstWordsMayCome {
 		m.Head, err = f.Head()
 	}
 	const worthSaving = 256 << 10
 	if errors.Join(err, m.Update(f)) == nil && m.Read-from > worthSaving {
+		m.Place = PlaceOf(f, now)
 		Save(c.cache("origins", path), m)
 	}
 	return m.Origins
 }
 
 // Tail is the state of a transcript's last turn at an offset. That of a long turn is remembered.
-func (c Catalog) Tail(f transcript.File, inode uint64, end int64) transcript.Tail {
+func (c Catalog) Tail(f transcript.File, end int64) transcript.Tail {
 	type memo struct {
-		Inode uint64
+		Place Place
 		End   int64
-		Seal  uint32
 		Tail  transcript.Tail
 	}
 	const long = 1 << 20
@@ -55,7 +57,7 @@ func (c Catalog) Tail(f transcript.File, inode uint64, end int64) transcript.Tai
 	}
 	path := c.cache("tail", f.Name())
 	m := Load[memo](path)
-	if near := m.End <= end && end-m.End < long; near && m.Inode == inode && m.Seal == f.Seal(m.End) {
+	if near := m.End <= end && end-m.End < long; near && m.Place.Holds(f, stampOf(f)) {
 		_, _ = f.Rows(m.End, func(r *transcript.Row) bool {
 			if r.End <= end {
 				m.Tail.Add(r)
@@ -66,7 +68,16 @@ func (c Catalog) Tail(f transcript.File, inode uint64, end int64) transcript.Tai
 	}
 	tail, start, err := f.TailAt(end)
 	if err == nil && end-start > long {
-		Save(path, memo{inode, end, f.Seal(end), tail})
+		Save(path, memo{PlaceOf(f, stampOf(f)), end, tail})
 	}
 	return tail
+}
+
+// stampOf is zero for a file that cannot be asked, which no memo then matches.
+func stampOf(f transcript.File) core.FileStamp {
+	info, err := f.Stat()
+	if err != nil {
+		return core.FileStamp{}
+	}
+	return home.StampOf(info)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/machine/home"
 	"waterbear/core/machine/parallel"
 	"waterbear/transcript"
 )
@@ -47,7 +48,7 @@ func (c Catalog) kin(dir string, own transcript.Fingerprint, chats []core.Deskto
 		}
 	}
 	seen := map[string]bool{own.ID: true, "": true}
-	for next := append(children[own.ID], own.Evidence.ContinuedIn); len(next) > 0; next = next[1:] {
+	for next := slices.Concat(children[own.ID], []string{own.Evidence.ContinuedIn}); len(next) > 0; next = next[1:] {
 		id := next[0]
 		if seen[id] {
 			continue
@@ -113,7 +114,7 @@ func (c Catalog) children(dir string) map[string][]string {
 // list sorts a folder's transcripts into the settled and the open, and reports whether that is worth saving.
 func (r *roll) list(dir string) (changed bool) {
 	info, err := os.Stat(dir)
-	if err != nil || StampOf(info) == r.Folder {
+	if err != nil || home.StampOf(info) == r.Folder {
 		return false
 	}
 	settled := make(map[uint64]bool, len(r.Settled)/sumSize)
@@ -130,7 +131,7 @@ func (r *roll) list(dir string) (changed bool) {
 	}
 	const coarsestClock = 2 * time.Second
 	if time.Since(info.ModTime()) > coarsestClock {
-		r.Folder = StampOf(info)
+		r.Folder = home.StampOf(info)
 	}
 	return r.Folder != core.FileStamp{}
 }

@@ -31,7 +31,7 @@ type backedUp struct {
 
 // mostWatched bounds the folders watched for a backup. The tick finds changes in the others.
 // macOS spends a descriptor on each file in them.
-var mostWatched = map[bool]int{true: 16, false: 128}[runtime.GOOS == "darwin"]
+var mostWatched = map[bool]int{true: 16, false: 128}[runtime.GOOS == core.MacOS]
 
 func (c *Chores) backUp(ctx context.Context) {
 	settings := c.Config().Backup
@@ -66,7 +66,7 @@ func (c *Chores) backUp(ctx context.Context) {
 
 func (c *Chores) snapshot(ctx context.Context, repo backup.Repo, b *backedUp, tree backup.Tree) {
 	stamp := tree.Stamp()
-	if len(tree.Files) == 0 && home.Stamp(repo.Dir()) == "" {
+	if len(tree.Files) == 0 && !home.Exists(repo.Dir()) {
 		return
 	}
 	if stamp != b.taken {

@@ -93,7 +93,7 @@ func (v *vault) put(c *conversation, body string) (Entry, error) {
 		}
 		day := c.print.Born.Local().Format(time.DateOnly)
 		name := day + "-" + slug(titleOf(c.print))
-		if home.Stamp(filepath.Join(v.folder, name+".md")) != "" {
+		if home.Exists(filepath.Join(v.folder, name+".md")) {
 			name += "-" + id
 		}
 		c.Note = filepath.Join(v.folder, name+".md")

@@ -14,7 +14,6 @@ import (
 	"pgregory.net/rapid"
 
 	"waterbear/core"
-	"waterbear/core/archive/catalog"
 	"waterbear/core/machine/home"
 )
 
@@ -32,7 +31,7 @@ func listing(all ...core.Conversation) func() []core.Conversation {
 	return func() []core.Conversation {
 		for i, c := range all {
 			info, _ := os.Stat(c.Path) // the test has just written it
-			all[i].File = catalog.StampOf(info)
+			all[i].File = home.StampOf(info)
 		}
 		return all
 	}

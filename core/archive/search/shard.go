@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"fmt"
+	"hash/crc32"
 	"io"
 	"math"
 	"slices"
@@ -11,7 +13,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// shard is one file of the index: a line that lists its transcripts, and then the rows of their filters.
+// shard is one file of the index: a line with a sum and the list of its transcripts, and then the rows of their filters.
 type shard struct {
 	// Width is how many bytes of slots a row has.
 	Width   int
@@ -22,14 +24,9 @@ type shard struct {
 // readShard returns an empty one for a file that is missing or damaged.
 func readShard(f io.ReaderAt) (s shard) {
 	line, err := bufio.NewReaderSize(io.NewSectionReader(f, 0, math.MaxInt64), 32<<10).ReadBytes('\n')
-	if err != nil || json.Unmarshal(line, &s) != nil || s.Width < 0 || s.Width > len(line)<<10 {
+	sum, list, _ := bytes.Cut(line, []byte(" "))
+	if err != nil || string(sum) != fmt.Sprint(crc32.ChecksumIEEE(list)) || json.Unmarshal(list, &s) != nil {
 		return shard{}
-	}
-	outside := func(slot int) bool { return slot < 0 || slot >= s.Width*8 }
-	for _, x := range s.Indexes {
-		if x == nil || len(x.Ends) != len(x.Slots) || slices.ContainsFunc(x.Slots, outside) {
-			return shard{}
-		}
 	}
 	s.rows = io.NewSectionReader(f, int64(len(line)), int64(filterBits*rowSize(s.Width)))
 	return s
@@ -101,6 +98,7 @@ func (s *shard) update(ctx context.Context, members []*searched, indexed func())
 	}
 	s.Indexes = slices.DeleteFunc(s.Indexes, func(x *index) bool { return len(x.Ends) == 0 })
 	s.Width = len(filters.columns)
-	line, _ := json.Marshal(s) // it has only numbers and text
-	return filters.appendRows(append(line, '\n'))
+	list, _ := json.Marshal(s) // it has only numbers and text
+	list = append(list, '\n')
+	return filters.appendRows(fmt.Appendf(nil, "%d %s", crc32.ChecksumIEEE(list), list))
 }

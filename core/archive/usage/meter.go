@@ -77,7 +77,7 @@ func (m *Meter) update(dir string, known ledgers, from time.Time) (now ledgers, 
 			return
 		}
 		now[name] = l
-		if stamp := catalog.StampOf(info); wanted && stamp != l.FileStamp {
+		if stamp := home.StampOf(info); wanted && stamp != l.FileStamp {
 			stale = append(stale, name)
 			stamps[name] = stamp
 		}

@@ -195,7 +195,7 @@ func (d *daemon) serve(ctx context.Context, stopping <-chan struct{}, listener n
 		if err := d.checkFolder(ctx); err != nil {
 			return err
 		}
-		if home.Stamp(h.Socket()) == "" {
+		if !home.Exists(h.Socket()) {
 			_ = listener.Close()
 			again, err := api.Listen(ctx, api.Socket(h.Socket()))
 			if err != nil {

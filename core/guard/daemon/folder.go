@@ -32,7 +32,7 @@ func (d *daemon) checkFolder(ctx context.Context) error {
 		return nil
 	}
 	wanted := slices.ContainsFunc(d.guard.Records().Agents, core.Agent.Installed)
-	if !wanted || home.Stamp(h.User) == "" {
+	if !wanted || !home.Exists(h.User) {
 		return errors.New("the state folder was removed, so the guard stops")
 	}
 	if err := errors.Join(home.Private(h.State), d.guard.StoreAgain(ctx)); err != nil {

@@ -41,7 +41,7 @@ func SourcesOf(a core.Agent) Sources {
 }
 
 func managedSettings() string {
-	if runtime.GOOS == "darwin" {
+	if runtime.GOOS == core.MacOS {
 		return "/Library/Application Support/ClaudeCode/managed-settings.json"
 	}
 	return "/etc/claude-code/managed-settings.json"

@@ -88,7 +88,7 @@ func checkStart(f *core.Findings, s core.Sight) {
 	env := claude.EnvOf(a)
 	ready := a.Run.Body.WasReady()
 	alreadyAsking := s.View.State == core.Blocked && !ready
-	if alreadyAsking || claude.Trusted(env, a.Spec.Dir) || home.Stamp(a.Spec.Dir) == "" {
+	if alreadyAsking || claude.Trusted(env, a.Spec.Dir) || !home.Exists(a.Spec.Dir) {
 		return
 	}
 	level := core.Note

@@ -34,10 +34,6 @@ func (k *Kind) Follow() kind.Follower { return &follower{kind: k} }
 
 func (f *follower) Path() string { return f.path }
 
-func (f *follower) Tip(a core.Agent) core.Tip {
-	return f.kind.catalog(a).Tip(f.path, a.Pin, f.kind.desktopChats())
-}
-
 func (f *follower) Observe(a core.Agent, o *core.Observation) {
 	if a.Pin.ID == "" {
 		return
@@ -118,7 +114,7 @@ func (f *follower) advance(a core.Agent, info os.FileInfo, o *core.Observation) 
 			classified = file.Size // a conversation that the body has just loaded whole
 		}
 		f.read = transcript.File{File: file.File, Size: classified}.WholeEnd()
-		f.tail = f.kind.catalog(a).Tail(file, f.inode, f.read)
+		f.tail = f.kind.catalog(a).Tail(file, f.read)
 	}
 	f.size = file.Size
 	f.read, _ = file.Rows(f.read, func(r *transcript.Row) bool {

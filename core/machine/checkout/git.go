@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ func (g Git) command(ctx context.Context, folder string, args ...string) *exec.C
 	options := []string{"--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-C", folder}
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	cmd.Env = g.Env.Without("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE").Strings()
-	cmd.Err = Installed(ctx)
+	cmd.Err = cmp.Or(Installed(ctx), cmd.Err)
 	return cmd
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/kind"
+	"waterbear/core/machine/home"
 	"waterbear/core/machine/observe"
 )
 
@@ -20,7 +21,7 @@ func defaultKind(w *observe.World) kind.Kind {
 func Lacking(w *observe.World) (findings []core.Finding) {
 	if _, err := exec.LookPath("tmux"); err != nil {
 		fix := "sudo apt install tmux"
-		if runtime.GOOS == "darwin" {
+		if runtime.GOOS == core.MacOS {
 			fix = "brew install tmux"
 		}
 		findings = append(findings, core.Finding{Level: core.Problem, Check: "tmux", Text: "tmux is not installed", Fix: core.Text(fix)})
@@ -55,7 +56,7 @@ func (c Checker) programs(ctx context.Context, f *core.Findings) {
 func (c Checker) tmux(ctx context.Context, f *core.Findings, agents []core.Agent) {
 	var servers []core.Tmux
 	for _, a := range agents {
-		if !slices.Contains(servers, a.Spec.Tmux) && observe.Exists(a.Spec.Tmux.Program) {
+		if !slices.Contains(servers, a.Spec.Tmux) && home.Exists(a.Spec.Tmux.Program) {
 			servers = append(servers, a.Spec.Tmux)
 		}
 	}

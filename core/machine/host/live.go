@@ -29,7 +29,7 @@ func (m *Machine) Relay(ctx context.Context, a core.Agent, input string, paste b
 	m.mu.Lock()
 	h := m.hosts[a.ID]
 	m.mu.Unlock()
-	if h != nil && h.keys.pressed(m.Now()) { // macOS would not tell of it
+	if h != nil && h.Traits(a).Modes && h.keys.pressed(m.Now()) { // macOS would not tell of it
 		h.poke()
 	}
 	if paste {

@@ -12,7 +12,6 @@ import (
 	"waterbear/core"
 	"waterbear/core/kind"
 	"waterbear/core/machine/home"
-	"waterbear/core/machine/observe"
 	"waterbear/core/machine/proc"
 	"waterbear/tmux"
 )
@@ -45,15 +44,15 @@ func (h *Host) command(a core.Agent, l core.Launch) (core.Exec, error) {
 		Status: []string{m.Self, StatusCommand, m.Store.State, a.Spec.Tmux.Program},
 		Link:   m.Store.ProgramLink(), Teammate: h.teammateLink(), Dir: m.Store.Files(a.ID),
 	})
-	env := a.Environ(observe.Exists).With(own...).With(
+	env := a.Environ(home.Exists).With(own...).With(
 		core.Var{Name: core.AgentVariable, Value: a.ID},
 		core.Var{Name: core.LaunchVariable, Value: l.Token},
 		core.Var{Name: core.ProgramVariable, Value: self})
 	// The agent socket of a login does not outlive it. The guard's own may be newer.
 	const ssh = "SSH_AUTH_SOCK"
-	if home.Stamp(env.Get(ssh)) == "" && a.Spec.Env.Get(ssh) == "" {
+	if !home.Exists(env.Get(ssh)) && a.Spec.Env.Get(ssh) == "" {
 		env = env.Without(ssh)
-		if home.Stamp(m.Env.Get(ssh)) != "" {
+		if home.Exists(m.Env.Get(ssh)) {
 			env = env.With(core.Var{Name: ssh, Value: m.Env.Get(ssh)})
 		}
 	}

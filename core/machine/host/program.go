@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/google/renameio/v2"
+	"waterbear/core/machine/home"
 
-	"waterbear/core/machine/observe"
+	"github.com/google/renameio/v2"
 )
 
 // TeammateProgram is the name under which waterbear starts a teammate. It is a link among the lead's files.
@@ -18,7 +18,7 @@ const TeammateProgram = "waterbear-teammate"
 func (m *Machine) program() string {
 	own, _ := os.Executable()
 	for _, path := range []string{m.Self, own, fmt.Sprintf("/proc/%d/exe", os.Getpid())} {
-		if observe.Exists(path) {
+		if home.Exists(path) {
 			return path
 		}
 	}
@@ -30,7 +30,7 @@ func (m *Machine) watchProgram() {
 	const upgradeTime = 5 * time.Second
 	complain := time.AfterFunc(time.Hour, func() {
 		text := ""
-		if !observe.Exists(m.Self) && m.ctx.Err() == nil {
+		if !home.Exists(m.Self) && m.ctx.Err() == nil {
 			text = m.Self + " is gone, so the guard would not come back after a reboot. From its new place, run: waterbear guard start"
 		}
 		m.Problem("program", text)

@@ -176,3 +176,25 @@ func (s *Server) label(ctx context.Context, pane tmux.Pane, w Window) (err error
 	}
 	return err
 }
+
+// Rename renames an agent's session, if it was named after the agent.
+func (s *Server) Rename(ctx context.Context, a core.Agent, name string) error {
+	return s.do(ctx, func() error { return s.rename(ctx, a, name) })
+}
+
+func (s *Server) rename(ctx context.Context, a core.Agent, name string) error {
+	panes, err := s.panes(ctx)
+	p, placed := paneOf(panes, a.ID)
+	if in := named(panes, name); len(in) > 0 && in[0].SessionID != p.SessionID {
+		return fmt.Errorf("tmux already has a session named %s, which is not this agent's", name)
+	}
+	if h := s.layout.Seats[a.ID]; h.Name == a.Name {
+		h.Name = name
+		s.layout.Seats[a.ID] = h
+		s.save()
+	}
+	if placed && p.Session == a.Name {
+		return s.Client.NameSession(ctx, p.ID, name)
+	}
+	return err
+}

@@ -3,7 +3,6 @@ package layout
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -55,7 +54,7 @@ type Server struct {
 	marked []tmux.Pane
 }
 
-// settle is how long a change is left alone before it is recorded. A server that is going down
+// settle is the least that a change is left alone before it is recorded. A server that is going down
 // closes its panes first, and must be gone by then so as not to spoil the last good layout.
 const settle = 300 * time.Millisecond
 
@@ -208,7 +207,7 @@ func (s *Server) panes(ctx context.Context) ([]tmux.Pane, error) {
 // mendSocket has a live server make its socket again. Without one it looks dead, and a
 // second server would strand the bodies in the first.
 func (s *Server) mendSocket() {
-	gone := func() bool { return home.Stamp(s.Client.Socket) == "" }
+	gone := func() bool { return !home.Exists(s.Client.Socket) }
 	server := s.process
 	if server.PID == 0 && len(s.layout.Sessions) > 0 {
 		server = s.layout.Sessions[0].Server
@@ -257,26 +256,4 @@ func (s *Server) tick() {
 	if moved {
 		s.save()
 	}
-}
-
-// Rename renames an agent's session, if it was named after the agent.
-func (s *Server) Rename(ctx context.Context, a core.Agent, name string) error {
-	return s.do(ctx, func() error { return s.rename(ctx, a, name) })
-}
-
-func (s *Server) rename(ctx context.Context, a core.Agent, name string) error {
-	panes, err := s.panes(ctx)
-	p, placed := paneOf(panes, a.ID)
-	if in := named(panes, name); len(in) > 0 && in[0].SessionID != p.SessionID {
-		return fmt.Errorf("tmux already has a session named %s, which is not this agent's", name)
-	}
-	if h := s.layout.Seats[a.ID]; h.Name == a.Name {
-		h.Name = name
-		s.layout.Seats[a.ID] = h
-		s.save()
-	}
-	if placed && p.Session == a.Name {
-		return s.Client.NameSession(ctx, p.ID, name)
-	}
-	return err
 }

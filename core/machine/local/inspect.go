@@ -1,22 +1,13 @@
 package local
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/kind"
-	"waterbear/core/machine/config"
-	"waterbear/core/machine/doctor"
-	"waterbear/core/machine/far"
 	"waterbear/core/machine/observe"
 	"waterbear/transcript"
 )
@@ -93,9 +84,9 @@ func (m *Machine) Details(ctx context.Context, n api.Name) (api.Details, error) 
 		d.Earlier = append(d.Earlier, api.EarlierPin{ID: p.ID, Since: p.Since, Why: p.Why.Words(), Spoken: p.Spoken, Chosen: p.Chosen})
 	}
 	d.AgentView, err = m.guardsView(ctx, n.Name)
-	if noGuard(err) {
+	if noGuard(err) && look.View.Name != "" {
 		d.AgentView = look.Unguarded()
-	} else if err != nil {
+	} else if err != nil { // or the guard went away after it gave the card
 		return d, err
 	}
 	d.History, err = m.History(a, 50)
@@ -136,76 +127,4 @@ func (m *Machine) Twins(ctx context.Context, names []string) ([]core.TwinCard, e
 		cards = append(cards, look.Card)
 	}
 	return cards, err
-}
-
-// Doctor checks the machine and the named agents, or all.
-func (m *Machine) Doctor(ctx context.Context, names []string) ([]core.Finding, error) {
-	all, err := m.LoadAll()
-	if err != nil {
-		return nil, err
-	}
-	c := doctor.Checker{World: m.world(), Service: m.Service(), Records: all, Deletion: m.Archive().Repo().Alarm()}
-	_, c.Config = config.Load(m.Home)
-	c.Snapshot, err = m.Snapshot(ctx)
-	if len(names) == 0 {
-		c.Hosts = c.Snapshot.With(far.Identity(m.Home), m.HostStates(ctx))
-	}
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range names {
-		if _, known := c.Snapshot.Find(name); !known && !slices.Contains(m.Welcome().Bash, name) {
-			return nil, all.NoAgent(name)
-		}
-	}
-	return c.Check(ctx, names), nil
-}
-
-// Welcome looks for what is missing, and for agents to take over.
-func (m *Machine) Welcome() api.Greeting {
-	g := api.Greeting{Lacking: doctor.Lacking(m.world()), Home: m.User}
-	for _, job := range doctor.Unclaimed(m.Store) {
-		g.Bash = append(g.Bash, job.Name)
-	}
-	all, _ := m.LoadAll() // without records, nothing is remembered
-	g.Folders, g.Arguments = all.Recent()
-	return g
-}
-
-// Locate finds an agent's pane for a person who is about to look at it.
-func (m *Machine) Locate(ctx context.Context, n api.Name) (api.Pane, error) {
-	a, err := m.Installed(n.Name)
-	if err != nil {
-		return api.Pane{}, err
-	}
-	switch panes, err := m.world().Tmux(a.Spec.Tmux).Marked(ctx, core.Reservation(a.ID)); {
-	case len(panes) > 0:
-		_, _ = api.Seen.Within(time.Second).Call(ctx, m.Guard(), n) // without a guard there is nobody to tell
-		return api.Pane{Tmux: a.Spec.Tmux, ID: panes[0].ID}, nil
-	case err != nil:
-		return api.Pane{}, err
-	case a.Want == core.WantStopped:
-		return api.Pane{}, fmt.Errorf("%s is stopped. Start it with: waterbear start %[1]s", a.Name)
-	}
-	return api.Pane{}, fmt.Errorf("%s has no pane just now. See why with: waterbear show %[1]s", a.Name)
-}
-
-// Folders completes the start of a folder's path, keeping the way that it was typed.
-func (m *Machine) Folders(typed string) (folders []string) {
-	dir, start := filepath.Split(typed)
-	cwd, _ := os.Getwd()
-	resolved := cmp.Or(m.Expand(dir, cwd), cwd)
-	entries, _ := os.ReadDir(resolved)
-	for _, entry := range entries {
-		name := entry.Name()
-		hidden := strings.HasPrefix(name, ".") && start == ""
-		if !strings.HasPrefix(name, start) || hidden || core.Line(name) != name {
-			continue
-		}
-		linksToFolder := entry.Type()&fs.ModeSymlink != 0 && observe.CheckFolder(filepath.Join(resolved, name)) == nil
-		if entry.IsDir() || linksToFolder {
-			folders = append(folders, dir+name+"/")
-		}
-	}
-	return folders
 }

@@ -16,6 +16,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/machine/home"
+	"waterbear/transcript"
 )
 
 // cursor is how far a doorbell has been copied into the box.
@@ -41,11 +42,7 @@ func (c cursor) publish(offset int64) {
 
 func sumBefore(f *os.File, offset int64) string {
 	const window = 256
-	head := make([]byte, min(offset, window))
-	tail := make([]byte, min(offset, window))
-	n, _ := f.ReadAt(head, 0)
-	m, _ := f.ReadAt(tail, offset-int64(len(tail)))
-	return home.Tag(string(head[:n]) + string(tail[:m]))
+	return home.Tag(string(transcript.Before(f, min(offset, window), window)) + string(transcript.Before(f, offset, window)))
 }
 
 // Close lets go of the doorbell.

@@ -37,7 +37,7 @@ func Desktop(system string, e core.Event) []string {
 	if e.Agent != "" {
 		title += ": " + string(e.Agent) + " " + cmp.Or(string(e.State), "needs you")
 	}
-	if system == "darwin" {
+	if system == core.MacOS {
 		return []string{"osascript", "-e", "on run argv", "-e", "display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run", title, string(e.Text)}
 	}
 	return []string{"notify-send", "--app-name=waterbear", "--", title, html.EscapeString(string(e.Text))}

@@ -209,7 +209,7 @@ func (ob *Observer) transcript(a core.Agent, transcripts kind.Transcripts, o *co
 	beforeLaunch := a.NeedsBody() && !justFollowed
 	wanted := o.Also.Lineage || beforeLaunch
 	if wanted && a.Spec.Chains() {
-		o.Tip = ob.follower.Tip(a)
+		o.Tip = transcripts.TipOf(a, a.Pin)
 	}
 }
 

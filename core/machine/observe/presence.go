@@ -3,6 +3,7 @@ package observe
 import (
 	"context"
 	"errors"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -26,7 +27,7 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 		o.RSS = info.RSS
 		o.Halted = info.Halted
 		seat := core.Seat{Terminal: info.Terminal, Parent: info.Parent, ClosedBy: ob.ClosedBy}
-		if seat.Lost() && o.Now.Sub(b.Started) > time.Second {
+		if seat.Lost(runtime.GOOS) && o.Now.Sub(b.Started) > time.Second {
 			o.Presence = core.Orphaned
 		}
 		if inner, err := proc.Stat(b.Inner); b.Inner != 0 && err == nil {

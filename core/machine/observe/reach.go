@@ -49,15 +49,12 @@ func (ob *Observer) shortcuts(a core.Agent) (found []core.Shortcut) {
 	return found
 }
 
-// Exists reports whether there is anything at a path.
-func Exists(path string) bool { return home.Stamp(path) != "" }
-
 // moved looks for a missing program where its folder's link led and, once an upgrade would be over, on the agent's PATH.
 func moved(a core.Agent, m core.Missing, now time.Time) string {
 	dir, name := filepath.Split(a.Spec.Program)
 	folders := []string{a.Run.Real(filepath.Clean(dir))}
 	if !m.MayBeUpgrade(now) && a.Spec.Kind != core.KindCommand {
-		folders = append(folders, filepath.SplitList(a.Environ(Exists).Get("PATH"))...)
+		folders = append(folders, filepath.SplitList(a.Environ(home.Exists).Get("PATH"))...)
 	}
 	for _, folder := range folders {
 		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil && filepath.IsAbs(path) {

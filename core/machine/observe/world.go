@@ -32,7 +32,8 @@ type World struct {
 	Env core.Env
 	// Net is nil where the network is not probed.
 	Net *netprobe.Monitor
-	// OwnBodies lists the bodies that are known to hold their own conversation, and so nobody else's.
+	// OwnBodies lists the bodies that are known to hold their own conversation, and so are neither
+	// another's holders nor its leftovers.
 	OwnBodies func() map[int]bool
 
 	config atomic.Pointer[config.Config]

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -51,8 +52,16 @@ type step struct {
 
 // Run returns a report that names no folder of the user's.
 func Run(ctx context.Context, o Options) ([]core.Finding, error) {
-	t, err := prepare(o)
+	t, err := newTrial(o)
 	if err != nil {
+		return nil, err
+	}
+	lock, err := proc.Lock(t.root + "/lock")
+	if err != nil {
+		return nil, fmt.Errorf("another self-test may be running: %w", err)
+	}
+	defer lock.Close()
+	if err := t.prepare(ctx); err != nil {
 		return nil, err
 	}
 	f := &core.Findings{}
@@ -84,31 +93,39 @@ func Run(ctx context.Context, o Options) ([]core.Finding, error) {
 	return f.List, nil
 }
 
-// prepare gives the guard a home of its own, so that it reads neither Claude Code's folder nor tmux.conf.
-// Only the service manager is the user's.
-func prepare(o Options) (*trial, error) {
+// newTrial gives the guard a home of its own, so that it reads neither Claude Code's folder nor tmux.conf.
+// Only the service manager is the user's. The folder is always the same, and so is the service's name.
+func newTrial(o Options) (*trial, error) {
 	program, err := exec.LookPath("tmux")
 	if err != nil {
 		return nil, errors.New("tmux is not installed, so nothing can be tried")
 	}
-	root, err := os.MkdirTemp("/tmp", "waterbear-trial") // TMPDIR can be too long for a socket
-	if err == nil {
-		root, err = filepath.EvalSymlinks(root)
+	root := filepath.Join(o.Home.User, ".cache", "waterbear-trial")
+	if err := home.Private(root); err != nil {
+		return nil, err
 	}
+	cache, err := filepath.EvalSymlinks(filepath.Dir(root))
 	if err != nil {
 		return nil, err
 	}
+	root = filepath.Join(cache, filepath.Base(root))
 	env := service.Service{Env: o.Env}.Environ("").Without("XDG_STATE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR").With(
 		core.Var{Name: "HOME", Value: root}, core.Var{Name: "WATERBEAR_HOME", Value: root + "/state"}, core.Var{Name: "TMUX_TMPDIR", Value: root})
-	t := &trial{Options: o, root: root, tmux: tmux.Client{Program: program, Socket: root + "/tmux", Env: env.Strings()}}
-	t.state, _ = home.Find(env) // both paths are absolute
+	t := &trial{Options: o, root: root, tmux: tmux.Client{Program: program, Env: env.Strings()}}
+	t.state, _ = home.Find(env)                                             // both paths are absolute
+	t.tmux.Socket = strings.TrimSuffix(t.state.Socket(), ".sock") + ".tmux" // which is short enough
 	users := t.state
 	users.User = o.Home.User
 	t.service = service.Service{Home: users, Env: o.Env, Forced: o.Settings.Service.Name, Trial: env}
-	if err := errors.Join(home.Private(t.state.State), t.configure(""), os.Symlink(t.linkedConfig(), t.state.Config)); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(root))
-	}
 	return t, nil
+}
+
+// prepare first ends whatever a run that was killed has left.
+func (t *trial) prepare(ctx context.Context) error {
+	if err := errors.Join(t.stop(ctx), os.RemoveAll(t.state.State), os.RemoveAll(t.alerts())); err != nil {
+		return err
+	}
+	return errors.Join(home.Private(t.state.State), t.configure(""), os.Symlink(t.linkedConfig(), t.state.Config))
 }
 
 func (t *trial) linkedConfig() string { return filepath.Join(t.root, "dotfiles", "config.toml") }
@@ -142,18 +159,27 @@ func (t *trial) desktop(ctx context.Context, f *core.Findings) {
 }
 
 func (t *trial) cleanUp(ctx context.Context) error {
+	if err := t.stop(ctx); err != nil {
+		return fmt.Errorf("%w; run the self-test again to finish", err)
+	}
+	return errors.Join(os.RemoveAll(t.root), os.RemoveAll(t.tmux.Socket))
+}
+
+func (t *trial) stop(ctx context.Context) error {
 	_, err := t.service.StopIf(ctx, func() bool { return true })
+	left := slices.Clone(t.bodies)
 	panes, _ := t.tmux.Panes(ctx) // a server that is gone has none
 	for _, pane := range panes {
-		for _, pid := range []int{pane.PID, pane.Server} {
-			info, _ := proc.Stat(pid)
-			t.bodies = append(t.bodies, info.Process)
+		server, _ := proc.Stat(pane.Server)
+		left = append(left, server.Process)
+		if info, err := proc.Stat(pane.PID); err == nil && !pane.Dead {
+			left = append(left, info.Process)
 		}
 	}
-	for _, p := range t.bodies {
+	for _, p := range left {
 		if proc.Signal(p, syscall.SIGKILL) == nil {
 			err = errors.Join(err, until(ctx, "a process to end", func() bool { return !proc.Alive(p) }))
 		}
 	}
-	return errors.Join(err, os.RemoveAll(t.root))
+	return err
 }

@@ -59,7 +59,7 @@ func (e embedded) Remove(ctx context.Context) error {
 // start runs a process that is free of our terminal, folder and descriptors.
 func (e embedded) start(argv, env []string) (*exec.Cmd, error) {
 	program := argv[0]
-	if home.Stamp(program) == "" {
+	if !home.Exists(program) {
 		program = e.home.ProgramLink()
 	}
 	cmd := exec.Command(program, argv[1:]...) //nolint:noctx // it outlives us

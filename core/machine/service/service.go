@@ -122,7 +122,7 @@ func outdated(guard core.GuardView, version string, changes bool) bool {
 	build := core.Build{Version: version, ID: Build(self)}
 	args, _, err := proc.Command(int(guard.PID))
 	known := err == nil && filepath.IsAbs(args[0])
-	if moved := known && home.Stamp(args[0]) == ""; moved {
+	if moved := known && !home.Exists(args[0]); moved {
 		return !core.Older(version, string(guard.Version))
 	}
 	inPlace := known && Build(args[0]) == build.ID

@@ -29,7 +29,7 @@ func (s Store) PutHook(token string, h core.Hook) error {
 		return err
 	}
 	path := filepath.Join(s.HookDir(), fmt.Sprintf("%s_%019d_%d", filepath.Base(token), h.At.UnixNano(), os.Getpid()))
-	guarded := home.Stamp(s.Socket()) != ""
+	guarded := home.Exists(s.Socket())
 	// A body can run for months after its guard was stopped, and must not leave a file for each step.
 	switch {
 	case guarded:

@@ -33,7 +33,7 @@ func (s Staging) Files() string { return filepath.Join(string(s), "files") }
 func (s Staging) seal() string { return filepath.Join(string(s), "verified") }
 
 // Verified reports whether all of its files have come, whole.
-func (s Staging) Verified() bool { return home.Stamp(s.seal()) != "" }
+func (s Staging) Verified() bool { return home.Exists(s.seal()) }
 
 func (s Staging) path(name string) (string, error) {
 	if !filepath.IsLocal(name) {

@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"time"
 
+	"waterbear/core"
+
 	"github.com/fsnotify/fsnotify"
 )
 
@@ -47,7 +49,7 @@ type subscription struct {
 // New starts a Watcher.
 func New(slowed func(cause error)) *Watcher {
 	w := &Watcher{
-		slowed: slowed, done: make(chan struct{}), polls: runtime.GOOS == "darwin",
+		slowed: slowed, done: make(chan struct{}), polls: runtime.GOOS == core.MacOS,
 		owners: map[string][]*subscription{}, armed: map[string][]*subscription{}, refused: map[*subscription]map[string]string{},
 	}
 	if fs, err := fsnotify.NewWatcher(); err == nil {
