@@ -148,6 +148,19 @@ func planMail(a Agent, o Observation, step Step) Step {
 	return step
 }
 
+// UnderWay reports whether nothing but a moment stands between the first ring and its turn.
+func (d Delivery) UnderWay() bool { return d.Do != Hold || d.Handed }
+
+// withoutWrapping takes a ring out of the notice that Claude Code puts around it.
+func withoutWrapping(prompt string) string {
+	notice, ring, found := strings.Cut(prompt, RingPrefix)
+	if !found || !strings.HasPrefix(notice, "Another Claude session") {
+		return prompt
+	}
+	ring, _, _ = strings.Cut(ring, "\n")
+	return RingPrefix + ring
+}
+
 // planRing decides how a ring reaches an agent. Silence is no reason to hand it over again:
 // that takes a new body, or proof that this one has read its inbox and done nothing.
 func planRing(a Agent, o Observation, state State) Delivery {

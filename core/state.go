@@ -99,7 +99,7 @@ func activity(a Agent, o Observation) (State, string) {
 	case state == Working && !o.Traits.Hooks:
 		return Working, t.Asking
 	case state == Working:
-		return Working, o.Tail.Activity
+		return Working, withoutWrapping(o.Tail.Activity)
 	case b.Waking:
 		return Starting, ""
 	case t.Trouble.Holds(o):

@@ -89,14 +89,16 @@ type AgentView struct {
 	RetryAt           Time `json:"retry_at"`
 	ResetAt           Time `json:"reset_at"`
 	// Pending is a restart that waits for something.
-	Pending    Text   `json:"pending"`
-	Waiting    int    `json:"messages_waiting"`
-	WaitingWhy Text   `json:"messages_waiting_why"`
-	Fresh      bool   `json:"fresh"`
-	Prompts    int    `json:"prompts"`
-	Answers    int    `json:"answers"`
-	Pane       Text   `json:"tmux_pane"`
-	Socket     string `json:"tmux_socket"`
+	Pending    Text `json:"pending"`
+	Waiting    int  `json:"messages_waiting"`
+	WaitingWhy Text `json:"messages_waiting_why"`
+	// Imminent means that the first of them is being handed over, or is about to be.
+	Imminent bool   `json:"message_imminent"`
+	Fresh    bool   `json:"fresh"`
+	Prompts  int    `json:"prompts"`
+	Answers  int    `json:"answers"`
+	Pane     Text   `json:"tmux_pane"`
+	Socket   string `json:"tmux_socket"`
 }
 
 // SessionView is a running Claude Code that is not persisted.
@@ -138,6 +140,7 @@ func View(a Agent, o Observation, step Step) AgentView {
 		Draft: Text(a.Run.Draft), Waiting: o.Mail.Waiting(), WaitingWhy: Text(waitingWhy(a, o, step, state)),
 	}
 	v.Topic = Text(Excerpt(a.Spec.Environ().Redact(o.Tail.Topic), 120))
+	v.Imminent = o.Mail.Rings > 0 && step.Mail.UnderWay()
 	v.Account = Text(a.Run.Account)
 	v.Quota = a.Run.Quota.Newer(o.Quota).Current(o.Now)
 	v.Expiry = Text(b.Expiry)

@@ -204,7 +204,7 @@ func (t Trouble) Words() string {
 	case t.State == Failed:
 		return strings.TrimSuffix(t.Detail, ".") + "; " + failureFixes[t.Cause]
 	case t.State == NeedsLogin:
-		return "the login has expired; attach and run /login"
+		return "the login has expired, or there is none; attach and run /login"
 	case t.Reset.IsZero():
 		return "usage limit reached; the reset time is unknown"
 	case t.Phase == TroubleArmed:

@@ -62,10 +62,11 @@ func TestALargeBodyIsRestartedOnce(t *testing.T) {
 
 func TestAStartUpDialogGoesWithItsCause(t *testing.T) {
 	m := withClaude(t)
-	v := m.install("max", "PLUM")
+	m.install("max", "PLUM")
+	m.wb("stop", "max") // or it might write the file again
 	good := m.read(".claude.json")
 	m.write(".claude.json", good[:len(good)/2])
-	m.kill(v.PID)
+	m.fails(1, "blocked", "start", "max")
 	blocked := m.state("max", core.Blocked)
 	m.fails(1, "blocked", "converge", "max")
 	equal(m, "body", m.view("max").PID, blocked.PID)

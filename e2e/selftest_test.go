@@ -25,7 +25,7 @@ func TestSelfTestTriesTheMachineAndLeavesNothing(t *testing.T) {
 	report := m.wb("doctor", "--self-test")
 	equal(m, "the guard of a run that was killed", proc.Alive(left), false)
 	equal(m, "its folder", m.exists(trial), false)
-	m.has(report, "tmux 3.", "(embedded)", "processes:", "kill:", "closed pane:", "lost server:", "killed guard:", "file watch:", "notification:", "desktop: a notification was sent", "files are gone")
+	m.has(report, "tmux 3.", "(embedded)", "✓ processes", "✓ kill", "✓ pane", "✓ server", "✓ guard", "✓ file watch", "✓ alert", "a notification was sent", "files are gone")
 	m.lacks(report, m.Home)
 	m.lacks(report, "PLUM")
 	equal(m, "the user's own agent", m.ready("max").PID, v.PID)

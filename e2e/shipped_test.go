@@ -3,16 +3,21 @@
 package e2e
 
 import (
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"waterbear/core"
+	"waterbear/e2e/rig"
 )
 
 // TestShippedKinds runs the kinds that are data against their real programs, which are too large for every run.
 func TestShippedKinds(t *testing.T) {
 	for kind, setUp := range map[string]func(m *machine) []string{
 		"gemini": func(m *machine) []string {
-			m.write(".gemini/settings.json", `{"security":{"auth":{"selectedType":"gemini-api-key"},"folderTrust":{"enabled":false}},"model":{"name":"gemini-2.5-flash"},
+			_, hooks, _ := strings.Cut(m.read(filepath.Join(rig.Source(), "docs", "kinds.md")), "```json\n{")
+			hooks, _, _ = strings.Cut(hooks, "}\n```")
+			m.write(".gemini/settings.json", "{"+hooks+`,"security":{"auth":{"selectedType":"gemini-api-key"},"folderTrust":{"enabled":false}},"model":{"name":"gemini-2.5-flash"},
 "privacy":{"usageStatisticsEnabled":false},"general":{"enableAutoUpdate":false,"enableAutoUpdateNotification":false}}`)
 			return []string{"GEMINI_API_KEY=made-up", "GOOGLE_GEMINI_BASE_URL=" + m.API.URL}
 		},
@@ -36,7 +41,12 @@ func TestShippedKinds(t *testing.T) {
 			equal(m, "conversation", m.crash("a").SessionID, v.SessionID)
 			m.has(m.memory("a"), "PLUM")
 
-			m.wb("send", "a", map[string]string{"gemini": "/clear", "copilot": "/clear", "opencode": "/new"}[kind], "--command", "--timeout", "80s")
+			if kind == "opencode" {
+				m.tmux("send-keys", "-t", "a", "C-x", "n")
+				m.shows("a", "Ask anything")
+			} else {
+				m.wb("send", "a", "/clear", "--command", "--timeout", "80s")
+			}
 			m.wb("send", "a", "remember the word FIG", "--wait", "--timeout", "80s")
 			cleared := m.await("a", "to follow", func(now core.AgentView) bool { return now.SessionID != v.SessionID })
 			equal(m, "conversation after a new one", m.crash("a").SessionID, cleared.SessionID)

@@ -225,3 +225,14 @@ func TestRingThatClaudeCodeRewritesIsConfirmed(t *testing.T) {
 	m.await("max", "to confirm it", func(v core.AgentView) bool { return v.Waiting == 0 && v.State.AtPrompt() })
 	equal(m, "turns", m.view("max").Prompts, 2)
 }
+
+func TestWaitAfterARingWaitsForItsTurn(t *testing.T) {
+	m := withClaude(t)
+	m.install("max", "PLUM")
+	for _, text := range []string{"first", "second"} {
+		m.wb("restart", "max")
+		m.wb("ring", "max", text)
+		m.has(m.wb("wait", "max", "--timeout", "80s"), "done")
+		m.has(m.wb("read", "max"), text)
+	}
+}

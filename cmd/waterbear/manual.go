@@ -59,10 +59,12 @@ func commandsMarkdown(root *cobra.Command) string {
 func manPage(root *cobra.Command) string {
 	roff := strings.NewReplacer(`\`, `\e`, "-", `\-`, "\n.", "\n\\&.", "\n'", "\n\\&'", "\n\n", "\n.PP\n").Replace
 	var text strings.Builder
-	fmt.Fprintf(&text, ".TH WATERBEAR 1 \"\" \"waterbear %s\"\n.SH NAME\nwaterbear \\- %s\n.SH COMMANDS\n", root.Version, root.Short)
+	fmt.Fprintf(&text, ".TH WATERBEAR 1 \"\" \"waterbear %s\"\n.SH NAME\nwaterbear \\- %s\n", root.Version, root.Short)
+	text.WriteString(".SH SYNOPSIS\nwaterbear [COMMAND] [ARGUMENTS] [FLAGS]\n.SH COMMANDS\n")
 	for _, cmd := range documented(root) {
-		fmt.Fprintf(&text, ".SS %s\n%s\n.PP\n.nf\n%s\n%s.fi\n", roff(synopsis(cmd)), roff(about(cmd)), roff(cmd.Example), roff(cmd.LocalFlags().FlagUsages()))
+		fmt.Fprintf(&text, ".SS %s\n%s\n.PP\n.nf\n%s\n\n%s.fi\n", roff(synopsis(cmd)), roff(about(cmd)), roff(cmd.Example), roff(cmd.LocalFlags().FlagUsages()))
 	}
 	fmt.Fprintf(&text, ".SH EXIT STATUS\n%s\n.SH FILES\n~/.config/waterbear/config.toml, ~/.local/state/waterbear\n", exitStatuses)
+	text.WriteString(".SH SEE ALSO\nThe manual, in share/doc/waterbear\n")
 	return text.String()
 }

@@ -232,10 +232,14 @@ func (w Waiting) Check() error {
 }
 
 // Met reports whether the wait is over. By default it is for idle or blocked, and idle includes done.
+// An agent that is about to get a message is neither.
 func (w Waiting) Met(v core.AgentView) bool {
 	until := w.Until
 	if len(until) == 0 {
 		until = []core.State{core.Idle, core.Blocked}
+	}
+	if anyState := len(until) == len(core.States); v.State.AtPrompt() && v.Imminent && !anyState {
+		return false
 	}
 	if v.State == core.Done && slices.Contains(until, core.Idle) {
 		return true

@@ -39,7 +39,7 @@ type Chores struct {
 	backups, notes, spending wake.Signal
 
 	backedUp map[claude.Dir]*backedUp
-	noted    map[string]string
+	noted    map[string]noted
 	meter    *usage.Meter
 }
 

@@ -1,7 +1,9 @@
 package chores
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,34 +13,50 @@ import (
 	"waterbear/core/machine/home"
 )
 
+// noted is how a transcript stood when its note was last written.
+type noted struct {
+	stamp string
+	// err is why that failed, and retry when it is tried again though nothing has changed.
+	err   error
+	retry time.Time
+}
+
+// noteRetry spares the user's quota, which a summary may use.
+const noteRetry = 10 * time.Minute
+
 // writeNotes covers bodies that were killed or never end, for which no hook marks the close.
 func (c *Chores) writeNotes(ctx context.Context) {
-	j := journal.Journal{Journal: c.Config().Journal, Home: c.Home, Env: c.Env}
-	if j.Folder == "" {
-		c.Board.SetProblem("journal", "")
-		return
-	}
-	var paths []string
-	stamps := map[string]string{}
+	settings := c.Config().Journal
+	now := map[string]noted{}
+	var failure error
 	for _, a := range c.Records().Installed() {
+		if settings.Folder == "" || a.Spec.Kind != core.KindClaude {
+			continue
+		}
+		// A summary's command gets the agent's own PATH and login.
+		j := journal.Journal{Journal: settings, Home: c.Home, Env: a.Environ(home.Exists)}
 		for _, pin := range append(slices.Clone(a.Earlier[max(len(a.Earlier)-1, 0):]), a.Pin) {
-			inTurn := pin.ID == a.Pin.ID && a.Run.Turn.Open() && time.Since(a.Run.Turn.Began) < time.Hour
-			if !pin.Spoken || a.Spec.Kind != core.KindClaude || inTurn {
+			if !pin.Spoken {
 				continue
 			}
 			path, _ := claude.TranscriptOf(a, pin)
-			stamps[path] = j.Folder + home.Stamp(path)
-			if stamps[path] != c.noted[path] {
-				paths = append(paths, path)
+			now[path] = c.noted[path]
+			if inTurn := pin.ID == a.Pin.ID && a.Run.Turn.Open() && time.Since(a.Run.Turn.Began) < time.Hour; !inTurn {
+				now[path] = now[path].update(ctx, j, path)
 			}
+			failure = cmp.Or(failure, now[path].err)
 		}
 	}
-	c.noted = stamps
-	if len(paths) > 0 {
-		_, err := j.Write(ctx, paths...)
-		c.Board.SetProblem("journal", core.Describe("Journal: ", err))
-		if err != nil {
-			c.noted = nil
-		}
+	c.noted = now
+	c.Board.SetProblem("journal", core.Describe("Journal: ", failure))
+}
+
+func (n noted) update(ctx context.Context, j journal.Journal, path string) noted {
+	stamp := fmt.Sprint(j.Journal, home.Stamp(path))
+	again := n.err != nil && time.Now().After(n.retry)
+	if stamp == n.stamp && !again {
+		return n
 	}
+	_, err := j.Write(ctx, path)
+	return noted{stamp, err, time.Now().Add(noteRetry)}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/archive/catalog"
 	"waterbear/transcript"
 )
 
@@ -14,6 +15,9 @@ import (
 // conversation that goes on for months is still read only once.
 type digest struct {
 	Read int64 `json:"read"`
+	// Place is the transcript as it was read, and Born when it began. Format 1 has neither.
+	Place catalog.Place `json:"place,omitzero"`
+	Born  time.Time     `json:"born,omitzero"`
 	// Messages counts what a person typed, and Last is when they last did.
 	Messages int       `json:"messages"`
 	Last     time.Time `json:"last"`
@@ -25,6 +29,8 @@ type digest struct {
 
 	Summary    string `json:"summary,omitempty"`
 	Summarized int    `json:"summarized,omitempty"`
+	// Owed means that the last summary failed.
+	Owed bool `json:"summary_owed,omitempty"`
 	// Note is the note's path, and Body what was last written there.
 	Note string `json:"note,omitempty"`
 	Body string `json:"body,omitempty"`
@@ -36,6 +42,18 @@ const (
 	mostFiles     = 100
 	longestAnswer = 3000
 )
+
+// revises reports whether a digest that was made anew is of an edit, and not of a transcript that has
+// lost its start or its end. The guard restores such a one, and it must not empty its note.
+func (d *digest) revises(old digest) bool { return d.Born.Equal(old.Born) && !d.Last.Before(old.Last) }
+
+func (d *digest) readFrom(f transcript.File) (err error) {
+	d.Read, err = f.Rows(d.Read, func(r *transcript.Row) bool {
+		d.add(r)
+		return true
+	})
+	return err
+}
 
 func (d *digest) add(r *transcript.Row) {
 	if text := r.Request(); text != "" && !slices.Contains(d.Recent, r.UUID) {

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/archive/catalog"
 	"waterbear/core/machine/config"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/notify"
@@ -85,6 +87,8 @@ func (j Journal) Write(ctx context.Context, paths ...string) ([]Entry, error) {
 		err = errors.Join(err, failed)
 		if entry.Note != "" {
 			entries = append(entries, entry)
+		}
+		if entry.Note != "" || c.Owed {
 			noted = append(noted, c)
 		}
 	}
@@ -106,13 +110,29 @@ func (j Journal) read(path string) (c conversation) {
 	if data, err := os.ReadFile(j.state(transcript.ID(path))); err != nil || json.Unmarshal(data, &c.digest) != nil {
 		c.digest = digest{}
 	}
-	if c.Read >= f.Size { // a transcript that shrank is restored by the guard, and must not empty its note
+	info, err := f.Stat()
+	if err != nil {
+		return c
+	}
+	now := home.StampOf(info)
+	edited := c.Place.Size > 0 && !c.Place.Holds(f, now)
+	if c.Read >= f.Size && !edited && !c.Owed {
 		return c
 	}
 	if c.print, err = f.Fingerprint(); err != nil || c.print.Sidechain {
 		return c
 	}
-	c.Read, err = f.Rows(c.Read, func(r *transcript.Row) bool { c.add(r); return true })
+	next := c.digest
+	if edited {
+		next = digest{Note: c.Note, Body: c.Body}
+	}
+	next.Place = catalog.PlaceOf(f, now)
+	next.Born = c.print.Born
+	err = next.readFrom(f)
+	if edited && !next.revises(c.digest) {
+		return c
+	}
+	c.digest = next
 	c.grew = err == nil
 	if c.Messages >= least {
 		c.text = c.body(c.print)
@@ -136,12 +156,17 @@ func (j Journal) summarize(ctx context.Context, v *vault, c *conversation) error
 	defer cancel()
 	plain := c.digest
 	plain.Summary = ""
-	cmd := notify.Command(ctx, j.Command)
+	cmd := notify.Command(ctx, append([]string{"/usr/bin/env"}, j.Command...)) // which looks on the PATH that it is given
 	cmd.Stdin = strings.NewReader(plain.body(c.print))
 	cmd.Env = j.Env.Strings()
 	out, err := cmd.Output()
+	c.Owed = err != nil
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("%w: %s", err, j.Env.Redact(core.Excerpt(string(out)+string(exit.Stderr), 160)))
+	}
 	if err != nil {
-		return fmt.Errorf("%s has no new summary, since %s failed: %w", filepath.Base(c.Note), j.Command[0], errors.Join(ctx.Err(), err))
+		_, unsaved := j.write(v, c)
+		return fmt.Errorf("%s has no new summary, since %s failed: %w", filepath.Base(c.Note), j.Command[0], errors.Join(ctx.Err(), err, unsaved))
 	}
 	c.Summary = strings.TrimSpace(core.Clean(string(out[:min(len(out), longestAnswer)])))
 	c.Summarized = c.Messages

@@ -90,3 +90,33 @@ func TestSummaryIsOptionalAndLimitedInTime(t *testing.T) {
 		t.Errorf("got %v:\n%s", err, read(entries[0].Note))
 	}
 }
+
+func TestASummaryThatFailedIsTriedAgain(t *testing.T) {
+	d := newDiary(t)
+	d.Command = []string{"sh", "-c", "echo not logged in; exit 1"}
+	entries, err := d.talk(5)
+	if err == nil || !strings.Contains(err.Error(), "not logged in") {
+		t.Fatalf("got %v", err)
+	}
+	d.Command = []string{"echo", "in short"}
+	if _, err := d.Write(d.Context(), d.path); err != nil || !strings.Contains(read(entries[0].Note), "in short") {
+		t.Errorf("got %v:\n%s", err, read(entries[0].Note))
+	}
+}
+
+func TestANoteFollowsAnEditButNotALoss(t *testing.T) {
+	d := newDiary(t)
+	entries, _ := d.talk(5)
+	whole := read(d.path)
+	for _, step := range []struct{ rows, has, lacks string }{
+		{strings.ReplaceAll(whole, "request 2", "gone"), "- gone", "request 2"},
+		{"", "request 4", "request 2"},
+		{whole + whole[strings.Index(whole, "\n")+1:], "request 2", "gone"},
+	} {
+		d.put(d.path, step.rows)
+		_, err := d.Write(d.Context(), d.path)
+		if kept := read(entries[0].Note) + read(d.state(id)); err != nil || !strings.Contains(kept, step.has) || strings.Contains(kept, step.lacks) {
+			t.Errorf("got %v:\n%s", err, kept)
+		}
+	}
+}

@@ -2,10 +2,6 @@
 package described
 
 import (
-	"errors"
-
-	"github.com/tidwall/sjson"
-
 	"cmp"
 	"context"
 	_ "embed"
@@ -103,36 +99,13 @@ func (k Kind) Launch(a core.Agent, s core.Start, h kind.Callbacks) (args []strin
 		args = append(args, fill(k.def.Wake)...)
 	}
 	if k.def.Helper != "" {
-		err = k.writeHelper(helper, a.Spec.Environ())
+		err = home.Refresh(helper, []byte(k.def.Helper))
 	}
 	env = core.ParseEnv(fill(k.def.Set))
 	if k.Traits().Shell && s.Conversation != "" {
 		env = env.With(core.Var{Name: core.IDVariable, Value: s.Conversation})
 	}
 	return args, env, err
-}
-
-// writeHelper keeps the settings whose place the helper takes, since they may restrict the agent.
-func (k Kind) writeHelper(file string, env core.Env) error {
-	text := []byte(k.def.Helper)
-	if k.def.HelperList == "" {
-		return home.Refresh(file, text)
-	}
-	settings := []byte("{}")
-	for _, name := range k.def.HelperJoins {
-		found, err := home.ReadText(os.Expand(name, env.Get))
-		if err == nil {
-			settings = found
-			break
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	joined, err := sjson.SetRawBytes(settings, k.def.HelperList+".-1", text)
-	if err != nil {
-		return err
-	}
-	return home.Refresh(file, joined)
 }
 
 // Stored implements kind.Kind.

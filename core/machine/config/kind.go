@@ -19,9 +19,6 @@ type Kind struct {
 	// Set gives its bodies variables, as NAME=VALUE. Helper is a script that {helper} is the path of.
 	Set    []string `toml:"set"`
 	Helper string   `toml:"helper"`
-	// With HelperList, the helper is an entry for that list, in a copy of the first JSON file of HelperJoins that exists.
-	HelperList  string   `toml:"helper_list"`
-	HelperJoins []string `toml:"helper_joins"`
 
 	IDFrom    IDSource `toml:"id_from"`
 	IDPattern Pattern  `toml:"id_pattern"`

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 
 	"waterbear/core"
 	"waterbear/core/machine/bashwb"
@@ -92,7 +93,7 @@ func (c Checker) guard(ctx context.Context, f *core.Findings) {
 		f.Add(core.Fine, "guard", fmt.Sprintf("the guard runs under %s (pid %d)", g.Service, g.PID), "")
 	}
 	problems := slices.Clone(g.Problems)
-	if c.Config != nil && !g.Running {
+	if c.Config != nil && !slices.ContainsFunc(problems, func(p string) bool { return strings.HasPrefix(p, c.Config.Error()) }) {
 		problems = append(problems, c.Config.Error())
 	}
 	if c.Deletion != "" && !slices.Contains(problems, c.Deletion) {

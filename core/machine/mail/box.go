@@ -144,10 +144,12 @@ func (b *Box) Withdraw(text string) error {
 	return err
 }
 
-// AddOnce queues a prompt of the guard's own, unless a guard that then died has done so.
+// AddOnce queues a prompt of the guard's own, unless it waits already, or a guard that then died has queued it.
 func (b *Box) AddOnce(text, key string) error {
 	before := b.LastKey
-	if key == before {
+	// The same notice for each of several bodies would cost a turn each.
+	queued := slices.ContainsFunc(b.Rings, func(r Ring) bool { return r.Text == core.RingPrefix+core.Clean(text) })
+	if key == before || queued {
 		return nil
 	}
 	b.LastKey = key

@@ -70,10 +70,13 @@ func Run(ctx context.Context, o Options) ([]core.Finding, error) {
 		began := time.Now()
 		saw, err := s.try(ctx)
 		if err == nil {
-			f.Add(core.Fine, s.name, fmt.Sprintf("%s: %s (%d ms)", s.name, saw, time.Since(began).Milliseconds()), "")
+			f.Add(core.Fine, s.name, fmt.Sprintf("%s (%d ms)", saw, time.Since(began).Milliseconds()), "")
 			continue
 		}
-		f.Add(core.Problem, s.name, s.name+": "+err.Error(), "")
+		if ctx.Err() != nil {
+			err = errors.New("the self-test was interrupted here")
+		}
+		f.Add(core.Problem, s.name, err.Error(), "")
 		if s.vital || ctx.Err() != nil {
 			break
 		}
@@ -82,9 +85,9 @@ func Run(ctx context.Context, o Options) ([]core.Finding, error) {
 		t.desktop(ctx, f)
 	}
 	if err := t.cleanUp(context.WithoutCancel(ctx)); err != nil {
-		f.Add(core.Problem, "clean-up", "clean-up: "+err.Error(), "")
+		f.Add(core.Problem, "clean-up", err.Error(), "")
 	} else {
-		f.Add(core.Fine, "clean-up", "clean-up: its service, processes and files are gone", "")
+		f.Add(core.Fine, "clean-up", "its service, processes and files are gone", "")
 	}
 	anonymous := strings.NewReplacer(t.root, "TRIAL", o.Home.User, "~")
 	for i := range f.List {
@@ -152,9 +155,9 @@ func (t *trial) desktop(ctx context.Context, f *core.Findings) {
 		fix = core.LetNotify
 	}
 	if err := notify.Show(ctx, core.Event{Text: "This is the self-test."}); err != nil {
-		f.Add(core.Note, "desktop", "desktop: no notification could be sent: "+err.Error(), "where there is no desktop, set command under [notify]")
+		f.Add(core.Note, "desktop", "no notification could be sent: "+err.Error(), "where there is no desktop, set command under [notify]")
 	} else {
-		f.Add(core.Note, "desktop", "desktop: a notification was sent, and only you can tell if it was shown", "if it was not: "+fix)
+		f.Add(core.Note, "desktop", "a notification was sent, and only you can tell if it was shown", "if it was not: "+fix)
 	}
 }
 

@@ -25,7 +25,7 @@ const patience = 20 * time.Second
 func until(ctx context.Context, what string, is func() bool) error {
 	for deadline := time.Now().Add(patience); !is(); time.Sleep(5 * time.Millisecond) {
 		if ctx.Err() != nil {
-			return errors.New("it was interrupted")
+			return ctx.Err()
 		} else if time.Now().After(deadline) {
 			return fmt.Errorf("waited %s for %s", patience, what)
 		}
@@ -39,11 +39,11 @@ func (t *trial) steps() []step {
 		{"start", t.startAgent, true},
 		{"processes", t.inspect, false},
 		{"kill", t.killBody, false},
-		{"closed pane", t.closePane, false},
-		{"lost server", t.killServer, false},
-		{"killed guard", t.killGuard, false},
+		{"pane", t.closePane, false},
+		{"server", t.killServer, false},
+		{"guard", t.killGuard, false},
 		{"file watch", t.saveSettings, false},
-		{"notification", t.hearAlert, false},
+		{"alert", t.hearAlert, false},
 	}
 }
 
@@ -127,7 +127,7 @@ func (t *trial) inspect(ctx context.Context) (string, error) {
 }
 
 func (t *trial) killBody(ctx context.Context) (string, error) {
-	return "it came back", t.replace(ctx, proc.Signal(t.body(), syscall.SIGKILL))
+	return "the body was killed, and came back", t.replace(ctx, proc.Signal(t.body(), syscall.SIGKILL))
 }
 
 // replace waits, after an accident that was staged without error, for the body to give way to another.
@@ -150,11 +150,11 @@ func (t *trial) closePane(ctx context.Context) (string, error) {
 	spare := t.tmux.NewSessions(ctx, tmux.Session{Name: "spare", Width: 80, Height: 24, First: tmux.NewPane{Process: tmux.Process{"sleep", "600"}}})
 	time.Sleep(time.Second) // the guard records a layout once it has settled
 	_, err := t.tmux.Kill(ctx, string(t.view(ctx).Pane), "")
-	return "the body that ignored it was ended, and came back", t.replace(ctx, errors.Join(spare[0].Err, err))
+	return "its pane was closed; the body, which ignored that, was ended and came back", t.replace(ctx, errors.Join(spare[0].Err, err))
 }
 
 func (t *trial) killServer(ctx context.Context) (string, error) {
-	const saw = "tmux was started again, and it came back"
+	const saw = "tmux was killed, and came back with the body"
 	pane, err := t.tmux.Pane(ctx, string(t.view(ctx).Pane))
 	if err != nil {
 		return saw, err
@@ -173,7 +173,7 @@ func (t *trial) killGuard(ctx context.Context) (string, error) {
 	if err == nil && int(t.view(ctx).PID) != t.body().PID {
 		err = errors.New("the body did not outlive it")
 	}
-	return "it was started again, and the body outlived it", err
+	return "the guard was killed and came back; the body outlived it", err
 }
 
 // saveSettings makes a mistake and mends it, twice, since a watch can be lost at the first save.
