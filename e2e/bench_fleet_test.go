@@ -37,6 +37,7 @@ func (b bench) open(args ...string) glass {
 }
 
 func (g glass) until(text string) {
+	defer time.AfterFunc(patience, g.close).Stop() // which fails the read
 	var seen []byte
 	for chunk := make([]byte, 1<<16); !bytes.Contains(seen, []byte(text)); {
 		seen = append(seen, chunk[:must(g.Read(chunk))]...)
@@ -105,7 +106,13 @@ func (b bench) boot(count int) {
 	b.PowerCut()
 	b.report("all back after a power cut", timed(func() {
 		b.wb("guard", "start")
-		b.wb("start", "--all")
+		back := map[string]bool{}
+		b.check(api.Events.Stream(b.b.Context(), b.Socket(), api.Names{}, func(e core.Event) bool {
+			if e.State.AtPrompt() {
+				back[string(e.Agent)] = true
+			}
+			return len(back) < count
+		}))
 	}), floor)
 }
 

@@ -72,7 +72,7 @@ func (b bench) inTheDashboard() {
 	defer g.close()
 	g.until("mode on")
 	b.report("dashboard: the reader", g.press("2", "●"), frame)
-	b.report("dashboard: changes; floor is git diff", g.press("7", "@@"), b.time(3, "git", "diff", "HEAD"))
+	b.report("dashboard: changes; floor is git diff", g.press("7", "f0.go"), b.time(3, "git", "diff", "HEAD"))
 	g.press("1", "mode on")
 	must(g.WriteString("m"))
 	time.Sleep(5 * frame)

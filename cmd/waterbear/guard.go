@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -65,8 +64,6 @@ func (c *cli) guardRunCommand() *cobra.Command {
 		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 		defer stop()
-		// It runs for months on a small heap, and is mostly asleep.
-		debug.SetGCPercent(30)
 		return daemon.Run(ctx, daemon.Options{Home: c.Home, Env: c.Service().Environ(core.ServiceEmbedded), Self: self, Version: c.Version, Service: name})
 	})
 	cmd.Flags().StringVar(&name, "service", core.ServiceEmbedded, "the manager that runs it")

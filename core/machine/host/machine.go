@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"waterbear/core"
@@ -67,6 +68,9 @@ func New(ctx context.Context, w *observe.World, o Options) *Machine {
 	_ = os.MkdirAll(w.Store.HookDir(), 0o700) // a hook makes it too
 	files.Set("hooks", func(path string) {
 		token := store.HookToken(path)
+		if strings.HasPrefix(token, ".") { // one that is still being written
+			return
+		}
 		m.pokeWhere(func(a *core.Agent) bool { return a.Run.Body.Token == token || path == w.Store.HookDir() })
 	}, w.Store.HookDir())
 	m.watchProgram()
