@@ -11,8 +11,10 @@ type Owner func(conversation string) string
 // learner folds one observation into a record and collects what is worth telling.
 type learner struct {
 	*Agent
-	o      Observation
-	owner  Owner
+	o     Observation
+	owner Owner
+	// named is the conversation of the hook in hand, if it gives one.
+	named  string
 	events []Event
 }
 
@@ -48,8 +50,10 @@ func (l *learner) body() {
 	l.report()
 	l.namedModel()
 	for _, h := range l.o.Hooks {
+		l.named = h.Conversation
 		l.hook(h)
 	}
+	l.named = ""
 	// A hook may have been lost, so the registry has the last word.
 	l.reportedConversation()
 	l.unreportedAnswer()

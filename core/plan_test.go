@@ -282,3 +282,13 @@ func up() (Agent, Observation) {
 	a.Run.Link = Link{URL: "https://claude.ai/code/session_1", Up: a.Run.Body.Started.Add(time.Second)}
 	return a, o
 }
+
+func TestAHookReadTwiceSaysNothingOfTheNewPin(t *testing.T) {
+	a, o := up()
+	o.Hooks = []Hook{{Event: HookStop, PID: 7, Conversation: "pin"}, {Event: HookStart, Reason: "clear", PID: 7, Conversation: "other"}}
+	a.Learn(o, nobody)
+	a.Learn(o, nobody)
+	if a.Pin.ID != "other" || a.Pin.Spoken {
+		t.Errorf("the pin is %+v", a.Pin)
+	}
+}

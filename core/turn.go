@@ -64,7 +64,9 @@ func (l *learner) finish() {
 
 // spoke notes that the body has had a turn, and reports whether that was in the pinned conversation.
 func (l *learner) spoke() bool {
-	pinned := l.Pin.ID != "" && l.HoldsPin()
+	// A guard that is killed leaves hooks to be read again, some from before the pin moved.
+	elsewhere := l.named != "" && l.named != l.Pin.ID
+	pinned := l.Pin.ID != "" && l.HoldsPin() && !elsewhere
 	l.Pin.Spoken = l.Pin.Spoken || pinned
 	return pinned
 }

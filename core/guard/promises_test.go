@@ -206,7 +206,11 @@ func (l *life) check() {
 }
 
 func TestThePromisesHoldThroughAnyAccidents(t *testing.T) {
+	all := []uint64{8658, 20396, 27775, 47479, 48939} // rare orders of events, found by longer runs
 	for seed := range *seeds {
+		all = append(all, seed)
+	}
+	for _, seed := range all {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			guardtest.Run(t, seed, func(t *testing.T, w *guardtest.World) {

@@ -145,6 +145,15 @@ func (m *machine) Stored() {
 	})
 }
 
+// Watch ends a look, by when the pin has been stored or noted.
+func (m *machine) Watch(_ core.Agent, o core.Observation) {
+	m.w.Do(func() {
+		if b := m.learned.body; b != nil && !m.p.dead() && o.Report.Conversation == b.Conversation {
+			b.traceless = false
+		}
+	})
+}
+
 func (m *machine) Reset() { m.seen = m.learned }
 
 func (m *machine) Hand(token string, h core.Hook) {
@@ -285,7 +294,6 @@ func (m *machine) Restore(a core.Agent) (string, error) {
 // This machine has no other sessions, no twins and no layout, so the rest has nothing to do.
 
 func (*machine) Close()                                                  {}
-func (*machine) Watch(core.Agent, core.Observation)                      {}
 func (*machine) Rival(core.Agent) core.Rival                             { return core.Rival{} }
 func (*machine) Card(core.Agent, core.Observation) core.TwinCard         { return core.TwinCard{} }
 func (*machine) ReservePane(context.Context, core.Agent) error           { return nil }
