@@ -136,6 +136,7 @@ func TestReaderReachesAllOfAConversation(t *testing.T) {
 	d.outer("set", "-s", "set-clipboard", "on")
 	d.resize(60, 20)
 	d.press("2", "z")
+	d.sees("[Turns]") // as a narrow terminal has it
 	d.sees("Shall I go on?")
 	d.sees("• point number 209 of")
 	d.press("y")

@@ -59,14 +59,21 @@ func (c Client) Type(ctx context.Context, to Target, text string) error {
 	return c.deliver(ctx, to, text, "-r")
 }
 
+// pastesRaw is true of a server before 3.7. Later ones spell out control characters, so that a key
+// arrives as the text ^[[B, unless they are given -S, which earlier ones refuse.
+const pastesRaw = "#{m/r:3[.][0-6][a-z]?$,#{version}}"
+
 // deliver leaves copy mode first, in which tmux would not bracket a paste, and each newline would submit.
 func (c Client) deliver(ctx context.Context, to Target, text, how string) error {
 	buffer := "waterbear-" + rand.Text()
 	marked := "#{?pane_dead,0,#{==:#{" + markOption + "}," + to.Mark + "}}"
+	paste := "paste-buffer " + how + " -b " + buffer + " -t '" + to.Pane + "'"
 	_, err := c.exec(ctx, text, c.argv(
 		command{"load-buffer", "-b", buffer, "-"},
 		command{"copy-mode", "-q", "-t", to.Pane},
-		command{"if-shell", "-F", "-t", to.Pane, marked, "paste-buffer " + how + " -d -b " + buffer + " -t '" + to.Pane + "'", "delete-buffer -b " + buffer}))
+		command{"if-shell", "-F", "-t", to.Pane, "#{?" + pastesRaw + "," + marked + ",0}", paste},
+		command{"if-shell", "-F", "-t", to.Pane, "#{?" + pastesRaw + ",0," + marked + "}", paste + " -S"},
+		command{"delete-buffer", "-b", buffer}))
 	return err
 }
 
