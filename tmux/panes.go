@@ -178,7 +178,7 @@ func onePane(out string, err error) (Pane, error) {
 	return panes[0], nil
 }
 
-// Defuse resets a dead pane in tmux 3.3, whose server crashes if a client attaches while the
+// Defuse resets a dead pane in tmux 3.3 and 3.4, whose server crashes if a client attaches while the
 // pane still asks to hear of focus, as a killed Claude Code leaves it. That clears its screen.
 func (c Client) Defuse(ctx context.Context, pane string) error {
 	_, err := c.run(ctx, defuse(pane))
@@ -186,7 +186,7 @@ func (c Client) Defuse(ctx context.Context, pane string) error {
 }
 
 func defuse(pane string) command {
-	return command{"if-shell", "-F", "-t", pane, "#{&&:#{pane_dead},#{m:3.3*,#{version}}}", "send-keys -R -t " + pane}
+	return command{"if-shell", "-F", "-t", pane, "#{&&:#{pane_dead},#{m:3.[34]*,#{version}}}", "send-keys -R -t " + pane}
 }
 
 // Kill closes a pane if its mark starts with a prefix, and reports whether it did.
