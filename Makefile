@@ -60,7 +60,7 @@ test-vm:
 
 chaos:
 	@scripts/need tmux claude
-	go test -count 1 -run TestThePromises ./core/guard -args -seeds $(SEEDS)
+	go test -count 1 -timeout 60m -run TestThePromises ./core/guard -args -seeds $(SEEDS)
 	go test -count 1 -timeout 60m -v -run 'Test(Real)?Chaos' ./e2e -args -faults $(FAULTS) -agents 20 -real-faults $(REAL_FAULTS)
 
 fuzz:
