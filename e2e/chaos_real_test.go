@@ -131,7 +131,11 @@ func (p *person) deaths(v core.AgentView) []deed {
 		{"kill-pane", func() { p.tmux("kill-pane", "-t", string(v.Pane)) }},
 		{"kill-server", func() { p.tmux("kill-server") }},
 		{"SIGKILL of tmux", func() { p.kill(decode[core.Number](p.tmux("display-message", "-p", "#{pid}"))) }},
-		{"restart", func() { p.wb("restart", "max") }},
+		{"restart", func() {
+			if r := p.Run("waterbear", "restart", "max"); r.Status != 0 {
+				p.has(r.String(), "max runs, but its last turn failed")
+			}
+		}},
 		{"SIGKILL with the guard", func() { p.kill(p.guard().PID); p.kill(v.PID) }},
 		{"power cut", func() { p.PowerCut(); p.wb("guard", "start") }},
 	}
