@@ -38,9 +38,11 @@ func TestTypingAnswersWhatHasNoPlainChoice(t *testing.T) {
 	d.sees("not a plain choice")
 	d.press("t")
 	d.sees("back to the dashboard")
-	m.until("the second choice", func() bool { // a dialog ignores keys while it is new
+	m.shows("max", "❯ 1.")
+	m.until("a later choice", func() bool { // a dialog ignores keys while it is new
 		d.press("Down")
-		return strings.Contains(m.screen("max"), "❯ 2.")
+		screen := m.screen("max")
+		return strings.Contains(screen, "  1. [ ] Fig") && !strings.Contains(screen, "❯ 1.")
 	})
 	d.press("Escape")
 	m.ready("max")
