@@ -71,8 +71,8 @@ func (t Attempt) Received(ring string, p Prompt, conversation string) bool {
 	furtherOn := conversation == t.Conversation && p.End > t.After
 	newer := !t.First.IsZero() && p.At.After(t.First)
 	// After a /clear, its row can bear the very millisecond in which it was handed over.
-	sameMoment := t.Token != "" && conversation != t.Conversation && !p.At.Before(t.First.Truncate(time.Millisecond))
-	later := furtherOn || newer || sameMoment
+	afterClear := t.Token != "" && conversation != t.Conversation && !p.At.Before(t.First.Truncate(time.Millisecond))
+	later := furtherOn || newer || afterClear
 	ring, _, _ = strings.Cut(ring, "<")
 	return later && strings.Contains(letters(p.Text), letters(ring))
 }

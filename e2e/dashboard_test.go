@@ -49,6 +49,16 @@ func (t terminal) sees(text string) {
 	t.until(fmt.Sprintf("%q on the terminal", text), func() bool { screen = t.outer("capture-pane", "-p"); return strings.Contains(screen, text) })
 }
 
+// openShell waits for the shell's prompt: the dashboard reads keys for a moment after it has left the screen.
+func (t terminal) openShell() {
+	t.t.Helper()
+	t.press("!")
+	t.until("a shell's prompt", func() bool {
+		left := t.outer("display-message", "-p", "#{alternate_on}") == "0"
+		return left && strings.ContainsAny(t.outer("capture-pane", "-p"), "$#%")
+	})
+}
+
 func (t terminal) paste(text string) { t.outer("set-buffer", "--", text, ";", "paste-buffer", "-p") }
 
 func (t terminal) resize(width, height int) {

@@ -44,9 +44,11 @@ func (c Client) runAll(ctx context.Context, jobs []job) (answers []answer) {
 		if done == count {
 			continue
 		}
-		answers = append(answers, answer{parts[done], cmp.Or(err, errClosed)})
-		for _, refused := errors.AsType[refusal](err); !refused && len(answers) < len(jobs); {
-			answers = append(answers, answer{err: cmp.Or(err, errClosed)})
+		err = cmp.Or(err, errClosed)
+		answers = append(answers, answer{parts[done], err})
+		if _, refused := errors.AsType[refusal](err); !refused {
+			rest := slices.Repeat([]answer{{err: err}}, len(jobs)-len(answers))
+			return append(answers, rest...)
 		}
 	}
 	return answers

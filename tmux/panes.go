@@ -62,8 +62,10 @@ func (c Client) Panes(ctx context.Context) ([]Pane, error) { return c.list(ctx, 
 // Marked lists the panes whose mark starts with a pattern.
 // It leaves out their windows and sessions.
 func (c Client) Marked(ctx context.Context, prefix string) ([]Pane, error) {
-	return c.list(ctx, "#{m:"+prefix+"*,#{"+markOption+"}}", lifeFormat)
+	return c.list(ctx, markStartsWith(prefix), lifeFormat)
 }
+
+func markStartsWith(prefix string) string { return "#{m:" + prefix + "*,#{" + markOption + "}}" }
 
 func (c Client) list(ctx context.Context, filter, format string) ([]Pane, error) {
 	out, err := c.run(ctx, command{"list-panes", "-a", "-f", filter, "-F", format})
@@ -191,7 +193,7 @@ func defuse(pane string) command {
 
 // Kill closes a pane if its mark starts with a prefix, and reports whether it did.
 func (c Client) Kill(ctx context.Context, pane, prefix string) (killed bool, err error) {
-	marked := "#{m:" + prefix + "*,#{" + markOption + "}}"
+	marked := markStartsWith(prefix)
 	out, err := c.run(ctx, command{"display-message", "-p", "-t", pane, marked}, command{"if-shell", "-F", "-t", pane, marked, "kill-pane -t " + pane})
 	return strings.TrimSpace(out) == "1", err
 }
