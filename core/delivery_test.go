@@ -71,3 +71,17 @@ func TestADraftIsOursOnlyIfItHoldsNothingElse(t *testing.T) {
 		}
 	}
 }
+
+func TestAPasteIsSeenByHowItBegins(t *testing.T) {
+	for screen, want := range map[string]bool{
+		"> remember the\n  word FIG":     true,
+		"┃ remember ┃\n┃ the word FIG ┃": true,
+		"> [Pasted Text: 20 lines]":      true,
+		"⠋ Resuming session...":          false,
+		"> remember":                     false,
+	} {
+		if got := (Screen{Text: screen}).Echoes("remember the word FIG"); got != want {
+			t.Errorf("%q: got %v", screen, got)
+		}
+	}
+}

@@ -48,6 +48,15 @@ func (d DraftView) Is(text string) bool {
 	return len(pieces) <= 2
 }
 
+// Echoes reports whether a screen whose composer cannot be read shows how a paste begins, or says that it has folded one.
+func (s Screen) Echoes(text string) bool {
+	const enough = 12
+	shown := letters(s.Text)
+	start := letters(text)
+	start = start[:min(len(start), enough)]
+	return strings.Contains(shown, start) || strings.Contains(shown, "[Paste")
+}
+
 func unspaced(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // letters keeps what no terminal and no composer alters.

@@ -11,10 +11,8 @@ type Owner func(conversation string) string
 // learner folds one observation into a record and collects what is worth telling.
 type learner struct {
 	*Agent
-	o     Observation
-	owner Owner
-	// named is the conversation of the hook in hand, if it gives one.
-	named  string
+	o      Observation
+	owner  Owner
 	events []Event
 }
 
@@ -50,10 +48,8 @@ func (l *learner) body() {
 	l.report()
 	l.namedModel()
 	for _, h := range l.o.Hooks {
-		l.named = h.Conversation
 		l.hook(h)
 	}
-	l.named = ""
 	// A hook may have been lost, so the registry has the last word.
 	l.reportedConversation()
 	l.unreportedAnswer()

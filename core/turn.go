@@ -29,7 +29,7 @@ func (l *learner) turn(r Report) {
 	case open && !t.Open():
 		l.begin(cmp.Or(r.Since, l.o.Now), l.o.Mail.Rings > 0)
 	case !open && t.Open():
-		l.finish()
+		l.finish(l.Pin.ID)
 	}
 }
 
@@ -49,23 +49,24 @@ func (l *learner) begin(at time.Time, rung bool) {
 	b.Waking = false
 }
 
-func (l *learner) finish() {
+func (l *learner) finish(conversation string) {
 	t := &l.Run.Turn
 	t.Phase = TurnOver
 	t.Continued = false
 	t.Asking = ""
 	t.Unseen = true
 	t.Answers++
-	pinned := l.spoke()
+	pinned := l.spoke(conversation)
 	if pinned && l.o.Traits.Transcripts && t.Unwritten.IsZero() {
 		t.Unwritten = l.o.Now
 	}
 }
 
 // spoke notes that the body has had a turn, and reports whether that was in the pinned conversation.
-func (l *learner) spoke() bool {
+// A hook may name none.
+func (l *learner) spoke(conversation string) bool {
 	// A guard that is killed leaves hooks to be read again, some from before the pin moved.
-	elsewhere := l.named != "" && l.named != l.Pin.ID
+	elsewhere := conversation != "" && conversation != l.Pin.ID
 	pinned := l.Pin.ID != "" && l.HoldsPin() && !elsewhere
 	l.Pin.Spoken = l.Pin.Spoken || pinned
 	return pinned
@@ -77,7 +78,7 @@ func (l *learner) unreportedAnswer() {
 	tail := l.o.Tail
 	stopped := t.Phase == TurnUnanswered && l.o.Report.State == Idle
 	if stopped && tail.Answer != "" && !tail.Interrupted && tail.Updated.After(t.Began) {
-		l.finish()
+		l.finish(l.Pin.ID)
 	}
 }
 
@@ -128,19 +129,19 @@ func (l *learner) hook(h Hook) {
 		t.Asking = Excerpt(h.Text, 400)
 		t.Asked = h.At
 		l.Run.Retry = Retry{}
-		l.spoke()
+		l.spoke(h.Conversation)
 	case HookTool:
 		l.Run.Retry = Retry{}
 		b.Said = Working
 		t.Asking = ""
-		l.spoke()
+		l.spoke(h.Conversation)
 	case HookStop:
-		l.finish()
+		l.finish(h.Conversation)
 		b.Said = Idle
 		t.Trouble = Trouble{}
 		l.Run.Retry = Retry{}
 	case HookFailure:
-		l.finish()
+		l.finish(h.Conversation)
 		b.Said = Idle
 		t.Trouble = troubleOf(h.Reason, h.Text, h.At)
 	case HookReport:

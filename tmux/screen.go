@@ -74,6 +74,10 @@ func (c Client) deliver(ctx context.Context, to Target, text, how string) error 
 		command{"if-shell", "-F", "-t", to.Pane, "#{?" + pastesRaw + "," + marked + ",0}", paste},
 		command{"if-shell", "-F", "-t", to.Pane, "#{?" + pastesRaw + ",0," + marked + "}", paste + " -S"},
 		command{"delete-buffer", "-b", buffer}))
+	if err != nil {
+		// tmux stops at the command that failed, and the person's next paste would be this text.
+		_, _ = c.run(context.WithoutCancel(ctx), command{"delete-buffer", "-b", buffer})
+	}
 	return err
 }
 

@@ -116,7 +116,14 @@ func (t *Typist) Say(message string, command bool) error {
 func (t *Typist) emptyComposer() (core.Screen, error) {
 	// A body that has just started may not have drawn its composer yet.
 	drawing := time.Since(t.agent.Run.Body.Ready).Abs() < drawTime && !t.traits.Shell
+	if drawing && t.guessesDrafts() && !t.agent.Run.Body.Fresh {
+		// Gemini draws it before it has loaded the conversation, and would answer without that.
+		time.Sleep(min(drawTime-time.Since(t.agent.Run.Body.Ready), drawTime))
+	}
 	s, _ := t.until(func(s core.Screen) bool { return s.Composer != core.NoComposer || !drawing || t.dialogOpen(s) })
+	if t.guessesDrafts() && s.Composer == core.EmptyComposer {
+		s = t.Settled()
+	}
 	switch {
 	case !s.Read:
 		return s, errors.New("its screen cannot be read")
@@ -132,6 +139,21 @@ func (t *Typist) emptyComposer() (core.Screen, error) {
 	return s, nil
 }
 
+// guessesDrafts is true of a kind whose composer is either empty or not. Gemini takes its own away for a moment
+// after a resume or a /clear, which looks like a draft, and drops what is pasted meanwhile.
+func (t *Typist) guessesDrafts() bool { return !t.traits.Drafts && !t.traits.Shell }
+
+// arrival waits for a paste to show, and returns the screen.
+func (t *Typist) arrival(text string) core.Screen {
+	if !t.guessesDrafts() {
+		s, _ := t.until(func(s core.Screen) bool { return t.shows(s, text) })
+		return s
+	}
+	t.until(func(s core.Screen) bool { return holdsDraft(s) && s.Echoes(text) })
+	// Gemini takes an Enter that closely follows a paste for a new line.
+	return t.Settled()
+}
+
 // shows reports whether the composer holds a text and nothing else, as far as it can be read.
 func (t *Typist) shows(s core.Screen, text string) bool {
 	if t.traits.Drafts {
@@ -144,7 +166,7 @@ func (t *Typist) shows(s core.Screen, text string) bool {
 // characters, and Codex ignores the key while it starts a conversation.
 func (t *Typist) submit(text, key string) error {
 	typed := func(s core.Screen) bool { return t.shows(s, text) }
-	s, _ := t.until(typed)
+	s := t.arrival(text)
 	for range 3 {
 		switch {
 		case !s.Read:
