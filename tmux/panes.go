@@ -150,6 +150,8 @@ func (c Client) Unmark(ctx context.Context, pane string) error {
 type Launch struct {
 	Target
 	Process Process
+	// Variable is one NAME=VALUE for that process alone.
+	Variable string
 }
 
 // Respawn carries out launches, and marks each pane in the same call.
@@ -157,7 +159,7 @@ func (c Client) Respawn(ctx context.Context, launches ...Launch) []Made {
 	jobs := make([]job, len(launches))
 	for i, l := range launches {
 		jobs[i] = append(own(l.Pane, l.Mark),
-			append(command{"respawn-pane", "-k", "-t", l.Pane, "--"}, l.Process...),
+			append(command{"respawn-pane", "-k", "-t", l.Pane, "-e", l.Variable, "--"}, l.Process...),
 			command{"display-message", "-p", "-t", l.Pane, lifeFormat})
 	}
 	made := make([]Made, len(launches))

@@ -106,6 +106,8 @@ func (l *Loop) defuse() {
 func (l *Loop) closePane() {
 	if err := l.machine.ClosePane(l.g.ctx, l.agent); err != nil {
 		slog.Warn("a pane was not closed", "agent", l.agent.Name, "err", err)
+	} else {
+		l.deadPane = ""
 	}
 	l.Change((*core.Agent).ClosedPane)
 }

@@ -49,9 +49,7 @@ func Start(ctx context.Context, o Options) (*Guard, error) {
 	}
 	g.setDamaged(all.Damaged)
 	keepers := make([]*Keeper, len(all.Agents))
-	for i, a := range all.Agents {
-		keepers[i] = g.add(a)
-	}
+	parallel.Each(len(keepers), func(i int) { keepers[i] = g.add(all.Agents[i]) })
 	go g.begin(keepers)
 	return g, nil
 }

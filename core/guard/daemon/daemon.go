@@ -161,14 +161,9 @@ func (d *daemon) Hosts() []core.HostState { return d.hosts.States() }
 func (d *daemon) Health() api.Health {
 	d.guard.ByID("") // a guard whose keepers have locked each other out must not look healthy
 	self, _ := proc.Stat(os.Getpid())
-	var open []string
-	if dir, err := os.Open("/dev/fd"); err == nil {
-		open, _ = dir.Readdirnames(0)
-		_ = dir.Close()
-	}
 	return api.Health{
 		Socket: d.options.Home.Socket(), Since: core.At(d.started),
-		Goroutines: core.Number(runtime.NumGoroutine()), Files: core.Number(len(open)), Memory: core.Number(self.RSS),
+		Goroutines: core.Number(runtime.NumGoroutine()), Files: core.Number(proc.OpenCount()), Memory: core.Number(self.RSS),
 	}
 }
 

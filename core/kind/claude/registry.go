@@ -139,7 +139,7 @@ func FindWrapped(pid int) core.Wrapped {
 	const most = 16
 	for pids := []int{pid}; len(pids) > 0 && len(pids) < most; pids = pids[1:] {
 		info, _ := proc.Stat(pids[0])
-		_, pairs, _ := proc.Command(pids[0])
+		pairs, _ := proc.Environ(pids[0])
 		dir := DirOf(core.ParseEnv(pairs))
 		if _, err := dir.Session(info.Process); err == nil {
 			return core.Wrapped{PID: pids[0], Account: string(dir)}

@@ -64,7 +64,7 @@ func (*Kind) Setup(a core.Agent) kind.Setup {
 	env := claude.Environ(a)
 	actual := env
 	if b := a.Run.Body; b.WasReady() { // a wrapper script may have set a key
-		_, pairs, _ := proc.Command(b.PID())
+		pairs, _ := proc.Environ(b.PID())
 		actual = env.With(core.ParseEnv(pairs)...)
 	}
 	var refreshed string

@@ -64,7 +64,9 @@ func (h *Host) Spawn(ctx context.Context, a core.Agent) (core.Process, error) {
 	h.share(a)
 	b := a.Run.Body
 	server := h.m.layoutOf(a.Spec.Tmux)
-	pane, err := server.Respawn(ctx, tmux.Launch{Target: target(a), Process: tmux.Process{h.m.program(), LaunchCommand, h.m.Store.State, b.Token}})
+	launcher := tmux.Process{h.m.program(), LaunchCommand, h.m.Store.State, b.Token}
+	// Lip Gloss would otherwise run tmux, to ask about colours, before the launcher begins. The body does not inherit this.
+	pane, err := server.Respawn(ctx, tmux.Launch{Target: target(a), Process: launcher, Variable: "NO_COLOR=1"})
 	if err != nil {
 		return core.Process{}, err
 	}

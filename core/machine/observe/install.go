@@ -16,7 +16,7 @@ import (
 )
 
 func environOf(pid int) core.Env {
-	_, pairs, err := proc.Command(pid)
+	pairs, err := proc.Environ(pid)
 	if err != nil {
 		return nil
 	}

@@ -2,50 +2,75 @@ package observe
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"waterbear/core"
+	"waterbear/core/machine/parallel"
 	"waterbear/core/machine/proc"
 )
 
-// leftovers looks for what still runs of an agent's last body.
+// heir is a process with what its environment says of the body that it came from, which is often nothing.
+type heir struct {
+	pid          int
+	token, agent string
+	teammate     bool
+}
+
+// leftovers looks for what still runs of an agent's last body. Usually nothing does, which the environments alone show.
 func (w *World) leftovers(a core.Agent) core.Leftovers {
-	return core.LeftoversOf(a, w.processes.Get(w.running))
+	heirs := w.processes.Get(w.heirs)
+	remains := a.Todo.Remains
+	inherited := func(h heir) bool { return h.token == remains.Token || h.agent == a.ID }
+	if len(remains.Known) == 0 && !slices.ContainsFunc(heirs, inherited) {
+		return core.LeftoversOf(a, nil)
+	}
+	return core.LeftoversOf(a, w.details.Get(w.running))
+}
+
+func (w *World) heirs() []heir {
+	bodies := w.OwnBodies()
+	self := os.Getpid()
+	parent := os.Getppid()
+	// A guard that an agent's command has started may still be that command's descendant.
+	pids := slices.DeleteFunc(proc.All(), func(pid int) bool { return bodies[pid] || pid == self || pid == parent })
+	all := make([]heir, len(pids))
+	parallel.Each(len(pids), func(i int) { all[i] = heirOf(pids[i]) })
+	return all
+}
+
+func heirOf(pid int) heir {
+	h := heir{pid: pid}
+	env, _ := proc.Environ(pid) // another user's process is not ours
+	for _, pair := range env {
+		switch name, value, _ := strings.Cut(pair, "="); name {
+		case core.LaunchVariable:
+			h.token = value
+		case core.AgentVariable:
+			h.agent = value
+		case core.TeammateVariable:
+			h.teammate = true
+		}
+	}
+	return h
 }
 
 func (w *World) running() (all []core.Running) {
-	bodies := w.OwnBodies()
-	for _, pid := range proc.All() {
-		// A guard that an agent's command has started may still be that command's descendant.
-		if bodies[pid] || pid == os.Getpid() || pid == os.Getppid() {
-			continue
-		}
-		if info, err := proc.Stat(pid); err == nil {
-			all = append(all, w.describe(info))
+	for _, h := range w.heirs() {
+		if info, err := proc.Stat(h.pid); err == nil {
+			all = append(all, w.describe(h, info))
 		}
 	}
 	return all
 }
 
-func (w *World) describe(info proc.Info) core.Running {
-	p := core.Running{Process: info.Process, Parent: info.Parent, Group: info.Group}
-	if info.RSS == 0 { // a thread of the kernel
-		return p
-	}
-	args, env, _ := proc.Command(info.PID) // another user's process is not ours
-	var teammate bool
-	for _, pair := range env {
-		switch name, value, _ := strings.Cut(pair, "="); name {
-		case core.LaunchVariable:
-			p.Token = value
-		case core.AgentVariable:
-			p.Agent = value
-		case core.TeammateVariable:
-			teammate = info.Terminal
-		}
-	}
+func (w *World) describe(h heir, info proc.Info) core.Running {
+	p := core.Running{Process: info.Process, Parent: info.Parent, Group: info.Group, Token: h.token, Agent: h.agent}
+	p.Helper = h.teammate && info.Terminal
 	// A subshell has the same command line as its shell, but does not lead the group.
-	shell := p.Token != "" && p.Group == p.PID && w.Kinds.Sessions().ToolShell(args)
-	p.Helper = shell || teammate
+	if p.Token != "" && p.Group == p.PID {
+		args, _, _ := proc.Command(p.PID)
+		p.Helper = p.Helper || w.Kinds.Sessions().ToolShell(args)
+	}
 	return p
 }

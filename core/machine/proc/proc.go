@@ -55,6 +55,18 @@ func Signal(p core.Process, sig syscall.Signal) error {
 	return syscall.Kill(p.PID, sig)
 }
 
+const descriptors = "/dev/fd"
+
+func countDescriptors() int {
+	dir, err := os.Open(descriptors)
+	if err != nil {
+		return 0
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0) // a short list is still a count
+	return len(names)
+}
+
 // Lineage lists a process and its ancestors, nearest first.
 func Lineage(pid int) (line []core.Process) {
 	const deepest = 256

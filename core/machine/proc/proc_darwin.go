@@ -109,6 +109,15 @@ func Command(pid int) (args, env []string, err error) {
 	return words[:count], env, nil
 }
 
+// Environ returns the environment that a process was started with.
+func Environ(pid int) ([]string, error) {
+	_, env, err := Command(pid)
+	return env, err
+}
+
+// OpenCount is how many descriptors this process has.
+func OpenCount() int { return countDescriptors() }
+
 // Cwd returns a process's folder.
 func Cwd(pid int) (string, error) {
 	const vnodePathInfo, size, pathAt = 9, 2352, 152

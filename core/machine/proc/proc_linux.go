@@ -96,14 +96,25 @@ func Wait(ctx context.Context, p core.Process) error {
 
 // Command returns the arguments and environment that a process was started with.
 func Command(pid int) (args, env []string, err error) {
-	read := func(name string) []string {
-		data, readErr := os.ReadFile(file(pid, name))
-		err = errors.Join(err, readErr)
-		return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00")
+	args, argsErr := words(pid, "cmdline")
+	env, err = Environ(pid)
+	return args, env, errors.Join(argsErr, err)
+}
+
+// Environ returns the environment that a process was started with.
+func Environ(pid int) ([]string, error) { return words(pid, "environ") }
+
+func words(pid int, name string) ([]string, error) {
+	data, err := os.ReadFile(file(pid, name))
+	return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00"), err
+}
+
+// OpenCount is how many descriptors this process has. Since Linux 6.2, the size of their folder says.
+func OpenCount() int {
+	if info, err := os.Stat(descriptors); err == nil && info.Size() > 0 {
+		return int(info.Size())
 	}
-	args = read("cmdline")
-	env = read("environ")
-	return args, env, err
+	return countDescriptors()
 }
 
 // Cwd returns a process's folder.
