@@ -160,7 +160,7 @@ func (b bench) change(g glass, name string) time.Duration {
 	})
 }
 
-// rest measures a minute in which nothing happens.
+// rest measures a whole round of the guard's ticks in which nothing happens.
 func (b bench) rest(dashboard int) {
 	guard := int(b.guard().PID)
 	parent, _ := proc.Holder(b.State().Path("parent.lock"))
@@ -179,8 +179,9 @@ func (b bench) rest(dashboard int) {
 	time.Sleep(15 * time.Second)
 	used := cpu()
 	forks := number("/proc/stat", "processes")
-	time.Sleep(time.Minute)
-	b.line("at rest: CPU", fmt.Sprintf("%9.3f %% of a core; %d new processes or threads on the machine", (cpu()-used).Seconds()/60*100, number("/proc/stat", "processes")-forks))
+	const round = 90 * time.Second
+	time.Sleep(round)
+	b.line("at rest: CPU", fmt.Sprintf("%9.3f %% of a core; %d new processes or threads on the machine", (cpu()-used).Seconds()/round.Seconds()*100, number("/proc/stat", "processes")-forks))
 	for name, pid := range map[string]int{"guard": guard, "dashboard": dashboard, "guard's parent": parent.PID} {
 		status := fmt.Sprintf("/proc/%d/status", pid)
 		b.line("at rest: memory of the "+name, fmt.Sprintf("%9.1f MB resident, of which %.1f MB is not the program's file", float64(number(status, "VmRSS:"))/1024, float64(number(status, "RssAnon:"))/1024))

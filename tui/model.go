@@ -264,7 +264,7 @@ func (m *model) wheel(at tea.Mouse) {
 // tick wakes the dashboard each second only while seconds are on the screen.
 func (m *model) tick() tea.Cmd {
 	now := m.now()
-	every := 20 * time.Second
+	every := 30 * time.Second
 	if m.list.counting(now) || m.status.showing() {
 		every = time.Second
 	}

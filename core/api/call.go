@@ -69,7 +69,7 @@ func (m Method[P, R]) Call(ctx context.Context, d Dialer, params P) (result R, e
 }
 
 // pulse is the time between checks that the other end of a long request is alive.
-const pulse = 5 * time.Second
+const pulse = 10 * time.Second
 
 // Stream makes a request and passes on its results until each returns false.
 func (m Method[P, R]) Stream(ctx context.Context, d Dialer, params P, each func(R) bool) error {
@@ -101,13 +101,12 @@ func (r route) Dial(ctx context.Context, _ string) (net.Conn, error) {
 
 // watchPulse asks for signs of life over a connection of its own, which costs far less than one for each.
 func watchPulse(ctx context.Context, d Dialer, hung context.CancelCauseFunc) {
-	ticker := time.NewTicker(pulse)
-	defer ticker.Stop()
+	// All streams beat at the same moment, since waking costs more than asking.
 	beat := func() bool {
 		select {
 		case <-ctx.Done():
 			return false
-		case <-ticker.C:
+		case <-time.After(time.Until(time.Now().Truncate(pulse).Add(pulse))):
 			return true
 		}
 	}

@@ -53,7 +53,7 @@ type daemon struct {
 	reload *time.Timer
 }
 
-// tick is the time between looks that no event asked for. An agent at rest gets every other one.
+// tick is the time between looks that no event asked for. An agent at rest gets every third.
 const tick = 30 * time.Second
 
 // Run keeps the agents alive until ctx ends. Their bodies outlive it.
@@ -209,7 +209,7 @@ func (d *daemon) tick() {
 	d.followConfig()
 	d.chores.Tick()
 	d.ticks++
-	all := d.ticks%2 == 1
+	all := d.ticks%3 == 1
 	d.guard.Tick(all)
 	if all { // a quiet guard would otherwise keep the memory of its busiest moment
 		time.AfterFunc(2*chores.Quiet, debug.FreeOSMemory)

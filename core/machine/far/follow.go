@@ -72,6 +72,10 @@ func (l *Link) listen(ctx context.Context, state *core.HostState, show func(core
 		if errors.Is(err, api.ErrGuardHung) {
 			*state = state.Lost("it does not answer")
 			show(*state)
+			// Either its guard hangs, or the link is silent and must be dialled again.
+			if _, err := session.Ping(); err != nil {
+				return
+			}
 		}
 		if !pause(ctx, 100*time.Millisecond) {
 			return

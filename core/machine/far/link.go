@@ -138,7 +138,9 @@ func (l *Link) connect(ctx context.Context) (api.Hello, error) {
 		_ = ended()
 		return hello, core.LinkFault{Said: "Its waterbear speaks another protocol.", Advice: l.upgrade(hello)}
 	}
-	session, err := yamux.Client(p, muxConfig())
+	config := muxConfig()
+	config.EnableKeepAlive = !l.followed.Load() // Follow's stream has a pulse, and pings when that stops
+	session, err := yamux.Client(p, config)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.session = session
