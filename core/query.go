@@ -1,6 +1,7 @@
 package core
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -62,24 +63,40 @@ type Passage struct {
 // Passage cuts a message down to the surroundings of its first match.
 func (q Query) Passage(message string) Passage {
 	const before, length = 40, 200
-	line := []rune(strings.Join(strings.Fields(message), " "))
-	folded := string(Fold(nil, string(line)))
+	message = strings.TrimSpace(message)
+	folded := Fold(nil, message)
 	first := len(folded)
 	for _, term := range q {
-		if at := strings.Index(folded, term); at >= 0 {
+		if at := bytes.Index(folded, []byte(term)); at >= 0 {
 			first = min(first, at)
 		}
 	}
-	start := max(utf8.RuneCountInString(folded[:first])-before, 0)
-	end := min(start+length, len(line))
-	text := Line(string(line[start:end]))
+	start := skip(message, utf8.RuneCount(folded[:first])-before)
+	end := start + skip(message[start:], length)
+	text := Line(message[start:end])
 	if start > 0 {
 		text = "…" + text
 	}
-	if end < len(line) {
+	if end < len(message) {
 		text += "…"
 	}
 	return Passage{Text: text, Marks: q.marks(text)}
+}
+
+// skip returns the offset after some characters, counting a run of white space as one, as Fold does.
+func skip(text string, characters int) int {
+	wasSpace := false
+	for at, r := range text {
+		space := unicode.IsSpace(r)
+		if !space || !wasSpace {
+			characters--
+		}
+		if characters < 0 {
+			return at
+		}
+		wasSpace = space
+	}
+	return len(text)
 }
 
 // marks finds the terms in a text that is on one line, where folding keeps the number of characters.

@@ -110,25 +110,37 @@ type reply struct {
 }
 
 // replies counts each once. Its later rows can report more output, and a fork repeats it.
-func (m *Meter) replies() (all []reply) {
-	places := map[int64]int{}
+func (m *Meter) replies() []reply {
+	most := 0
+	for range m.entries {
+		most++
+	}
+	all := make([]reply, 0, most)
+	places := make(map[int64]int32, most)
+	for l, e := range m.entries {
+		place, seen := places[e[keyAt]]
+		if !seen {
+			place = int32(len(all))
+			places[e[keyAt]] = place
+			all = append(all, reply{})
+		}
+		all[place].add(*e, l)
+	}
+	return all
+}
+
+// entries yields every ledger's entries, from Since on.
+func (m *Meter) entries(yield func(*ledger, *entry) bool) {
+	since := m.Since.UnixMilli()
 	for _, project := range m.projects {
 		for _, l := range project {
-			for _, e := range l.Replies {
-				if !m.Since.IsZero() && e[timeAt] < m.Since.UnixMilli() {
-					continue
+			for i := range l.Replies {
+				if e := &l.Replies[i]; e[timeAt] >= since && !yield(l, e) {
+					return
 				}
-				place, seen := places[e[keyAt]]
-				if !seen {
-					place = len(all)
-					places[e[keyAt]] = place
-					all = append(all, reply{})
-				}
-				all[place].add(e, l)
 			}
 		}
 	}
-	return all
 }
 
 func (r *reply) add(e entry, l *ledger) {
