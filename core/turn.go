@@ -146,6 +146,8 @@ func (l *learner) hook(h Hook) {
 		t.Trouble = troubleOf(h.Reason, h.Text, h.At)
 	case HookReport:
 		l.reported(h)
+	case HookLost:
+		l.follow(h.Conversation, PinSwitched)
 	}
 	l.hookMode(h)
 	l.hookWork(h)

@@ -88,6 +88,27 @@ func TestPinAndModeOutliveAFullDiskAndAPowerCut(t *testing.T) {
 	equal(m, "mode", m.footer("max"), core.ModeManual)
 }
 
+func TestAClearOnAFullDiskIsFollowedWithNoGuard(t *testing.T) {
+	m := withClaude(t)
+	old := m.install("max", "PLUM")
+	m.wb("guard", "stop")
+	// With a file size limit of nothing, a hook's every write fails as it does on a full disk.
+	m.check(os.WriteFile(m.Path("cramped"), []byte("#!/bin/sh\ntrap '' XFSZ; ulimit -f 0; exec '"+must(waterbear())+"' \"$@\"\n"), 0o700))
+	m.check(m.Link("waterbear", m.Path("cramped")))
+	m.say("max", "/clear")
+	m.until("a new conversation", func() bool {
+		sessions := m.claude().Sessions()
+		return len(sessions) == 1 && sessions[0].Conversation != string(old.SessionID)
+	})
+	m.say("max", "now remember FIG")
+	m.written(m.claude().Sessions()[0].Conversation, "Reply to: now")
+	m.PowerCut()
+	m.check(os.RemoveAll(m.claude().Registry()))
+	m.check(m.Link("waterbear", must(waterbear())))
+	m.wb("guard", "start")
+	m.has(m.memory("max"), "FIG")
+}
+
 func TestMissedHooksMakeNoForeignTurnAndNoOldAnswer(t *testing.T) {
 	m := withClaude(t)
 	m.check(os.Link(must(waterbear()), m.Path("waterbear")))

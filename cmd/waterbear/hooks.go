@@ -48,7 +48,7 @@ func leaveHook(ctx context.Context, s store.Store, env core.Env, h core.Hook) {
 		return
 	}
 	if _, err := api.Hook.Within(time.Second).Call(ctx, api.Socket(s.Socket()), api.Hooked{Token: token, Hook: h}); err != nil {
-		s.NoteLostHook(token)
+		s.NoteLostHook(token, h)
 	}
 }
 

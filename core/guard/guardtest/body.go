@@ -49,8 +49,6 @@ type Body struct {
 	// spool has the hooks that the guard has not stored. dropped counts those before them.
 	spool   []core.Hook
 	dropped int
-	// traceless means that it changed conversation on a full disk, and no guard has finished a look since.
-	traceless bool
 }
 
 // A prompt that is one of these makes the agent ask for permission, start a job or schedule a wake-up.
@@ -97,7 +95,8 @@ func (w *World) live(agent string) *Body {
 }
 
 func (w *World) bodyOf(a core.Agent) *Body {
-	return w.last(func(b *Body) bool { return b.token == a.Run.Body.Token })
+	token := a.Run.Body.Token // only its start, after a full disk
+	return w.last(func(b *Body) bool { return token != "" && strings.HasPrefix(b.token, token) })
 }
 
 // load is the program's start. It checks the promises that a launch can break.
@@ -114,7 +113,6 @@ func (b *Body) load(start core.Start) {
 	case w.Jobs(b.agent) > 0:
 		w.broken("a body was started beside its predecessor's commands")
 	case before == nil:
-	case before.traceless && start.Conversation != before.Conversation: // nothing could tell of the change
 	case len(w.Conversation(before.Conversation).Prompts) > 0 && start.Conversation != before.Conversation:
 		w.broken("the agent came back in another conversation")
 	case !start.Resume && len(w.Conversation(start.Conversation).Prompts) > 0:
@@ -208,7 +206,6 @@ func (b *Body) Choose(key string) {
 // Clear is /clear.
 func (b *Body) Clear() {
 	b.Conversation = b.w.newID()
-	b.traceless = b.w.DiskFull
 	b.hook(core.Hook{Event: core.HookStart, Reason: "clear"})
 }
 

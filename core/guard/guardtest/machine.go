@@ -145,14 +145,7 @@ func (m *machine) Stored() {
 	})
 }
 
-// Watch ends a look, by when the pin has been stored or noted.
-func (m *machine) Watch(_ core.Agent, o core.Observation) {
-	m.w.Do(func() {
-		if b := m.learned.body; b != nil && !m.p.dead() && o.Report.Conversation == b.Conversation {
-			b.traceless = false
-		}
-	})
-}
+func (*machine) Watch(core.Agent, core.Observation) {}
 
 func (m *machine) Reset() { m.seen = m.learned }
 

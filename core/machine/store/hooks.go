@@ -56,16 +56,30 @@ const (
 	lostSuffix   = "_lost"
 )
 
-// NoteLostHook leaves an empty file, for which even a full disk has room.
-func (s Store) NoteLostHook(token string) {
-	_ = os.WriteFile(filepath.Join(s.HookDir(), filepath.Base(token)+lostSuffix), nil, 0o600)
+// NoteLostHook leaves an empty file, for which even a full disk has room. Its name tells of a change of conversation.
+func (s Store) NoteLostHook(token string, h core.Hook) {
+	name := filepath.Base(token)
+	if h.Switches() {
+		name += fmt.Sprintf("_%019d_%d_%s", h.At.UnixNano(), h.PID, filepath.Base(h.Conversation))
+	}
+	_ = os.WriteFile(filepath.Join(s.HookDir(), name+lostSuffix), nil, 0o600)
 }
 
-// Hooks lists a launch's waiting hooks, oldest first.
+func lostHook(name string) core.Hook {
+	h := core.Hook{Event: core.HookLost, At: time.Now()}
+	var at int64
+	_, rest, _ := strings.Cut(name, "_")
+	if _, err := fmt.Sscanf(rest, "%d_%d_%s", &at, &h.PID, &h.Conversation); err == nil {
+		h.At = time.Unix(0, at)
+	}
+	return h
+}
+
+// Hooks lists a launch's waiting hooks, oldest first. Of a launch on a full disk, only the token's start may be known.
 func (s Store) Hooks(token string) (paths []string) {
 	entries, _ := os.ReadDir(s.HookDir())
 	for _, entry := range entries {
-		if HookToken(entry.Name()) == token {
+		if token != "" && strings.HasPrefix(entry.Name(), token) {
 			paths = append(paths, filepath.Join(s.HookDir(), entry.Name()))
 		}
 	}
@@ -74,8 +88,8 @@ func (s Store) Hooks(token string) (paths []string) {
 
 // ReadHook reads one waiting hook.
 func ReadHook(path string) (h core.Hook, err error) {
-	if strings.HasSuffix(path, lostSuffix) {
-		return core.Hook{Event: core.HookLost, At: time.Now()}, nil
+	if name, lost := strings.CutSuffix(filepath.Base(path), lostSuffix); lost {
+		return lostHook(name), nil
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
