@@ -45,6 +45,7 @@ func (l *learner) body() {
 	if l.o.BypassAllowed {
 		l.Run.Body.Footer.CanBypass = true
 	}
+	read := l.Pin.ID // whose transcript the observation has, wherever the pin goes next
 	l.report()
 	l.namedModel()
 	for _, h := range l.o.Hooks {
@@ -52,7 +53,7 @@ func (l *learner) body() {
 	}
 	// A hook may have been lost, so the registry has the last word.
 	l.reportedConversation()
-	l.unreportedAnswer()
+	l.unreportedAnswer(read)
 	l.link()
 	if l.o.Presence == Dead {
 		l.death()

@@ -73,12 +73,12 @@ func (l *learner) spoke(conversation string) bool {
 }
 
 // unreportedAnswer finishes a turn whose last hook was missed, once the transcript shows its end.
-func (l *learner) unreportedAnswer() {
+func (l *learner) unreportedAnswer(conversation string) {
 	t := l.Run.Turn
 	tail := l.o.Tail
 	stopped := t.Phase == TurnUnanswered && l.o.Report.State == Idle
 	if stopped && tail.Answer != "" && !tail.Interrupted && tail.Updated.After(t.Began) {
-		l.finish(l.Pin.ID)
+		l.finish(conversation)
 	}
 }
 

@@ -95,8 +95,12 @@ func (l *learner) hookWork(h Hook) {
 	b := &l.Run.Body
 	_, wakesUp := h.Work.find(JobWakeUp)
 	switch {
+	case h.Event == HookLost:
+		b.Unheard = h.At
+		return
 	case h.Listed:
 		b.Work = h.Work
+		b.Unheard = time.Time{}
 	case len(h.Work) == 0:
 		return
 	case wakesUp: // there is one at a time
@@ -114,6 +118,8 @@ func (l *learner) hookWork(h Hook) {
 const (
 	// wakeUpDelay is how long after its time an idle body's wake-up may still fire.
 	wakeUpDelay = 2 * time.Minute
+	// longestWakeUp is as far ahead as one can be scheduled.
+	longestWakeUp = time.Hour
 	// noticeTime is how long the screen says that one was cancelled.
 	noticeTime = 10 * time.Second
 )

@@ -27,7 +27,7 @@ func BenchmarkRevival(t *testing.B) {
 	b := newBench(t, realClaude)
 	const runs = 15
 	b.install("max", "PLUM")
-	var took, floor, hooked []time.Duration
+	var took, floor, empty, hooked []time.Duration
 	for i := range runs {
 		name := fmt.Sprint("max", i) // a new agent each time, since wakes are rationed
 		v := b.install(name, "PLUM", "--resume-wake", "are you back")
@@ -43,9 +43,11 @@ func BenchmarkRevival(t *testing.B) {
 			return took
 		}
 		floor = append(floor, relaunch())
+		empty = append(empty, relaunch("--settings", "{}"))
 		hooked = append(hooked, relaunch("--settings", b.settingsOf(name)))
 	}
 	b.report("SIGKILL to the wake at the model", middle(took), middle(floor))
+	b.report("the floor, with empty --settings", middle(empty), middle(floor))
 	b.report("the floor, with hooks and status line", middle(hooked), middle(floor))
 }
 
@@ -146,22 +148,34 @@ func BenchmarkBoot(t *testing.B) {
 		b.until("every agent's request", func() bool { return len(b.API.Requests()) >= seen+agents })
 		return b.API.Requests()[seen+agents-1].Time.Sub(began)
 	}
-	took := median(runs, func() time.Duration {
-		defer b.settled()
-		return allBack(func() { b.wb("guard", "start") })
-	})
 	bare := func(args ...string) time.Duration {
-		return median(runs, func() time.Duration {
-			return allBack(func() {
-				for i, id := range ids {
-					b.bare(fmt.Sprint("bare", i), append(args, "--resume", id, "are you back")...)
-				}
-			})
+		defer b.until("every answer", func() bool { return b.idle() == agents })
+		return allBack(func() {
+			for i, id := range ids {
+				b.bare(fmt.Sprint("bare", i), append(args, "--resume", id, "are you back")...)
+			}
 		})
 	}
-	floor := bare()
-	b.report("ten agents back after a power cut", took, floor)
-	b.report("the floor, with hooks and status line", bare("--settings", b.settingsOf("a0")), floor)
+	// They take turns, since the machine's speed drifts and the conversations grow.
+	var took, floor, hooked []time.Duration
+	for range runs {
+		took = append(took, allBack(func() { b.wb("guard", "start") }))
+		b.until("every answer", func() bool { return b.idle() == agents })
+		floor = append(floor, bare())
+		hooked = append(hooked, bare("--settings", b.settingsOf("a0")))
+	}
+	b.report("ten agents back after a power cut", middle(took), middle(floor))
+	b.report("the floor, with hooks and status line", middle(hooked), middle(floor))
+}
+
+// idle counts the Claude Codes that are at their prompts.
+func (b bench) idle() (count int) {
+	for _, s := range b.claude().Sessions() {
+		if s.State == core.Idle {
+			count++
+		}
+	}
+	return count
 }
 
 // bare launches Claude Code with nothing of ours.

@@ -206,7 +206,7 @@ func (l *life) check() {
 }
 
 func TestThePromisesHoldThroughAnyAccidents(t *testing.T) {
-	all := []uint64{8658, 20396, 27775, 47479, 48939} // rare orders of events, found by longer runs
+	all := []uint64{2325, 8291, 8658, 10485, 20396, 23748, 24731, 25709, 27775, 47479, 48939} // rare orders of events, found by longer runs
 	for seed := range *seeds {
 		all = append(all, seed)
 	}

@@ -1,6 +1,7 @@
 package guardtest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,6 +50,8 @@ type Body struct {
 	// spool has the hooks that the guard has not stored. dropped counts those before them.
 	spool   []core.Hook
 	dropped int
+	// modeLost means that the last hook to tell of its mode could not be stored.
+	modeLost bool
 }
 
 // A prompt that is one of these makes the agent ask for permission, start a job or schedule a wake-up.
@@ -104,7 +107,8 @@ func (b *Body) load(start core.Start) {
 	w := b.w
 	before := w.last(func(other *Body) bool { return other.agent == b.agent && other.State != "" })
 	// Where nothing could be stored, and no guard saw the last mode, the fallback is manual.
-	fallback := before != nil && len(before.spool) > 0 && start.Mode == core.ModeManual
+	unseen := before != nil && cmp.Or(len(before.spool) > 0, before.modeLost)
+	fallback := unseen && start.Mode == core.ModeManual
 	switch {
 	case w.last(func(other *Body) bool { return other.alive && other.Conversation == start.Conversation }) != nil:
 		w.broken("two processes hold one conversation")
@@ -136,6 +140,17 @@ func (b *Body) hook(h core.Hook) {
 	h.At = time.Now()
 	h.PID = b.process.PID
 	h.Conversation = b.Conversation
+	unheard := b.w.DiskFull && b.w.guard.dead()
+	if h.Mode != "" {
+		b.modeLost = unheard
+	}
+	if unheard { // only a file's name can be stored
+		lost := core.Hook{Event: core.HookLost, At: h.At, PID: h.PID}
+		if h.Switches() {
+			lost.Conversation = h.Conversation
+		}
+		h = lost
+	}
 	b.spool = append(b.spool, h)
 	b.w.poke(b.agent)
 }
