@@ -55,8 +55,8 @@ type Body struct {
 	// Work is what it had in hand at WorkAt, less what is known to have ended.
 	Work   Work      `json:"work,omitempty"`
 	WorkAt time.Time `json:"work_at,omitzero"`
-	// Unheard is when a hook was lost, which may have told of work, until the next list of it.
-	Unheard time.Time `json:"unheard,omitzero"`
+	// HookLost is when one was, which may have told of work, until the next list of that.
+	HookLost time.Time `json:"hook_lost,omitzero"`
 	// Cancelled is when its screen last began to say that a wake-up was.
 	Cancelled time.Time `json:"cancelled,omitzero"`
 	// Link is the one that its registry last named, and Unlinked when that was first empty after the last drop.

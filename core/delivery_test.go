@@ -73,15 +73,22 @@ func TestADraftIsOursOnlyIfItHoldsNothingElse(t *testing.T) {
 }
 
 func TestAPasteIsSeenByHowItBegins(t *testing.T) {
-	for screen, want := range map[string]bool{
-		"> remember the\n  word FIG":     true,
-		"┃ remember ┃\n┃ the word FIG ┃": true,
-		"> [Pasted Text: 20 lines]":      true,
-		"⠋ Resuming session...":          false,
-		"> remember":                     false,
+	before := Screen{Text: "> continue\n"}
+	for _, c := range []struct {
+		text, shown string
+		want        bool
+	}{
+		{"remember the word FIG", "> remember the\n  word FIG", true},
+		{"remember the word FIG", "┃ remember ┃\n┃ the word FIG ┃", true},
+		{"remember the word FIG", "> [Pasted Text: 20 lines]", true},
+		{"remember the word FIG", "> remember", false},
+		{"continue", "⠋ Resuming session...", false},
+		{"continue", "> continue", true},
+		{"続けて", "⠋ Resuming session...", false},
+		{"続けて", "> 続けて", true},
 	} {
-		if got := (Screen{Text: screen}).Echoes("remember the word FIG"); got != want {
-			t.Errorf("%q: got %v", screen, got)
+		if got := (Screen{Text: before.Text + c.shown}).Echoes(c.text, before); got != c.want {
+			t.Errorf("%+v", c)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // DraftView is as much of a draft as a screen shows.
@@ -48,13 +49,26 @@ func (d DraftView) Is(text string) bool {
 	return len(pieces) <= 2
 }
 
-// Echoes reports whether a screen whose composer cannot be read shows how a paste begins, or says that it has folded one.
-func (s Screen) Echoes(text string) bool {
+// Echoes reports whether a screen whose composer cannot be read has gained the start of a paste, or word of a folded one.
+func (s Screen) Echoes(text string, before Screen) bool {
 	const enough = 12
-	shown := letters(s.Text)
-	start := letters(text)
+	start := []rune(written(text))
 	start = start[:min(len(start), enough)]
-	return strings.Contains(shown, start) || strings.Contains(shown, "[Paste")
+	gained := func(part string) bool {
+		return strings.Count(written(s.Text), part) > strings.Count(written(before.Text), part)
+	}
+	return gained(string(start)) || gained("[Paste")
+}
+
+// written leaves out the space and the borders that come between the lines of a text.
+func written(text string) string {
+	return strings.Map(func(r rune) rune {
+		border := r >= '─' && r <= '▟'
+		if border || unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 func unspaced(text string) string { return strings.Join(strings.Fields(text), "") }

@@ -6,7 +6,7 @@ import "time"
 type HookEvent string
 
 // The hooks that waterbear listens to. HookReport is `waterbear report`. HookStatus is the status
-// line, with the mode that the footer then showed. HookLost stands for one that could not be stored, and names a conversation if that was a switch to it.
+// line, with the mode that the footer then showed. HookLost stands for one that could not be stored.
 const (
 	HookStart      HookEvent = "SessionStart"
 	HookEnd        HookEvent = "SessionEnd"
@@ -50,10 +50,15 @@ type Hook struct {
 // EndsTurn reports whether the hook carries an answer or a failure.
 func (h Hook) EndsTurn() bool { return h.Event == HookStop || h.Event == HookFailure }
 
-// pinReason is how a conversation that has just started came to be the body's.
-// Switches reports whether it may tell of a person's change of conversation.
-func (h Hook) Switches() bool { return h.Event == HookStart && h.pinReason() != PinSwitched }
+// Switches reports whether it may tell of a change of conversation.
+func (h Hook) Switches() bool {
+	if h.Event == HookReport {
+		return h.Conversation != ""
+	}
+	return h.Event == HookStart && h.pinReason() != PinSwitched
+}
 
+// pinReason is how a conversation that has just started came to be the body's.
 func (h Hook) pinReason() PinReason {
 	switch h.Reason {
 	case "clear":

@@ -59,6 +59,7 @@ const (
 	WaitComposer
 	WaitSaving
 	WaitWork
+	WaitUnknownWork
 	WaitLimit
 	WaitRemains
 	WaitMove

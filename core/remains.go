@@ -38,14 +38,17 @@ type Leftovers struct {
 	Detached []int
 }
 
+// Begot reports whether a process whose environment names this launch and agent came from the agent.
+// Any launch of it counts, since on a full disk the last one may not be on record.
+func (a Agent) Begot(token, agent string) bool { return token == a.Todo.Remains.Token || agent == a.ID }
+
 // LeftoversOf picks what an orderly exit ends: the pane's own processes, and each helper with its
 // process group and descendants. What a finished command left in the background is not among them.
 func LeftoversOf(a Agent, all []Running) Leftovers {
 	r := a.Todo.Remains
 	inherited := map[int]bool{}
 	for _, p := range all {
-		// Any launch of the agent counts, since on a full disk the last one may not be on record.
-		inherited[p.PID] = p.Token == r.Token || p.Agent == a.ID
+		inherited[p.PID] = a.Begot(p.Token, p.Agent)
 	}
 	ours := map[int]bool{}
 	groups := map[int]bool{}

@@ -69,8 +69,8 @@ func untilIdle(a Agent, o Observation) (Wait, time.Duration) {
 		return WaitLimit, nextLook(a, o)
 	case o.Report.Shell || len(a.Run.Body.Work.needsBody()) > 0:
 		return WaitWork, nextLook(a, o)
-	case within(a.Run.Body.Unheard, longestWakeUp, o.Now):
-		return WaitWork, remaining(a.Run.Body.Unheard, longestWakeUp, o.Now)
+	case within(a.Run.Body.HookLost, longestWakeUp, o.Now):
+		return WaitUnknownWork, sooner(nextLook(a, o), remaining(a.Run.Body.HookLost, longestWakeUp, o.Now))
 	case !asked && o.Offline:
 		return WaitNetwork, nextLook(a, o)
 	case o.Stranded:

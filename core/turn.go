@@ -146,8 +146,6 @@ func (l *learner) hook(h Hook) {
 		t.Trouble = troubleOf(h.Reason, h.Text, h.At)
 	case HookReport:
 		l.reported(h)
-	case HookLost:
-		l.follow(h.Conversation, PinSwitched)
 	}
 	l.hookMode(h)
 	l.hookWork(h)

@@ -89,14 +89,15 @@ func (d Death) Words() string {
 }
 
 var untilWords = map[Wait]string{
-	WaitQuiet:    "in a moment",
-	WaitIdle:     "once it is idle",
-	WaitNetwork:  "once the network is back",
-	WaitDraft:    "once its draft is sent or cleared",
-	WaitComposer: "once its composer is in view, and has no draft",
-	WaitLimit:    "once it has gone on after its usage limit",
-	WaitWork:     "once its background work and wake-up are over",
-	WaitSaving:   "once its conversation is being saved",
+	WaitQuiet:       "in a moment",
+	WaitIdle:        "once it is idle",
+	WaitNetwork:     "once the network is back",
+	WaitDraft:       "once its draft is sent or cleared",
+	WaitComposer:    "once its composer is in view, and has no draft",
+	WaitLimit:       "once it has gone on after its usage limit",
+	WaitWork:        "once its background work and wake-up are over",
+	WaitUnknownWork: "after its next turn or within an hour, since it may have begun work while the disk was full",
+	WaitSaving:      "once its conversation is being saved",
 }
 
 // Words says what a step waits for.

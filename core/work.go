@@ -96,11 +96,11 @@ func (l *learner) hookWork(h Hook) {
 	_, wakesUp := h.Work.find(JobWakeUp)
 	switch {
 	case h.Event == HookLost:
-		b.Unheard = h.At
+		b.HookLost = h.At
 		return
 	case h.Listed:
 		b.Work = h.Work
-		b.Unheard = time.Time{}
+		b.HookLost = time.Time{}
 	case len(h.Work) == 0:
 		return
 	case wakesUp: // there is one at a time

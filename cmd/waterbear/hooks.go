@@ -3,13 +3,12 @@ package main
 import (
 	"context"
 	"os"
-	"time"
 
 	"waterbear/core"
-	"waterbear/core/api"
 	"waterbear/core/kind/claudecode"
 	"waterbear/core/machine/config"
 	"waterbear/core/machine/home"
+	"waterbear/core/machine/local"
 	"waterbear/core/machine/store"
 )
 
@@ -40,15 +39,11 @@ func route(call claudecode.Call, env core.Env, withFooter bool) {
 	_, _ = os.Stdout.Write(answer) // Claude Code may have stopped listening
 }
 
-// leaveHook stores a hook for the guard or, on a full disk, hands it over.
 func leaveHook(ctx context.Context, s store.Store, env core.Env, h core.Hook) {
 	token := env.Get(core.LaunchVariable)
 	teammate := env.Get(core.TeammateVariable) != "" // it was handed the body's settings
-	if token == "" || teammate || s.PutHook(token, h) == nil {
-		return
-	}
-	if _, err := api.Hook.Within(time.Second).Call(ctx, api.Socket(s.Socket()), api.Hooked{Token: token, Hook: h}); err != nil {
-		s.NoteLostHook(token, h)
+	if token != "" && !teammate {
+		_ = local.LeaveHook(ctx, s, token, h) // Claude Code would take a failure as a decision
 	}
 }
 

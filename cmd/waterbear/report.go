@@ -17,7 +17,7 @@ func (c *cli) reportCommand() *cobra.Command {
 			if empty || !slices.Contains([]core.State{"", core.Working, core.Blocked, core.Idle}, h.State) {
 				return misuse(cmd, errors.New("give --id, or --state working, blocked or idle"))
 			}
-			return c.Report(h)
+			return c.Report(cmd.Context(), h)
 		})
 	cmd.Flags().StringVar(&h.Conversation, "id", "", "the `id` of its conversation")
 	cmd.Flags().StringVar((*string)(&h.State), "state", "", "its `state`: working, blocked or idle")

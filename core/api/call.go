@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -71,6 +72,9 @@ func (m Method[P, R]) Call(ctx context.Context, d Dialer, params P) (result R, e
 // pulse is the time between checks that the other end of a long request is alive.
 const pulse = 10 * time.Second
 
+// untilPulse has all streams beat at the same moment, since waking costs more than asking.
+func untilPulse() time.Duration { return time.Until(time.Now().Truncate(pulse).Add(pulse)) }
+
 // Stream makes a request and passes on its results until each returns false.
 func (m Method[P, R]) Stream(ctx context.Context, d Dialer, params P, each func(R) bool) error {
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -101,12 +105,14 @@ func (r route) Dial(ctx context.Context, _ string) (net.Conn, error) {
 
 // watchPulse asks for signs of life over a connection of its own, which costs far less than one for each.
 func watchPulse(ctx context.Context, d Dialer, hung context.CancelCauseFunc) {
-	// All streams beat at the same moment, since waking costs more than asking.
+	const first = 500 * time.Millisecond // by when most requests are over
+	wait := first
 	beat := func() bool {
 		select {
 		case <-ctx.Done():
 			return false
-		case <-time.After(time.Until(time.Now().Truncate(pulse).Add(pulse))):
+		case <-time.After(cmp.Or(wait, untilPulse())):
+			wait = 0
 			return true
 		}
 	}

@@ -98,7 +98,7 @@ func (t *Typist) Say(message string, command bool) error {
 	if before.Composer == core.NoComposer {
 		return t.keys(keys.Submit)
 	}
-	if err := t.submit(text, keys.Submit); err != nil {
+	if err := t.submit(text, keys.Submit, t.arrival(text, before)); err != nil {
 		t.keyboard.remember(t.agent, func(m *memory) { m.leftover = leftover{text: text, since: time.Now()} })
 		t.EraseLeftover()
 		return fmt.Errorf("nothing was sent, because %w", err)
@@ -144,12 +144,12 @@ func (t *Typist) emptyComposer() (core.Screen, error) {
 func (t *Typist) guessesDrafts() bool { return !t.traits.Drafts && !t.traits.Shell }
 
 // arrival waits for a paste to show, and returns the screen.
-func (t *Typist) arrival(text string) core.Screen {
+func (t *Typist) arrival(text string, before core.Screen) core.Screen {
 	if !t.guessesDrafts() {
 		s, _ := t.until(func(s core.Screen) bool { return t.shows(s, text) })
 		return s
 	}
-	t.until(func(s core.Screen) bool { return holdsDraft(s) && s.Echoes(text) })
+	t.until(func(s core.Screen) bool { return holdsDraft(s) && s.Echoes(text, before) })
 	// Gemini takes an Enter that closely follows a paste for a new line.
 	return t.Settled()
 }
@@ -164,9 +164,8 @@ func (t *Typist) shows(s core.Screen, text string) bool {
 
 // submit may press its key again: Claude Code asks for that after it removes invisible
 // characters, and Codex ignores the key while it starts a conversation.
-func (t *Typist) submit(text, key string) error {
+func (t *Typist) submit(text, key string, s core.Screen) error {
 	typed := func(s core.Screen) bool { return t.shows(s, text) }
-	s := t.arrival(text)
 	for range 3 {
 		switch {
 		case !s.Read:

@@ -1,7 +1,6 @@
 package guardtest
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -107,8 +106,7 @@ func (b *Body) load(start core.Start) {
 	w := b.w
 	before := w.last(func(other *Body) bool { return other.agent == b.agent && other.State != "" })
 	// Where nothing could be stored, and no guard saw the last mode, the fallback is manual.
-	unseen := before != nil && cmp.Or(len(before.spool) > 0, before.modeLost)
-	fallback := unseen && start.Mode == core.ModeManual
+	fallback := before != nil && before.modeUnseen() && start.Mode == core.ModeManual
 	switch {
 	case w.last(func(other *Body) bool { return other.alive && other.Conversation == start.Conversation }) != nil:
 		w.broken("two processes hold one conversation")
@@ -136,6 +134,8 @@ func (b *Body) load(start core.Start) {
 	})
 }
 
+func (b *Body) modeUnseen() bool { return len(b.spool) > 0 || b.modeLost }
+
 func (b *Body) hook(h core.Hook) {
 	h.At = time.Now()
 	h.PID = b.process.PID
@@ -144,12 +144,8 @@ func (b *Body) hook(h core.Hook) {
 	if h.Mode != "" {
 		b.modeLost = unheard
 	}
-	if unheard { // only a file's name can be stored
-		lost := core.Hook{Event: core.HookLost, At: h.At, PID: h.PID}
-		if h.Switches() {
-			lost.Conversation = h.Conversation
-		}
-		h = lost
+	if unheard && !h.Switches() {
+		h = core.Hook{Event: core.HookLost, At: h.At}
 	}
 	b.spool = append(b.spool, h)
 	b.w.poke(b.agent)

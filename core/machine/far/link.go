@@ -44,7 +44,7 @@ type Link struct {
 const (
 	// helloTime bounds a dial that no person is answering.
 	helloTime = 12 * time.Second
-	// A link is silent once a ping, sent every beat, has gone unanswered for silence.
+	// A link is silent once a ping has gone unanswered for silence. One that is not followed is pinged every beat.
 	beat    = 4 * time.Second
 	silence = 8 * time.Second
 	// greeting opens the far program's first line. What a login script prints before it is passed over.

@@ -6,10 +6,8 @@ import (
 	"context"
 	"errors"
 	"os"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"waterbear/core"
 	"waterbear/core/api"
@@ -124,17 +122,4 @@ func (m *Machine) Send(ctx context.Context, message api.Message) (api.Reply, err
 		return api.Reply{}, err
 	}
 	return Call(ctx, m, api.Send, message, message.Name)
-}
-
-// Report leaves a program's own word about itself, as a hook does.
-func (m *Machine) Report(h core.Hook) error {
-	token := m.Env.Get(core.LaunchVariable)
-	if token == "" {
-		return errors.New("report works only from inside a program that waterbear keeps alive")
-	}
-	if id := h.Conversation; len(id) > 200 || core.Line(id) != id || strings.HasPrefix(id, "-") {
-		return errors.New("an id must be one short line, and cannot start with -")
-	}
-	h.At = time.Now()
-	return m.PutHook(token, h)
 }

@@ -20,9 +20,8 @@ type heir struct {
 // leftovers looks for what still runs of an agent's last body. Usually nothing does, which the environments alone show.
 func (w *World) leftovers(a core.Agent) core.Leftovers {
 	heirs := w.processes.Get(w.heirs)
-	remains := a.Todo.Remains
-	inherited := func(h heir) bool { return h.token == remains.Token || h.agent == a.ID }
-	if len(remains.Known) == 0 && !slices.ContainsFunc(heirs, inherited) {
+	inherited := func(h heir) bool { return a.Begot(h.token, h.agent) }
+	if len(a.Todo.Remains.Known) == 0 && !slices.ContainsFunc(heirs, inherited) {
 		return core.LeftoversOf(a, nil)
 	}
 	return core.LeftoversOf(a, w.details.Get(w.running))

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,13 +23,17 @@ func HookToken(path string) string {
 	return token
 }
 
+func (s Store) hookPath(token string, h core.Hook) string {
+	return filepath.Join(s.HookDir(), fmt.Sprintf("%s_%019d_%d", filepath.Base(token), h.At.UnixNano(), os.Getpid()))
+}
+
 // PutHook leaves a hook from the body with this launch token.
 func (s Store) PutHook(token string, h core.Hook) error {
 	data, err := json.Marshal(h)
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(s.HookDir(), fmt.Sprintf("%s_%019d_%d", filepath.Base(token), h.At.UnixNano(), os.Getpid()))
+	path := s.hookPath(token, h)
 	guarded := home.Exists(s.Socket())
 	// A body can run for months after its guard was stopped, and must not leave a file for each step.
 	switch {
@@ -54,25 +59,29 @@ func (s Store) PutHook(token string, h core.Hook) error {
 const (
 	statusSuffix = "_status"
 	lostSuffix   = "_lost"
+	switchMark   = "_switch="
 )
 
-// NoteLostHook leaves an empty file, for which even a full disk has room. Its name tells of a change of conversation.
-func (s Store) NoteLostHook(token string, h core.Hook) {
-	name := filepath.Base(token)
-	if h.Switches() {
-		name += fmt.Sprintf("_%019d_%d_%s", h.At.UnixNano(), h.PID, filepath.Base(h.Conversation))
-	}
-	_ = os.WriteFile(filepath.Join(s.HookDir(), name+lostSuffix), nil, 0o600)
+// NoteLostHook leaves an empty file, for which even a full disk has room.
+func (s Store) NoteLostHook(token string) {
+	_ = os.WriteFile(filepath.Join(s.HookDir(), filepath.Base(token)+lostSuffix), nil, 0o600)
 }
 
-func lostHook(name string) core.Hook {
-	h := core.Hook{Event: core.HookLost, At: time.Now()}
-	var at int64
-	_, rest, _ := strings.Cut(name, "_")
-	if _, err := fmt.Sscanf(rest, "%d_%d_%s", &at, &h.PID, &h.Conversation); err == nil {
-		h.At = time.Unix(0, at)
+// NoteSwitch leaves a change of conversation as the name of an empty file.
+func (s Store) NoteSwitch(token string, h core.Hook) error {
+	words := fmt.Sprintf("%d %d %s %q %q", h.At.UnixNano(), h.PID, h.Event, h.Reason, h.Conversation)
+	return os.WriteFile(s.hookPath(token, h)+switchMark+url.QueryEscape(words), nil, 0o600)
+}
+
+func readSwitch(escaped string) (h core.Hook, err error) {
+	words, err := url.QueryUnescape(escaped)
+	if err != nil {
+		return h, err
 	}
-	return h
+	var at int64
+	_, err = fmt.Sscanf(words, "%d %d %s %q %q", &at, &h.PID, &h.Event, &h.Reason, &h.Conversation)
+	h.At = time.Unix(0, at)
+	return h, err
 }
 
 // Hooks lists a launch's waiting hooks, oldest first. Of a launch on a full disk, only the token's start may be known.
@@ -88,8 +97,15 @@ func (s Store) Hooks(token string) (paths []string) {
 
 // ReadHook reads one waiting hook.
 func ReadHook(path string) (h core.Hook, err error) {
-	if name, lost := strings.CutSuffix(filepath.Base(path), lostSuffix); lost {
-		return lostHook(name), nil
+	if _, escaped, found := strings.Cut(filepath.Base(path), switchMark); found {
+		return readSwitch(escaped)
+	}
+	if strings.HasSuffix(path, lostSuffix) {
+		info, err := os.Stat(path)
+		if err != nil {
+			return h, err
+		}
+		return core.Hook{Event: core.HookLost, At: info.ModTime()}, nil
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {

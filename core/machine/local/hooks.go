@@ -1,0 +1,43 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"waterbear/core"
+	"waterbear/core/api"
+	"waterbear/core/machine/store"
+)
+
+// LeaveHook stores a hook for the guard or, on a full disk, hands it over. A change of conversation is
+// stored even then, since the guard replays what is on the disk after a power cut.
+func LeaveHook(ctx context.Context, s store.Store, token string, h core.Hook) error {
+	failed := s.PutHook(token, h)
+	if failed == nil {
+		return nil
+	}
+	noted := h.Switches() && s.NoteSwitch(token, h) == nil
+	if noted && h.State == "" {
+		return nil
+	}
+	if _, err := api.Hook.Within(time.Second).Call(ctx, api.Socket(s.Socket()), api.Hooked{Token: token, Hook: h}); err != nil {
+		s.NoteLostHook(token)
+		return failed
+	}
+	return nil
+}
+
+// Report leaves a program's own word about itself, as a hook does.
+func (m *Machine) Report(ctx context.Context, h core.Hook) error {
+	token := m.Env.Get(core.LaunchVariable)
+	if token == "" {
+		return errors.New("report works only from inside a program that waterbear keeps alive")
+	}
+	if id := h.Conversation; len(id) > 200 || core.Line(id) != id || strings.HasPrefix(id, "-") {
+		return errors.New("an id must be one short line, and cannot start with -")
+	}
+	h.At = time.Now()
+	return LeaveHook(ctx, m.Store, token, h)
+}
