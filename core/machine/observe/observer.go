@@ -152,8 +152,7 @@ func (ob *Observer) body(ctx context.Context, a core.Agent, k kind.Kind, o *core
 func (ob *Observer) screen(ctx context.Context, a core.Agent, o *core.Observation) {
 	b := a.Run.Body
 	guarded := ob.Net != nil
-	const pause = 250 * time.Millisecond
-	starting := !b.WasReady() && o.Now.Sub(b.Started) > pause && o.Now.Sub(ob.screenAt).Abs() > pause
+	starting := !b.WasReady() && o.Now.Sub(b.Started) > 250*time.Millisecond
 	greeting := guarded && b.WasReady() && ob.greeted != b.Token && o.Now.Sub(b.Ready) >= core.Greeting
 	doubtful := core.FooterDue(b, o.Now) > 0 && ob.Keys.Last.Equal(ob.settled)
 	// Where keys cannot be watched, only the screen shows Ctrl+Z, or an overlay that hides the footer.
