@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -139,7 +141,7 @@ type faulty struct {
 }
 
 type fault struct {
-	// left counts down the dials and replies before it strikes. Nothing gets through after that.
+	// left counts down the requests and replies before it strikes. Nothing gets through after that.
 	left   int
 	strike func()
 }
@@ -153,9 +155,6 @@ func (f *fault) due() bool {
 }
 
 func (f faulty) Dial(ctx context.Context, method string) (net.Conn, error) {
-	if f.due() {
-		return nil, api.ErrGuardLost
-	}
 	conn, err := f.Link.Dial(ctx, method)
 	return &deaf{Conn: conn, fault: f.fault}, err
 }
@@ -164,11 +163,21 @@ type deaf struct {
 	net.Conn
 	*fault
 	heard bool
+	// pulse is set on the connection that asks for signs of life, at no particular step.
+	pulse bool
+}
+
+func (d *deaf) Write(p []byte) (int, error) {
+	d.pulse = bytes.Contains(p, []byte(`"method":"`+api.Ping.Name+`"`))
+	if !d.pulse && d.due() {
+		return 0, errors.Join(api.ErrGuardLost, d.Close())
+	}
+	return d.Conn.Write(p)
 }
 
 func (d *deaf) Read(p []byte) (int, error) {
 	n, err := d.Conn.Read(p)
-	if first := !d.heard; first && d.due() {
+	if first := !d.heard && !d.pulse; first && d.due() {
 		return 0, io.ErrUnexpectedEOF
 	}
 	d.heard = true
