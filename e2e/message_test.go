@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"waterbear/core"
+	"waterbear/tmux"
 )
 
 func TestSentTextReadsNoFile(t *testing.T) {
@@ -108,4 +109,12 @@ func TestAgentGainsNothingThroughAnothersSettings(t *testing.T) {
 		m.has(fmt.Sprint(refused, ": ", m.bash("boss", "waterbear install "+refused)), "person", "status 1")
 	}
 	m.has(m.bash("boss", "waterbear install shell && waterbear install helper --doorbell ~/bell --resume-wake 'carry on'"), "status 0")
+}
+
+func TestAPasteThatFailsLeavesNoBuffer(t *testing.T) {
+	m := withStandin(t)
+	client := tmux.Client{Program: m.Bin("tmux"), Socket: m.install("max", "PLUM").Socket, Env: m.Env.Strings()}
+	err := client.Paste(t.Context(), tmux.Target{Pane: "%99"}, "private words")
+	equal(m, "a paste into no pane failed", err != nil, true)
+	equal(m, "buffers", m.tmux("list-buffers"), "")
 }
