@@ -6,6 +6,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/machine/observe"
+	"waterbear/core/machine/proc"
 )
 
 // keys watches for a person's typing in one body.
@@ -28,13 +29,18 @@ func (h *Host) watchKeys(body core.Process) {
 	if w.stop != nil {
 		w.stop()
 	}
-	w.process = body
+	w.stop = nil
+	w.process = core.Process{}
 	var watched bool
-	w.stop, watched = h.m.terminals.Watch(body.PID, func() {
-		if w.pressed(h.m.Now()) {
-			h.poke()
-		}
-	})
+	// A process that tmux has only just forked still reads /dev/null. The next look tries again.
+	if proc.TerminalOf(body.PID) != "" {
+		w.process = body
+		w.stop, watched = h.m.terminals.Watch(body.PID, func() {
+			if w.pressed(h.m.Now()) {
+				h.poke()
+			}
+		})
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.seen = observe.Typing{Watched: watched}
