@@ -26,9 +26,10 @@ install: build
 	cp bin/waterbear "$(PREFIX)/bin/.waterbear.new"
 	mv "$(PREFIX)/bin/.waterbear.new" "$(PREFIX)/bin/waterbear"
 
+# The end-to-end tests build the program themselves, so the test cache cannot tell when it has changed.
 test:
 	@scripts/need tmux git age sshd claude agents
-	go test -parallel 3 -timeout 14m $(TESTFLAGS) ./...
+	go test -count 1 -parallel 3 -timeout 14m $(TESTFLAGS) ./...
 
 cover:
 	@scripts/need tmux git age
