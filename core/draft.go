@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"unicode"
 )
 
 // DraftView is as much of a draft as a screen shows.
@@ -54,21 +53,20 @@ func (s Screen) Echoes(text string, before Screen) bool {
 	const enough = 12
 	start := []rune(written(text))
 	start = start[:min(len(start), enough)]
-	gained := func(part string) bool {
-		return strings.Count(written(s.Text), part) > strings.Count(written(before.Text), part)
-	}
+	shown := written(s.Text)
+	earlier := written(before.Text)
+	gained := func(part string) bool { return strings.Count(shown, part) > strings.Count(earlier, part) }
 	return gained(string(start)) || gained("[Paste")
 }
 
 // written leaves out the space and the borders that come between the lines of a text.
 func written(text string) string {
 	return strings.Map(func(r rune) rune {
-		border := r >= '─' && r <= '▟'
-		if border || unicode.IsSpace(r) {
+		if r >= '─' && r <= '▟' {
 			return -1
 		}
 		return r
-	}, text)
+	}, unspaced(text))
 }
 
 func unspaced(text string) string { return strings.Join(strings.Fields(text), "") }

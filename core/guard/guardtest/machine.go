@@ -145,8 +145,6 @@ func (m *machine) Stored() {
 	})
 }
 
-func (*machine) Watch(core.Agent, core.Observation) {}
-
 func (m *machine) Reset() { m.seen = m.learned }
 
 func (m *machine) Hand(token string, h core.Hook) {
@@ -287,6 +285,7 @@ func (m *machine) Restore(a core.Agent) (string, error) {
 // This machine has no other sessions, no twins and no layout, so the rest has nothing to do.
 
 func (*machine) Close()                                                  {}
+func (*machine) Watch(core.Agent, core.Observation)                      {}
 func (*machine) Rival(core.Agent) core.Rival                             { return core.Rival{} }
 func (*machine) Card(core.Agent, core.Observation) core.TwinCard         { return core.TwinCard{} }
 func (*machine) ReservePane(context.Context, core.Agent) error           { return nil }

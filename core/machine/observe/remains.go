@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"waterbear/core"
 	"waterbear/core/machine/parallel"
@@ -17,14 +18,25 @@ type heir struct {
 	teammate     bool
 }
 
+// census is one look at the machine's processes. running adds their details, when first asked.
+type census struct {
+	heirs   []heir
+	running func() []core.Running
+}
+
 // leftovers looks for what still runs of an agent's last body. Usually nothing does, which the environments alone show.
 func (w *World) leftovers(a core.Agent) core.Leftovers {
-	heirs := w.processes.Get(w.heirs)
+	found := w.processes.Get(w.takeCensus)
 	inherited := func(h heir) bool { return a.Begot(h.token, h.agent) }
-	if len(a.Todo.Remains.Known) == 0 && !slices.ContainsFunc(heirs, inherited) {
+	if len(a.Todo.Remains.Known) == 0 && !slices.ContainsFunc(found.heirs, inherited) {
 		return core.LeftoversOf(a, nil)
 	}
-	return core.LeftoversOf(a, w.details.Get(w.running))
+	return core.LeftoversOf(a, found.running())
+}
+
+func (w *World) takeCensus() census {
+	heirs := w.heirs()
+	return census{heirs, sync.OnceValue(func() []core.Running { return w.running(heirs) })}
 }
 
 func (w *World) heirs() []heir {
@@ -54,8 +66,8 @@ func heirOf(pid int) heir {
 	return h
 }
 
-func (w *World) running() (all []core.Running) {
-	for _, h := range w.heirs() {
+func (w *World) running(heirs []heir) (all []core.Running) {
+	for _, h := range heirs {
 		if info, err := proc.Stat(h.pid); err == nil {
 			all = append(all, w.describe(h, info))
 		}

@@ -40,11 +40,10 @@ type World struct {
 
 	mu       sync.Mutex
 	sessions map[string][]core.Session
-	// registries, servers, processes and details are the costly looks, which those who need them at once share.
+	// registries, servers and processes are the costly looks, which those who need them at once share.
 	registries map[string]*parallel.Shared[[]core.Session]
 	servers    map[core.Tmux]*server
-	processes  parallel.Shared[[]heir]
-	details    parallel.Shared[[]core.Running]
+	processes  parallel.Shared[census]
 	logins     map[string]time.Time
 	quotas     map[string]core.Quota
 	woke       netprobe.Status
