@@ -79,6 +79,8 @@ linters:
   exclusions:
     rules:
       - { path: _test\.go, linters: [unparam], text: always receives } # a helper names its agent, though most tests have one
+      # Existing mirrors have X25519 keys, and the age of most distributions, which must open a mirror, takes no newer kind.
+      - { linters: [staticcheck], text: "SA1019: filippo.io/age\\.\\w+X25519" }
 formatters:
   enable: [gofmt]
 issues:

@@ -1,5 +1,7 @@
 # Each target installs what it is missing: see scripts/need.
 PREFIX ?= $(HOME)/.local
+# scripts/need puts Node.js here on a machine whose own is too old.
+export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
 TESTFLAGS ?=
 BENCH ?= .
 SEEDS ?= 50000

@@ -49,12 +49,12 @@ type Spec struct {
 	Dir        string   `json:"dir"`
 	Program    string   `json:"program"`
 	Args       []string `json:"args,omitempty"`
-	Mode       Mode     `json:"mode,omitempty"`
-	Wake       string   `json:"wake,omitempty"`
-	ResumeWake string   `json:"resume_wake,omitempty"`
-	Doorbell   string   `json:"doorbell,omitempty"`
-	NoResume   bool     `json:"no_resume,omitempty"`
-	NoChain    bool     `json:"no_chain,omitempty"`
+	Mode       Mode     `json:"mode,omitzero"`
+	Wake       string   `json:"wake,omitzero"`
+	ResumeWake string   `json:"resume_wake,omitzero"`
+	Doorbell   string   `json:"doorbell,omitzero"`
+	NoResume   bool     `json:"no_resume,omitzero"`
+	NoChain    bool     `json:"no_chain,omitzero"`
 	// Env was given with --env; Inherited was taken from the user's environment.
 	Env       Env     `json:"env,omitempty"`
 	Inherited Env     `json:"inherited_env,omitempty"`
@@ -64,9 +64,9 @@ type Spec struct {
 
 // Network overrides how connectivity is checked. Zero values mean the defaults.
 type Network struct {
-	URL           string `json:"url,omitempty"`
-	CheckSeconds  int    `json:"check_seconds,omitempty"`
-	OutageSeconds int    `json:"outage_seconds,omitempty"`
+	URL           string `json:"url,omitzero"`
+	CheckSeconds  int    `json:"check_seconds,omitzero"`
+	OutageSeconds int    `json:"outage_seconds,omitzero"`
 }
 
 // Check is the time between probes.
@@ -104,16 +104,16 @@ func (s Spec) Digest() string {
 type Todo struct {
 	Restart  Restart  `json:"restart,omitzero"`
 	Handover Handover `json:"handover,omitzero"`
-	Takeover Takeover `json:"takeover,omitempty"`
+	Takeover Takeover `json:"takeover,omitzero"`
 	// Asked marks the next launch as a person's, so that it is exempt from the wake budget.
-	Asked bool `json:"asked,omitempty"`
+	Asked bool `json:"asked,omitzero"`
 	// ClosePane lasts from a stop until the agent's pane is gone.
-	ClosePane bool `json:"close_pane,omitempty"`
+	ClosePane bool `json:"close_pane,omitzero"`
 	// Branches is a file of diverged turns that the next body is pointed at.
-	Branches string `json:"branches,omitempty"`
+	Branches string `json:"branches,omitzero"`
 	// Retitle means that the app does not have the title. Reclaim has the next body take back a link that was ended.
-	Retitle bool    `json:"retitle,omitempty"`
-	Reclaim bool    `json:"reclaim,omitempty"`
+	Retitle bool    `json:"retitle,omitzero"`
+	Reclaim bool    `json:"reclaim,omitzero"`
 	Remains Remains `json:"remains,omitzero"`
 	// WakeUp is one that a dead body had scheduled, which the guard rings in its place.
 	WakeUp Job `json:"wake_up,omitzero"`
@@ -157,8 +157,8 @@ const (
 type Restart struct {
 	Why Reason `json:"why"`
 	// Detail is only ever shown.
-	Detail string `json:"detail,omitempty"`
-	Now    bool   `json:"now,omitempty"`
+	Detail string `json:"detail,omitzero"`
+	Now    bool   `json:"now,omitzero"`
 }
 
 // Due reports whether there is a request.
@@ -169,13 +169,13 @@ type Handover struct {
 	Caller Process `json:"caller,omitzero"`
 	// Tmux and Pane locate the caller's screen, when it has one that can be read.
 	Tmux Tmux   `json:"tmux,omitzero"`
-	Pane string `json:"pane,omitempty"`
+	Pane string `json:"pane,omitzero"`
 	// Here puts the body in the caller's pane.
-	Here bool `json:"here,omitempty"`
+	Here bool `json:"here,omitzero"`
 	// Signalled is when the caller was asked to exit.
 	Signalled time.Time `json:"signalled,omitzero"`
 	// Mode is the caller's permission mode, as its footer or its command line gave it.
-	Mode Mode `json:"mode,omitempty"`
+	Mode Mode `json:"mode,omitzero"`
 }
 
 // Process identifies one process for good: pids are reused, but not with the same start.

@@ -6,7 +6,7 @@ import "time"
 type Condition struct {
 	State State `json:"state"`
 	// Since tells one question from the next, in Unix milliseconds.
-	Since int64 `json:"since,omitempty"`
+	Since int64 `json:"since,omitzero"`
 }
 
 // ConditionOf names what a person should know of an agent in a state.

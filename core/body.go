@@ -30,28 +30,28 @@ type Body struct {
 	Digest string `json:"digest"`
 	Dir    string `json:"dir"`
 	// Program identifies the executable as it was at launch, so that an upgrade shows.
-	Program string  `json:"program,omitempty"`
-	Pane    string  `json:"pane,omitempty"`
+	Program string  `json:"program,omitzero"`
+	Pane    string  `json:"pane,omitzero"`
 	Process Process `json:"process,omitzero"`
 	// Inner is the agent's own pid where the pane runs a wrapper script around it.
-	Inner int `json:"inner_pid,omitempty"`
+	Inner int `json:"inner_pid,omitzero"`
 
 	// Holds is the conversation that the process has loaded; Reported is the last one
 	// that its registry named. Both sources can lag, so only a change in either is news.
-	Holds    string `json:"holds,omitempty"`
-	Reported string `json:"reported,omitempty"`
-	Fresh    bool   `json:"fresh,omitempty"`
+	Holds    string `json:"holds,omitzero"`
+	Reported string `json:"reported,omitzero"`
+	Fresh    bool   `json:"fresh,omitzero"`
 	// Waking lasts from a launch with a wake until the wake is submitted.
-	Waking bool `json:"waking,omitempty"`
+	Waking bool `json:"waking,omitzero"`
 	// Hooked is set once a hook has shown that they are not switched off.
-	Hooked bool `json:"hooked,omitempty"`
+	Hooked bool `json:"hooked,omitzero"`
 	// Said is the state that hooks or `waterbear report` last gave.
-	Said State `json:"said,omitempty"`
+	Said State `json:"said,omitzero"`
 	// Leaving is set once the process has said that it is on its way out.
-	Leaving Leaving `json:"leaving,omitempty"`
+	Leaving Leaving `json:"leaving,omitzero"`
 	Footer  Footer  `json:"footer,omitzero"`
 	// Unsaved is set while its turns do not reach the transcript.
-	Unsaved bool `json:"unsaved,omitempty"`
+	Unsaved bool `json:"unsaved,omitzero"`
 	// Work is what it had in hand at WorkAt, less what is known to have ended.
 	Work   Work      `json:"work,omitempty"`
 	WorkAt time.Time `json:"work_at,omitzero"`
@@ -60,15 +60,15 @@ type Body struct {
 	// Cancelled is when its screen last began to say that a wake-up was.
 	Cancelled time.Time `json:"cancelled,omitzero"`
 	// Link is the one that its registry last named, and Unlinked when that was first empty after the last drop.
-	Link     string    `json:"link,omitempty"`
+	Link     string    `json:"link,omitzero"`
 	Unlinked time.Time `json:"unlinked,omitzero"`
 	// Retitled is when /rename was last tried.
 	Retitled time.Time `json:"retitled,omitzero"`
 	// Expiry is its warning that the login will expire, first seen at ExpiryAt.
-	Expiry   string    `json:"login_expiry,omitempty"`
+	Expiry   string    `json:"login_expiry,omitzero"`
 	ExpiryAt time.Time `json:"login_expiry_at,omitzero"`
 	// Dialog is a question on its screen that its registry does not tell of.
-	Dialog   string   `json:"dialog,omitempty"`
+	Dialog   string   `json:"dialog,omitzero"`
 	Settings Settings `json:"settings,omitzero"`
 	Health   Health   `json:"health,omitzero"`
 }
@@ -125,16 +125,16 @@ const (
 // Death says how the last body ended.
 type Death struct {
 	// Boot names the start of the machine in which it was noticed.
-	Boot  string    `json:"boot,omitempty"`
+	Boot  string    `json:"boot,omitzero"`
 	At    time.Time `json:"at"`
 	Cause Cause     `json:"cause"`
 	// End is the guard's reason, where it ended the body.
 	End Restart `json:"end,omitzero"`
 	// Code is the signal or the exit status, and Detail the body's last words or an error.
-	Code   int    `json:"code,omitempty"`
-	Detail string `json:"detail,omitempty"`
+	Code   int    `json:"code,omitzero"`
+	Detail string `json:"detail,omitzero"`
 	// InPlace means that its pane is still there: it died alone, not with the machine.
-	InPlace bool `json:"in_place,omitempty"`
+	InPlace bool `json:"in_place,omitzero"`
 	// Detached are the processes that the agent had set apart, and that were left running.
 	Detached []int `json:"detached,omitempty"`
 }

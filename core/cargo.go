@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/kballard/go-shellquote"
 )
 
@@ -99,10 +98,10 @@ func (c Cargo) SameSettings(later Cargo) bool {
 
 // MayArrive says why a machine cannot take a cargo.
 func (r Records) MayArrive(c Cargo) error {
-	if uuid.Validate(c.Move.ID) != nil && c.Move.ID != "" {
+	if !IsUUID(c.Move.ID) && c.Move.ID != "" {
 		return errors.New("that is not the id of a move")
 	}
-	if uuid.Validate(c.Pin.ID) != nil && c.Pin.ID != "" {
+	if !IsUUID(c.Pin.ID) && c.Pin.ID != "" {
 		return errors.New("that is not the id of a conversation")
 	}
 	for _, a := range r.Agents {

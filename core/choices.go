@@ -7,15 +7,15 @@ import (
 
 // Choices are what a person has chosen inside a session. They outlive its body, and the agent's arguments yield to them.
 type Choices struct {
-	Model   string   `json:"model,omitempty"`
-	Effort  string   `json:"effort,omitempty"`
+	Model   string   `json:"model,omitzero"`
+	Effort  string   `json:"effort,omitzero"`
 	Folders []string `json:"folders,omitempty"`
 }
 
 // Shown is the settings in a status line's input.
 type Shown struct {
 	Model   string   `json:"model"`
-	Effort  string   `json:"effort,omitempty"`
+	Effort  string   `json:"effort,omitzero"`
 	Folders []string `json:"folders,omitempty"`
 	Quota   Quota    `json:"quota,omitzero"`
 }
@@ -23,10 +23,10 @@ type Shown struct {
 // Setting follows one setting of a body. Only a change is a choice: the first value may be a
 // default, which must stay free to change. Going back to it, as after a fallback, undoes the choice.
 type Setting struct {
-	First string `json:"first,omitempty"`
-	Now   string `json:"now,omitempty"`
+	First string `json:"first,omitzero"`
+	Now   string `json:"now,omitzero"`
 	// Before is the choice that First stands for.
-	Before string `json:"before,omitempty"`
+	Before string `json:"before,omitzero"`
 }
 
 // see takes the next value, and returns the choice. automatic means that no person changed it.
@@ -51,7 +51,7 @@ type Settings struct {
 	Effort Setting `json:"effort,omitzero"`
 	// Folders are those that it began with, and Planning whether it was last in plan mode.
 	Folders  []string `json:"folders,omitempty"`
-	Planning bool     `json:"planning,omitempty"`
+	Planning bool     `json:"planning,omitzero"`
 	// Named is when /model was last given a name.
 	Named time.Time `json:"named,omitzero"`
 }

@@ -45,12 +45,12 @@ type Attempt struct {
 	After        int64     `json:"after"`
 	First        time.Time `json:"first,omitzero"`
 	// Token is the body that it was last given to, At when, and Tries how often.
-	Token string    `json:"token,omitempty"`
+	Token string    `json:"token,omitzero"`
 	At    time.Time `json:"at,omitzero"`
-	Tries int       `json:"tries,omitempty"`
-	Typed bool      `json:"typed,omitempty"`
+	Tries int       `json:"tries,omitzero"`
+	Typed bool      `json:"typed,omitzero"`
 	// Heard is set once a hook has reported it. Listening is when the inbox last proved to be read.
-	Heard     bool      `json:"heard,omitempty"`
+	Heard     bool      `json:"heard,omitzero"`
 	Listening time.Time `json:"listening,omitzero"`
 }
 

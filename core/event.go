@@ -22,12 +22,12 @@ const (
 type Event struct {
 	Time  Time      `json:"time"`
 	Agent Text      `json:"agent"`
-	Host  Text      `json:"host,omitempty"`
+	Host  Text      `json:"host,omitzero"`
 	Type  EventType `json:"type"`
-	State State     `json:"state,omitempty"`
+	State State     `json:"state,omitzero"`
 	Text  Text      `json:"text"`
 	// Screen is what a dead body last showed.
-	Screen string `json:"screen,omitempty"`
+	Screen string `json:"screen,omitzero"`
 }
 
 // Event returns an event about the agent.

@@ -5,7 +5,7 @@ type Frame struct {
 	// Text has its colours, and no other control sequence.
 	Text string
 	// Cursor is nil while the program hides it.
-	Cursor *Cell `json:",omitempty"`
+	Cursor *Cell `json:",omitzero"`
 }
 
 // Cell is a place on a screen, counted from 0 at the top left.

@@ -25,16 +25,16 @@ const (
 // Health is what is known of whether a live body takes input.
 type Health struct {
 	// Answers is set once its inbox has answered, without which silence proves nothing.
-	Answers bool `json:"answers,omitempty"`
+	Answers bool `json:"answers,omitzero"`
 	// Pressed means that a person asked for a repair while it was silent.
-	Pressed bool `json:"pressed,omitempty"`
+	Pressed bool `json:"pressed,omitzero"`
 	// Suspended is since when it has been, and Continued when it was last told to go on.
 	Suspended time.Time `json:"suspended,omitzero"`
 	Continued time.Time `json:"continued,omitzero"`
 	// Socket identifies the socket through which its pane was last found.
-	Socket string `json:"tmux_socket,omitempty"`
+	Socket string `json:"tmux_socket,omitzero"`
 	// StartFacts identifies what start-up dialogs depend on, as it stood when one was first seen.
-	StartFacts string `json:"start_facts,omitempty"`
+	StartFacts string `json:"start_facts,omitzero"`
 }
 
 const (

@@ -24,26 +24,26 @@ const (
 type Hook struct {
 	Event        HookEvent `json:"event"`
 	At           time.Time `json:"at"`
-	PID          int       `json:"pid,omitempty"`
-	Conversation string    `json:"conversation,omitempty"`
+	PID          int       `json:"pid,omitzero"`
+	Conversation string    `json:"conversation,omitzero"`
 	// Transcript is the conversation's file, and Account the folder of the program's settings.
-	Transcript string `json:"transcript,omitempty"`
-	Account    string `json:"account_folder,omitempty"`
+	Transcript string `json:"transcript,omitzero"`
+	Account    string `json:"account_folder,omitzero"`
 	// Reason is the event's source, reason or error.
-	Reason   string `json:"reason,omitempty"`
-	Mode     Mode   `json:"mode,omitempty"`
-	PromptID string `json:"prompt_id,omitempty"`
+	Reason   string `json:"reason,omitzero"`
+	Mode     Mode   `json:"mode,omitzero"`
+	PromptID string `json:"prompt_id,omitzero"`
 	// Text is the answer, or what is being asked.
-	Text   string `json:"text,omitempty"`
-	Window int64  `json:"window,omitempty"`
+	Text   string `json:"text,omitzero"`
+	Window int64  `json:"window,omitzero"`
 	// Ring marks a prompt that is a ring.
-	Ring bool `json:"ring,omitempty"`
+	Ring bool `json:"ring,omitzero"`
 	// Notice marks a prompt by which the program tells the agent that background work has ended.
-	Notice bool  `json:"notice,omitempty"`
-	State  State `json:"state,omitempty"`
+	Notice bool  `json:"notice,omitzero"`
+	State  State `json:"state,omitzero"`
 	// Work is what a tool has begun or, if Listed, all that is in hand.
 	Work   Work  `json:"work,omitempty"`
-	Listed bool  `json:"listed,omitempty"`
+	Listed bool  `json:"listed,omitzero"`
 	Shown  Shown `json:"shown,omitzero"`
 }
 

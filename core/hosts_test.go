@@ -20,7 +20,7 @@ func TestSplitHost(t *testing.T) {
 
 func TestEachMachineIsShownOnce(t *testing.T) {
 	host := func(name, machine string) HostState {
-		return HostState{HostView: HostView{Name: name, Machine: machine}}.Heard(Snapshot{Agents: []AgentView{{Name: "max", State: Idle}, {Name: "a:b"}}})
+		return HostState{Name: name, Machine: machine}.Heard(Snapshot{Agents: []AgentView{{Name: "max", State: Idle}, {Name: "a:b"}}})
 	}
 	s := Snapshot{}.With("me", []HostState{host("old", "1").Lost("timed out"), host("far", "1"), host("self", "me"), host("off", "2").Lost("timed out")})
 	var got []string

@@ -11,16 +11,16 @@ import (
 
 // Move is where an agent stands in being taken to another folder or machine.
 type Move struct {
-	Phase MovePhase `json:"phase,omitempty"`
+	Phase MovePhase `json:"phase,omitzero"`
 	// ID names one move on both machines, and Since is when it last got further.
-	ID    string    `json:"id,omitempty"`
+	ID    string    `json:"id,omitzero"`
 	Since time.Time `json:"since,omitzero"`
 	// To is the host as the person named it, or empty within this machine. Dir is the folder there.
-	To  string `json:"to,omitempty"`
-	Dir string `json:"dir,omitempty"`
+	To  string `json:"to,omitzero"`
+	Dir string `json:"dir,omitzero"`
 	// Came is the move that brought the agent here, and Unsettled is set until that has finished.
-	Came      string `json:"came,omitempty"`
-	Unsettled bool   `json:"unsettled,omitempty"`
+	Came      string `json:"came,omitzero"`
+	Unsettled bool   `json:"unsettled,omitzero"`
 }
 
 // MovePhase says who owns the conversation. It changes hands in one write, from MoveLeaving to MoveHanded.

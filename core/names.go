@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"uuid"
 )
 
 // MaxName is the longest agent name.
@@ -31,4 +32,10 @@ func SuggestName(from string) string {
 	}
 	name := strings.Join(words, "-")
 	return name[:min(len(name), 24)]
+}
+
+// IsUUID reports whether an id is a UUID in its usual form, and so is safe as the name of a file.
+func IsUUID(id string) bool {
+	parsed, err := uuid.Parse(id)
+	return err == nil && strings.EqualFold(parsed.String(), id)
 }

@@ -10,11 +10,11 @@ import (
 // phone fire no hook, but the status line runs soon after either, unless a menu or dialog hides it.
 type Permission struct {
 	// Mode is the last one known: the body's, or else the next body's.
-	Mode Mode `json:"mode,omitempty"`
+	Mode Mode `json:"mode,omitzero"`
 	// Next is one that install asked for, which replaces it at the next launch.
-	Next Mode `json:"next,omitempty"`
+	Next Mode `json:"next,omitzero"`
 	// NarrowedFrom is the last one seen, where the agent had to come back in a narrower one.
-	NarrowedFrom Mode `json:"narrowed_from,omitempty"`
+	NarrowedFrom Mode `json:"narrowed_from,omitzero"`
 }
 
 func (p *Permission) launch(mode Mode) {
@@ -28,13 +28,13 @@ func (p *Permission) launch(mode Mode) {
 // Footer is how sure we are of a body's mode. One that ends in doubt comes back narrower.
 type Footer struct {
 	// Witnessed is set once something tells us of changes: the status line, or a watch on its keys.
-	Witnessed bool `json:"witnessed,omitempty"`
+	Witnessed bool `json:"witnessed,omitzero"`
 	// Doubt is since when the mode may have changed out of sight.
 	Doubt time.Time `json:"doubt,omitzero"`
 	// First is the mode that it began its present conversation in.
-	First Mode `json:"first,omitempty"`
+	First Mode `json:"first,omitzero"`
 	// CanBypass means that Shift+Tab can reach bypassPermissions.
-	CanBypass bool `json:"can_bypass,omitempty"`
+	CanBypass bool `json:"can_bypass,omitzero"`
 }
 
 // Sure reports whether every change of mode has been seen.

@@ -8,12 +8,12 @@ type Pin struct {
 	Since time.Time `json:"since"`
 	Why   PinReason `json:"why"`
 	// Transcript is the file that the body last named for it.
-	Transcript string `json:"transcript,omitempty"`
+	Transcript string `json:"transcript,omitzero"`
 	// Spoken is proof that the conversation had a message. From then on, a missing
 	// transcript is a loss and not a reason to start afresh.
-	Spoken bool `json:"spoken,omitempty"`
+	Spoken bool `json:"spoken,omitzero"`
 	// Chosen means that a person went back to it, past any continuation that it had then.
-	Chosen bool `json:"chosen,omitempty"`
+	Chosen bool `json:"chosen,omitzero"`
 }
 
 // PinReason is how a conversation came to be pinned.

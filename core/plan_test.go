@@ -22,7 +22,7 @@ func down() (Agent, Observation) {
 }
 
 func holder(entrypoint string, state State) []Session {
-	return []Session{{Process: Process{PID: 9}, Entrypoint: entrypoint, Report: Report{State: state, Since: ago(time.Minute)}}}
+	return []Session{{Process: Process{PID: 9}, Entrypoint: entrypoint, State: state, Since: ago(time.Minute)}}
 }
 
 func TestPlan(t *testing.T) {

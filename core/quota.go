@@ -1,7 +1,7 @@
 package core
 
 import (
-	"encoding/json"
+	"encoding/json/jsontext"
 	"fmt"
 	"slices"
 	"time"
@@ -16,13 +16,10 @@ type Window struct {
 // Known reports whether there is a figure.
 func (w Window) Known() bool { return !w.Resets.IsZero() }
 
-// MarshalJSON implements json.Marshaler.
-func (w Window) MarshalJSON() ([]byte, error) {
+// MarshalJSONTo implements json.MarshalerTo.
+func (w Window) MarshalJSONTo(out *jsontext.Encoder) error {
 	type plain Window
-	if !w.Known() {
-		return []byte("null"), nil
-	}
-	return json.Marshal(plain(w))
+	return nullOr(out, !w.Known(), plain(w))
 }
 
 // Quota is an account's usage as Claude Code last showed it to its status line.
@@ -36,13 +33,10 @@ type Quota struct {
 // Known reports whether there is any figure.
 func (q Quota) Known() bool { return q.FiveHour.Known() || q.SevenDay.Known() }
 
-// MarshalJSON implements json.Marshaler.
-func (q Quota) MarshalJSON() ([]byte, error) {
+// MarshalJSONTo implements json.MarshalerTo.
+func (q Quota) MarshalJSONTo(out *jsontext.Encoder) error {
 	type plain Quota
-	if !q.Known() {
-		return []byte("null"), nil
-	}
-	return json.Marshal(plain(q))
+	return nullOr(out, !q.Known(), plain(q))
 }
 
 // Current leaves out a window that has been reset since.

@@ -6,7 +6,7 @@ import "fmt"
 type Removal struct {
 	Name               string
 	Stop, Forget, Self bool
-	DryRun             bool `json:",omitempty"`
+	DryRun             bool `json:",omitzero"`
 }
 
 // Lines says what an uninstall does, or would do.

@@ -93,7 +93,7 @@ func (r *resolver) findCaller() error {
 		return errors.New("--pin needs a calling conversation: run it from inside Claude Code, or name one with --session ID")
 	case claimed.Conversation == "":
 	case req.Pin || claimed.Process.PID == 0:
-		r.Caller = Session{Report: Report{Conversation: claimed.Conversation}, Entrypoint: claimed.Entrypoint}
+		r.Caller = Session{Conversation: claimed.Conversation, Entrypoint: claimed.Entrypoint}
 	default:
 		// A tmux server that was started from a Bash call passes these on to every shell.
 		r.note("CLAUDE_CODE_SESSION_ID is set, but this command does not run under that session, so it was not pinned. Add --pin to take it.")

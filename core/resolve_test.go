@@ -77,7 +77,7 @@ type asking struct {
 }
 
 func (a *asking) fromSession() {
-	a.Origin.Session = Session{Report: Report{Conversation: calling, Dir: "/caller"}, Process: Process{PID: 9}, Entrypoint: "cli"}
+	a.Origin.Session = Session{Conversation: calling, Dir: "/caller", Process: Process{PID: 9}, Entrypoint: "cli"}
 }
 
 func (a *asking) fromAgent() {
@@ -157,7 +157,7 @@ func TestResolve(t *testing.T) {
 			a.Pin = true
 		}},
 		{"variables that only came down from a session", "pin= dir=/here", func(a *asking) {
-			a.Claimed = Session{Report: Report{Conversation: calling}, Process: Process{PID: 9}}
+			a.Claimed = Session{Conversation: calling, Process: Process{PID: 9}}
 		}},
 		{"a tmux session of that name", "refused: tmux already has a session", func(a *asking) { a.panes = []Pane{{Session: "docs"}} }},
 		{"only known variables are inherited", "env=[ANTHROPIC_MODEL=x PATH=/bin]", func(a *asking) {

@@ -5,14 +5,14 @@ import "time"
 // Run is what was observed about an agent and must outlive the guard.
 type Run struct {
 	Body     Body `json:"body,omitzero"`
-	Launches int  `json:"launches,omitempty"`
+	Launches int  `json:"launches,omitzero"`
 	// Account is the folder of the program's settings as the body reported it, which a wrapper script may have chosen.
-	Account string `json:"account_folder,omitempty"`
+	Account string `json:"account_folder,omitzero"`
 	// Window is the size of the model's context, which only hooks report.
-	Window int64 `json:"context_window,omitempty"`
+	Window int64 `json:"context_window,omitzero"`
 	// Deaths is the current streak of crashes; Looping is set once it became a crash loop.
 	Deaths  []time.Time `json:"deaths,omitempty"`
-	Looping bool        `json:"looping,omitempty"`
+	Looping bool        `json:"looping,omitzero"`
 	Last    Death       `json:"last_death,omitzero"`
 	Wakes   []time.Time `json:"wakes,omitempty"`
 	Turn    Turn        `json:"turn,omitzero"`
@@ -27,7 +27,7 @@ type Run struct {
 	Nudged    time.Time  `json:"nudged,omitzero"`
 	Shortcuts []Shortcut `json:"shortcuts,omitempty"`
 	// Draft is the file with the last draft that a body was ended over.
-	Draft   string    `json:"saved_draft,omitempty"`
+	Draft   string    `json:"saved_draft,omitzero"`
 	Alerted Condition `json:"alerted,omitzero"`
 }
 
@@ -47,20 +47,20 @@ const (
 
 // Turn follows the conversation's current or last turn.
 type Turn struct {
-	Phase TurnPhase `json:"phase,omitempty"`
+	Phase TurnPhase `json:"phase,omitzero"`
 	Began time.Time `json:"began,omitzero"`
 	// Prompts and Answers count turns begun and ended, so that a sender can wait for its own.
-	Prompts int  `json:"prompts,omitempty"`
-	Answers int  `json:"answers,omitempty"`
-	Unseen  bool `json:"unseen,omitempty"`
+	Prompts int  `json:"prompts,omitzero"`
+	Answers int  `json:"answers,omitzero"`
+	Unseen  bool `json:"unseen,omitzero"`
 	// Unwritten is when a turn finished that the transcript does not show yet.
 	Unwritten time.Time `json:"unwritten,omitzero"`
 	// Cut is the last sign of life in a turn that a crash ended.
 	Cut time.Time `json:"cut,omitzero"`
 	// Continued means that this turn is itself a request to go on after a crash.
-	Continued bool `json:"continued,omitempty"`
+	Continued bool `json:"continued,omitzero"`
 	// Asking is the open question, since Asked.
-	Asking  string    `json:"asking,omitempty"`
+	Asking  string    `json:"asking,omitzero"`
 	Asked   time.Time `json:"asked,omitzero"`
 	Trouble Trouble   `json:"trouble,omitzero"`
 }
@@ -99,23 +99,23 @@ const (
 // Trouble is an API failure that outlasts the turn: a usage limit, an expired login or any other.
 type Trouble struct {
 	State State        `json:"state"`
-	Phase TroublePhase `json:"phase,omitempty"`
+	Phase TroublePhase `json:"phase,omitzero"`
 	At    time.Time    `json:"at"`
 	Reset time.Time    `json:"reset,omitzero"`
 	// Cause sorts a failure, and Detail is the program's own words for it.
-	Cause  FailureCause `json:"cause,omitempty"`
-	Detail string       `json:"detail,omitempty"`
+	Cause  FailureCause `json:"cause,omitzero"`
+	Detail string       `json:"detail,omitzero"`
 }
 
 // Sync tracks whether the body has loaded everything in its transcript.
 type Sync struct {
 	// Read is the transcript offset after the last prompt that was classified.
-	Read int64 `json:"read,omitempty"`
+	Read int64 `json:"read,omitzero"`
 	// Own is the last prompt that the body knows, and Foreign the last one that it does not.
-	Own     string `json:"own,omitempty"`
-	Foreign string `json:"foreign,omitempty"`
+	Own     string `json:"own,omitzero"`
+	Foreign string `json:"foreign,omitzero"`
 	// Unheard is the last prompt that no hook reported, and that nothing else shows to be foreign.
-	Unheard string `json:"unheard,omitempty"`
+	Unheard string `json:"unheard,omitzero"`
 	// Heard lists prompt ids that the body's hooks reported and the transcript has yet to show.
 	Heard []string `json:"heard,omitempty"`
 }
@@ -135,19 +135,19 @@ const (
 // Drop is the end of a link.
 type Drop struct {
 	At    time.Time `json:"at"`
-	Cause DropCause `json:"cause,omitempty"`
+	Cause DropCause `json:"cause,omitzero"`
 	// Detail is the program's own words, and is only ever shown.
-	Detail string `json:"detail,omitempty"`
+	Detail string `json:"detail,omitzero"`
 }
 
 // Link tracks Remote Control.
 type Link struct {
-	URL     string    `json:"url,omitempty"`
+	URL     string    `json:"url,omitzero"`
 	Up      time.Time `json:"up,omitzero"`
 	Drop    Drop      `json:"drop,omitzero"`
-	Repairs int       `json:"repairs,omitempty"`
+	Repairs int       `json:"repairs,omitzero"`
 	// Alerted is set once a person has heard that repairs do not help.
-	Alerted bool `json:"alerted,omitempty"`
+	Alerted bool `json:"alerted,omitzero"`
 }
 
 // Ended reports whether a person closed the link.

@@ -31,19 +31,19 @@ func TestFailuresAreSorted(t *testing.T) {
 func TestOnlyWhatAnOrderlyExitEndsIsEnded(t *testing.T) {
 	a := Agent{ID: "max", Todo: Todo{Remains: Remains{Token: "t", Group: 10, Known: []Process{{PID: 70}}}}}
 	ours := func(pid, parent, group int, helper bool) Running {
-		return Running{Process: Process{PID: pid}, Parent: parent, Group: group, Token: "t", Agent: "max", Helper: helper}
+		return Running{PID: pid, Parent: parent, Group: group, Token: "t", Agent: "max", Helper: helper}
 	}
 	left := LeftoversOf(a, []Running{
-		ours(11, 1, 10, false),                             // an MCP server
-		ours(20, 1, 20, true),                              // a command's shell,
-		ours(21, 20, 21, false),                            // its child with a group of its own,
-		ours(22, 1, 20, false),                             // and its orphan
-		{Process: Process{PID: 23}, Parent: 21, Group: 21}, // which need not have the variables
-		ours(31, 1, 30, false),                             // what a finished command left with nohup
-		ours(40, 1, 40, false),                             // a session that was detached,
-		ours(41, 40, 41, true),                             // and its command
-		{Process: Process{PID: 50}, Parent: 1, Group: 50, Token: "another", Helper: true},
-		{Process: Process{PID: 60}, Parent: 1, Group: 60, Token: "never stored", Agent: a.ID, Helper: true},
+		ours(11, 1, 10, false),           // an MCP server
+		ours(20, 1, 20, true),            // a command's shell,
+		ours(21, 20, 21, false),          // its child with a group of its own,
+		ours(22, 1, 20, false),           // and its orphan
+		{PID: 23, Parent: 21, Group: 21}, // which need not have the variables
+		ours(31, 1, 30, false),           // what a finished command left with nohup
+		ours(40, 1, 40, false),           // a session that was detached,
+		ours(41, 40, 41, true),           // and its command
+		{PID: 50, Parent: 1, Group: 50, Token: "another", Helper: true},
+		{PID: 60, Parent: 1, Group: 60, Token: "never stored", Agent: a.ID, Helper: true},
 		ours(70, 1, 69, false), // one that has outlived its shell since it was asked to exit
 	})
 	var pids []int

@@ -147,10 +147,10 @@ func (l *learner) endedWork() {
 type Loss struct {
 	At time.Time `json:"at"`
 	// Asking is the question or permission that had no answer.
-	Asking string `json:"asking,omitempty"`
+	Asking string `json:"asking,omitzero"`
 	Work   Work   `json:"work,omitempty"`
 	// Told is set once the agent has been sent word of it.
-	Told bool `json:"told,omitempty"`
+	Told bool `json:"told,omitzero"`
 }
 
 func (x Loss) untold() bool { return !x.At.IsZero() && !x.Told }

@@ -10,8 +10,7 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 )
 
 // vocabulary has a few words of code and of JSON, and then as many made-up ones as a language has.
@@ -74,7 +73,7 @@ type writer struct {
 func (w *writer) line(text string) { w.written += must(w.out.WriteString(text + "\n")) }
 
 func (w *writer) row(fields string) {
-	own := uuid.NewString()
+	own := uuid.New().String()
 	w.at = w.at.Add(300 * time.Millisecond)
 	w.line(fmt.Sprintf(`{"parentUuid":%s,"isSidechain":%t,%s,"uuid":%q,"timestamp":%q,"userType":"external","entrypoint":%q,"cwd":%q,"sessionId":%q,"version":"2.1.358","gitBranch":"main"}`,
 		cmp.Or(w.parent, "null"), w.sidechain, fields, own, w.at.UTC().Format("2006-01-02T15:04:05.000Z"), w.entrypoint, w.folder, w.id))
@@ -82,7 +81,7 @@ func (w *writer) row(fields string) {
 }
 
 func (w *writer) reply(blocks ...string) {
-	message := uuid.NewString()
+	message := uuid.New().String()
 	for _, block := range blocks {
 		w.row(fmt.Sprintf(`"message":{"id":"msg_%s","type":"message","role":"assistant","model":"claude-opus-5-6","content":[%s],"stop_reason":"end_turn","usage":{"input_tokens":%d,`+
 			`"cache_creation_input_tokens":200,"cache_read_input_tokens":30000,"output_tokens":250,"service_tier":"standard"}},"requestId":"req_%[1]s","type":"assistant"`, message, block, 100))
@@ -126,7 +125,7 @@ func (m *machine) writeTurns(w writer, path string, size int, s shape) {
 
 // generate writes a conversation of about this size.
 func (m *machine) generate(folder string, size int, s shape) (id, path string) {
-	w := writer{id: uuid.NewString(), folder: folder, at: time.Now().AddDate(0, 0, -1-rand.IntN(20))}
+	w := writer{id: uuid.New().String(), folder: folder, at: time.Now().AddDate(0, 0, -1-rand.IntN(20))}
 	path = m.claude().Transcript(folder, w.id)
 	m.writeTurns(w, path, size, s)
 	w.sidechain = true

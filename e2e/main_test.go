@@ -4,7 +4,6 @@ package e2e
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,6 +18,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/core/codec"
 	"waterbear/core/kind/claude"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/store"
@@ -184,7 +184,7 @@ func (m *machine) fails(status int, says string, args ...string) {
 }
 
 func decode[T any](text string) (value T) {
-	return must(value, json.Unmarshal([]byte(text), &value))
+	return must(value, codec.Unmarshal([]byte(text), &value))
 }
 
 func (m *machine) has(text string, wants ...string) {

@@ -16,13 +16,16 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # the upgrade test builds the first release
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
-      - uses: mamba-org/setup-micromamba@v2 # for other versions of tmux
+      - uses: actions/setup-node@v7
+        with:
+          node-version-file: .node-version
+      - uses: mamba-org/setup-micromamba@v3 # for other versions of tmux
       - run: .ci/run
 
   macos:
@@ -32,12 +35,15 @@ jobs:
       # The runner is disposable, so a job may be loaded into its real launchd.
       WATERBEAR_TEST_LAUNCHD: "1"
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # the upgrade test builds the first release
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
+      - uses: actions/setup-node@v7
+        with:
+          node-version-file: .node-version
       - run: make build && scripts/need tmux && bin/waterbear doctor --self-test
       - run: make test
 
@@ -46,10 +52,13 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # the upgrade test builds the first release
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
+      - uses: actions/setup-node@v7
+        with:
+          node-version-file: .node-version
       - run: make test-newest

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/core/codec"
 	"waterbear/core/guard/daemon"
 	"waterbear/core/machine/local"
 	"waterbear/e2e/rig"
@@ -126,7 +126,7 @@ func (u user) ok(line string, wants ...string) string {
 
 func (u user) details(name string) (d api.Details) {
 	u.t.Helper()
-	if err := json.Unmarshal([]byte(u.ok("show --json "+name, name)), &d); err != nil {
+	if err := codec.Unmarshal([]byte(u.ok("show --json "+name, name)), &d); err != nil {
 		u.t.Fatal(err)
 	}
 	return d

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"sync"
 
@@ -10,6 +9,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/core/codec"
 )
 
 func (c *cli) eventsCommand() *cobra.Command {
@@ -17,13 +17,11 @@ func (c *cli) eventsCommand() *cobra.Command {
 		func(cmd *cobra.Command, names []string) error {
 			ctx, stop := context.WithCancelCause(cmd.Context())
 			defer stop(nil)
-			lines := json.NewEncoder(c.out)
-			lines.SetEscapeHTML(false)
 			var writing sync.Mutex
 			err := c.Events(ctx, names, func(e core.Event) {
 				writing.Lock()
 				defer writing.Unlock()
-				if err := lines.Encode(e); err != nil {
+				if err := codec.WriteLine(c.out, e); err != nil {
 					stop(err)
 				}
 			})

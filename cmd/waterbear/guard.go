@@ -34,7 +34,7 @@ func (c *cli) guardCommand() *cobra.Command {
 func (c *cli) guardStatus(ctx context.Context) error {
 	h, err := api.Status.Call(ctx, c.Guard(), api.None{})
 	if err != nil {
-		h = api.Health{GuardView: core.GuardView{Service: c.Service().Current(), Problems: []string{}}, Socket: c.Socket()}
+		h = api.Health{Service: c.Service().Current(), Problems: []string{}, Socket: c.Socket()}
 		line := "The guard is not running. Start it with: waterbear guard start"
 		if errors.Is(err, api.ErrGuardHung) {
 			line = "The guard runs, but does not answer. Replace it with: waterbear guard start"

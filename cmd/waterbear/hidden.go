@@ -55,7 +55,7 @@ func runHidden(ctx context.Context, args []string) (handled bool, err error) {
 	return false, nil
 }
 
-func storeAt(state string) store.Store { return store.Store{Home: home.Home{State: state}} }
+func storeAt(state string) store.Store { return store.Store{State: state} }
 
 // launch turns a pane's process into the body. Folder, environment and arguments come over
 // the socket, so they pass through neither tmux nor a shell, and need no room on the disk.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"waterbear/core"
 	"waterbear/core/api"
@@ -30,7 +31,7 @@ func run(ctx context.Context, args []string, stdout, stderr *os.File) int {
 	// Hooks and launchers are on an agent's hot path, and skip the command tree.
 	handled, err := runHidden(ctx, args)
 	if !handled {
-		root := newRoot(&cli{output: output{out: stdout}})
+		root := newRoot(&cli{out: stdout})
 		root.SetOut(stdout)
 		root.SetArgs(args)
 		err = root.ExecuteContext(ctx)
@@ -74,15 +75,16 @@ func release() string {
 	if version != "" {
 		return version
 	}
-	name := "dev"
+	var name strings.Builder
+	name.WriteString("dev")
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, s := range info.Settings {
 			if s.Key == "vcs.revision" {
-				name += "-" + s.Value[:min(len(s.Value), 7)]
+				name.WriteString("-" + s.Value[:min(len(s.Value), 7)])
 			} else if s.Key == "vcs.modified" && s.Value == "true" {
-				name += "-modified"
+				name.WriteString("-modified")
 			}
 		}
 	}
-	return name
+	return name.String()
 }

@@ -98,5 +98,5 @@ func (c *cli) takeBack(ctx context.Context, ref string, yes, dryRun bool) error 
 	if err := c.agree(plan, yes); err != nil {
 		return err
 	}
-	return c.outcome(api.About(ctx, c.Client(), ref, api.Stay, func(name string) api.Staying { return api.Staying{Step: api.Step{Name: name}, Back: true} }))
+	return c.outcome(api.About(ctx, c.Client(), ref, api.Stay, func(name string) api.Staying { return api.Staying{Name: name, Back: true} }))
 }

@@ -2,7 +2,7 @@ package main
 
 import (
 	"bufio"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +14,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/core/codec"
 	"waterbear/tui/look"
 )
 
@@ -68,12 +69,10 @@ func show[T any](o *output, value T, words func() error) error {
 	if !o.json {
 		return words()
 	}
-	encoder := json.NewEncoder(o.out)
-	encoder.SetEscapeHTML(false)
 	if o.terminal {
-		encoder.SetIndent("", "  ")
+		return codec.WriteLine(o.out, value, jsontext.WithIndent("  "))
 	}
-	return encoder.Encode(value)
+	return codec.WriteLine(o.out, value)
 }
 
 // say prints what the core said, and fails if any outcome is not the one asked for.

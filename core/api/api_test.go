@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"net"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"testing"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 )
 
 func serve(t testing.TB, s *Server) Socket {
@@ -71,7 +71,7 @@ func FuzzSocket(f *testing.F) {
 		for line := range strings.Lines(string(out)) {
 			var r response[Reply]
 			unanswered--
-			if json.Unmarshal([]byte(line), &r) != nil || (r.Result == nil) == (r.Error == nil) {
+			if codec.Unmarshal([]byte(line), &r) != nil || (r.Result == nil) == (r.Error == nil) {
 				t.Errorf("a bad reply: %s", line)
 			}
 		}

@@ -3,7 +3,8 @@ package api
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"net"
@@ -12,21 +13,22 @@ import (
 	"syscall"
 	"time"
 
+	"waterbear/core/codec"
 	"waterbear/core/machine/proc"
 )
 
 type request struct {
-	Version int             `json:"v,omitempty"`
-	ID      json.RawMessage `json:"id,omitempty"`
-	Method  string          `json:"method"`
-	Params  json.RawMessage `json:"params,omitempty"`
+	Version int            `json:"v,omitzero"`
+	ID      jsontext.Value `json:"id,omitzero"`
+	Method  string         `json:"method"`
+	Params  jsontext.Value `json:"params,omitzero"`
 }
 
 type response[R any] struct {
-	Version int             `json:"v"`
-	ID      json.RawMessage `json:"id,omitempty"`
-	Result  *R              `json:"result,omitempty"`
-	Error   *Error          `json:"error,omitempty"`
+	Version int            `json:"v"`
+	ID      jsontext.Value `json:"id,omitzero"`
+	Result  *R             `json:"result,omitzero"`
+	Error   *Error         `json:"error,omitzero"`
 }
 
 var (
@@ -145,15 +147,15 @@ func keepAsking(ctx context.Context, conn net.Conn, late *time.Timer, beat func(
 }
 
 func (m Method[P, R]) exchange(ctx context.Context, conn net.Conn, params P, each func(R) bool) error {
-	encoded, err := json.Marshal(params)
+	encoded, err := codec.Marshal(params)
 	if err != nil {
 		return err
 	}
 	// If the guard refuses the line before it has all been written, the reason is still there to read.
-	_ = json.NewEncoder(conn).Encode(request{Version: Version, Method: m.Name, Params: encoded})
-	for lines := json.NewDecoder(conn); ; {
+	_ = codec.WriteLine(conn, request{Version: Version, Method: m.Name, Params: encoded})
+	for lines := codec.NewDecoder(conn); ; {
 		r := response[R]{Result: new(R)}
-		err := lines.Decode(&r)
+		err := json.UnmarshalDecode(lines, &r)
 		if _, foreign := conn.(Foreign); foreign {
 			scrub(reflect.ValueOf(&r))
 		}

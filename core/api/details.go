@@ -31,8 +31,8 @@ type EarlierPin struct {
 	ID     string    `json:"id"`
 	Since  time.Time `json:"since"`
 	Why    string    `json:"why"`
-	Spoken bool      `json:"spoken,omitempty"`
-	Chosen bool      `json:"chosen,omitempty"`
+	Spoken bool      `json:"spoken,omitzero"`
+	Chosen bool      `json:"chosen,omitzero"`
 }
 
 // Details is one agent in full.

@@ -1,12 +1,12 @@
 package api
 
 import (
-	"encoding/json"
 	"io"
 	"net"
 	"reflect"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/kind/screen"
 )
 
@@ -49,5 +49,5 @@ func scrubStruct(v reflect.Value) {
 
 // Refuse answers a connection with an error, in place of whatever could not be reached.
 func Refuse(conn io.Writer, err error) error {
-	return json.NewEncoder(conn).Encode(response[None]{Version: Version, Error: classify(err)})
+	return codec.WriteLine(conn, response[None]{Version: Version, Error: classify(err)})
 }

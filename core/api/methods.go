@@ -107,7 +107,7 @@ type Input struct {
 type Paging struct {
 	Name string
 	// Conversation picks one by its id instead, and Name then has only its host.
-	Conversation string `json:",omitempty"`
+	Conversation string `json:",omitzero"`
 	transcript.Range
 }
 
@@ -154,9 +154,9 @@ type Name struct {
 // Names picks several agents.
 type Names struct {
 	Names []string `json:"names,omitempty"`
-	All   bool     `json:"all,omitempty"`
+	All   bool     `json:"all,omitzero"`
 	// WhenIdle delays a restart until the body is at its prompt with no draft.
-	WhenIdle bool `json:"when_idle,omitempty"`
+	WhenIdle bool `json:"when_idle,omitzero"`
 }
 
 // Health describes the guard's process.
@@ -174,7 +174,7 @@ type Health struct {
 type Outcome struct {
 	Name  string     `json:"name"`
 	OK    bool       `json:"ok"`
-	State core.State `json:"state,omitempty"`
+	State core.State `json:"state,omitzero"`
 	Lines []string   `json:"lines"`
 	// Brief stands in for Lines in the dashboard, where they are many or name commands.
 	Brief []string `json:"brief,omitempty"`
@@ -196,9 +196,9 @@ type Message struct {
 	Name string `json:"name"`
 	Text string `json:"text"`
 	// Command lets a leading / or ! act as one.
-	Command bool    `json:"command,omitempty"`
-	Wait    bool    `json:"wait,omitempty"`
-	Timeout Seconds `json:"timeout,omitempty"`
+	Command bool    `json:"command,omitzero"`
+	Wait    bool    `json:"wait,omitzero"`
+	Timeout Seconds `json:"timeout,omitzero"`
 }
 
 // Reply is text from or about an agent.
@@ -211,14 +211,14 @@ type Reply struct {
 // Reading asks for an agent's last answer, or its screen.
 type Reading struct {
 	Name   string `json:"name"`
-	Screen bool   `json:"screen,omitempty"`
+	Screen bool   `json:"screen,omitzero"`
 }
 
 // Waiting asks to wait for one of some states.
 type Waiting struct {
 	Name    string       `json:"name"`
 	Until   []core.State `json:"until,omitempty"`
-	Timeout Seconds      `json:"timeout,omitempty"`
+	Timeout Seconds      `json:"timeout,omitzero"`
 }
 
 // Check refuses a state that does not exist.

@@ -5,7 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/proc"
 )
@@ -44,9 +46,7 @@ const writeTime = 30 * time.Second
 func reply[R any](x *exchange, r response[R]) error {
 	r.Version = Version
 	r.ID = x.ID
-	lines := json.NewEncoder(x.conn)
-	lines.SetEscapeHTML(false)
-	return errors.Join(x.conn.SetWriteDeadline(time.Now().Add(writeTime)), lines.Encode(r), x.conn.SetWriteDeadline(time.Time{}))
+	return errors.Join(x.conn.SetWriteDeadline(time.Now().Add(writeTime)), codec.WriteLine(x.conn, r), x.conn.SetWriteDeadline(time.Time{}))
 }
 
 // Handle serves a method that has one result.
@@ -78,19 +78,22 @@ func (m Method[P, R]) HandleStream(s *Server, handle func(context.Context, Peer,
 
 // decodeStrictly refuses unknown fields, so that a misspelt option is not silently ignored.
 func decodeStrictly[T any](data []byte, into *T) error {
-	d := json.NewDecoder(bytes.NewReader(data))
-	d.DisallowUnknownFields()
-	if err := d.Decode(into); err != nil {
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "it"), wrong.Value)
-		}
+	err := codec.Unmarshal(data, into, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true))
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return syntax.Err
+	}
+	wrong, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
 		return err
 	}
-	if len(bytes.TrimSpace(data[d.InputOffset():])) > 0 {
-		return errors.New("there is more than one value on the line")
+	field := wrong.JSONPointer.LastToken()
+	if errors.Is(err, json.ErrUnknownName) {
+		return fmt.Errorf("unknown field %q", field)
 	}
-	return nil
+	return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(field, "it"), kindNames[wrong.JSONKind])
 }
+
+var kindNames = map[jsontext.Kind]string{'"': "string", '0': "number", 't': "bool", 'f': "bool", 'n': "null", '{': "object", '[': "array"}
 
 // Listen opens a socket that only its owner can reach. The caller must hold the guard's lock.
 func Listen(ctx context.Context, s Socket) (net.Listener, error) {

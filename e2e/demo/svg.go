@@ -50,12 +50,12 @@ func svg(captured string, colours palette) string {
 			for x+run < size.Dx() && joins(first, cells.CellAt(x+run, y)) {
 				run++
 			}
-			text := ""
+			var text strings.Builder
 			for i := range run {
-				text += cells.CellAt(x+i, y).Content
+				text.WriteString(cells.CellAt(x+i, y).Content)
 			}
 			run = max(run, first.Width)
-			colours.draw(&out, first, text, margin+float64(x)*cellWidth, margin+float64(y)*cellHeight, float64(run)*cellWidth)
+			colours.draw(&out, first, text.String(), margin+float64(x)*cellWidth, margin+float64(y)*cellHeight, float64(run)*cellWidth)
 			x += run
 		}
 		out.WriteString("\n")

@@ -10,7 +10,6 @@
 package mock
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -19,6 +18,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"waterbear/core/codec"
 
 	"github.com/tidwall/gjson"
 )
@@ -187,7 +188,7 @@ func (a *API) decide(prompt string) Reply {
 }
 
 func quote(text string) string {
-	quoted, _ := json.Marshal(text)
+	quoted, _ := codec.Marshal(text)
 	return string(quoted)
 }
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"uuid"
 
-	"github.com/google/uuid"
 	"github.com/tidwall/gjson"
 )
 
@@ -61,7 +61,7 @@ func (c *Cloud) Edit(title string, edit func(*Session)) (found bool) {
 
 // Say sends a message from the phone.
 func (c *Cloud) Say(title, text string) bool {
-	message := fmt.Sprintf(`{"type":"user","client_platform":"ios","uuid":%q,"message":{"role":"user","content":%s}}`, uuid.NewString(), quote(text))
+	message := fmt.Sprintf(`{"type":"user","client_platform":"ios","uuid":%q,"message":{"role":"user","content":%s}}`, uuid.New().String(), quote(text))
 	return c.Edit(title, func(s *Session) { s.outbox = append(s.outbox, message) })
 }
 

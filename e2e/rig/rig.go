@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -19,6 +18,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/core/codec"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/proc"
 	"waterbear/e2e/mock"
@@ -98,7 +98,7 @@ func (r *Rig) Trust(folders ...string) error {
 		}
 		projects[folder] = project{true}
 	}
-	list, err := json.Marshal(projects)
+	list, err := codec.Marshal(projects)
 	return errors.Join(err, r.Write(".claude.json",
 		fmt.Sprintf(`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":%s%s}`, Key[len(Key)-20:], list, r.account)))
 }

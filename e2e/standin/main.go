@@ -9,7 +9,6 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -21,11 +20,12 @@ import (
 	"strings"
 	"syscall"
 	"time"
+	"uuid"
 
-	"github.com/google/uuid"
 	"github.com/tidwall/gjson"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/kind/claude"
 	"waterbear/core/machine/proc"
 	"waterbear/core/machine/store"
@@ -71,7 +71,7 @@ func run() error {
 			prompts <- o.Value()
 		}
 	}
-	s.id = cmp.Or(s.id, uuid.NewString())
+	s.id = cmp.Or(s.id, uuid.New().String())
 	if _, exists := s.dir.Locate(s.cwd, s.id); exists != (source == "resume") {
 		return errors.New(map[bool]string{true: "Session ID is already in use: ", false: "No conversation found with session ID: "}[exists] + s.id)
 	}
@@ -145,7 +145,7 @@ func (s *session) status(status string) {
 }
 
 func quote(text string) []byte {
-	quoted, _ := json.Marshal(text)
+	quoted, _ := codec.Marshal(text)
 	return quoted
 }
 
@@ -160,7 +160,7 @@ func (s *session) hook(event, fields string) {
 
 func (s *session) row(fields string) {
 	path := s.dir.Transcript(s.cwd, s.id)
-	id := uuid.NewString()
+	id := uuid.New().String()
 	_ = os.MkdirAll(filepath.Dir(path), 0o700)
 	if f, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
 		_, _ = fmt.Fprintf(f, `{"parentUuid":%q,"uuid":%q,"timestamp":%q,"entrypoint":"cli","cwd":%s,"sessionId":%q,%s}`+"\n",
@@ -173,12 +173,12 @@ func (s *session) row(fields string) {
 func (s *session) turn(prompt string) {
 	if strings.TrimSpace(prompt) == "/clear" {
 		s.hook("SessionEnd", `"reason":"clear"`)
-		s.id = uuid.NewString()
+		s.id = uuid.New().String()
 		s.leaf = ""
 		s.begin("clear")
 		return
 	}
-	id := uuid.NewString()
+	id := uuid.New().String()
 	about := fmt.Sprintf(`"prompt_id":%q,"permission_mode":%q`, id, s.mode)
 	s.status("busy")
 	s.hook("UserPromptSubmit", about)

@@ -55,7 +55,7 @@ type auditor struct {
 // Run audits the user's folder, together with one project's.
 func Run(h home.Home, dir claude.Dir, project string) Report {
 	a := auditor{
-		Report: Report{Findings: []Finding{}, Likely: []Finding{}, Loaded: []Load{}}, home: h, dir: dir, project: project,
+		Findings: []Finding{}, Likely: []Finding{}, Loaded: []Load{}, home: h, dir: dir, project: project,
 		commands: setOf(builtinCommands), agents: setOf(builtinAgents), read: map[string]bool{},
 	}
 	for _, root := range slices.Compact([]string{string(dir), filepath.Join(project, ".claude")}) {

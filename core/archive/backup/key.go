@@ -3,7 +3,6 @@ package backup
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 
 	"filippo.io/age"
 
+	"waterbear/core/codec"
 	"waterbear/core/machine/home"
 )
 
@@ -38,11 +38,11 @@ func (r Repo) key() (k mirrorKey, err error) {
 	} else if err != nil {
 		return k, err
 	}
-	return k, json.Unmarshal(data, &k)
+	return k, codec.Unmarshal(data, &k)
 }
 
 func (r Repo) saveKey(k mirrorKey) error {
-	data, err := json.Marshal(k)
+	data, err := codec.Marshal(k)
 	if err != nil {
 		return err
 	}

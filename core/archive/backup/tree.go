@@ -53,7 +53,7 @@ func (b *budget) spent() bool {
 
 // Scan lists everything in Claude Code's folder that is worth keeping, without reading it.
 func (r Repo) Scan() Tree {
-	s := scanner{Tree: Tree{dir: r.Claude}}
+	s := scanner{dir: r.Claude}
 	s.real, _ = filepath.EvalSymlinks(string(r.Claude))
 	s.state, _ = filepath.EvalSymlinks(r.Home.State)
 	s.folder(place{name: "."})

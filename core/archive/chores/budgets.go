@@ -2,7 +2,6 @@ package chores
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
 	"os"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/archive/usage"
+	"waterbear/core/codec"
 	"waterbear/core/machine/home"
 )
 
@@ -34,7 +34,7 @@ func (c *Chores) checkBudgets(context.Context) {
 	}
 	var told warned
 	file := c.Home.Path("budgets.json")
-	if data, err := os.ReadFile(file); err != nil || json.Unmarshal(data, &told) != nil || !told.Day.Equal(today) {
+	if data, err := os.ReadFile(file); err != nil || codec.Unmarshal(data, &told) != nil || !told.Day.Equal(today) {
 		told = warned{Day: today}
 	}
 	for _, over := range usage.Exceeded(c.meter.Rows(c.Records().Agents), budget) {
@@ -42,7 +42,7 @@ func (c *Chores) checkBudgets(context.Context) {
 			continue
 		}
 		told.Keys = append(told.Keys, over.Key)
-		data, _ := json.Marshal(told)
+		data, _ := codec.Marshal(told)
 		if err := home.Write(file, data); err != nil {
 			slog.Warn("a budget alert was not stored, so it may be repeated", "err", err)
 		}

@@ -4,7 +4,7 @@ package integration
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -168,9 +168,9 @@ func (w wiring) without(text []byte) (_ []byte, err error) {
 // evenly indented. A file that was laid out by hand keeps its layout, with our entry on one line.
 func relaid(old, text []byte) []byte {
 	lay := func(text []byte, indent, newline string) []byte {
-		var out bytes.Buffer
-		_ = json.Indent(&out, bytes.TrimSpace(text), "", indent) // both have been parsed
-		return bytes.ReplaceAll(out.Bytes(), []byte("\n"), []byte(newline))
+		out := jsontext.Value(bytes.Clone(bytes.TrimSpace(text)))
+		_ = out.Indent(jsontext.WithIndent(indent)) // both have been parsed
+		return bytes.ReplaceAll(out, []byte("\n"), []byte(newline))
 	}
 	body := bytes.TrimRight(old, " \t\r\n")
 	for _, indent := range []string{"  ", "    ", "\t"} {

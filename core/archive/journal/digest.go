@@ -27,13 +27,13 @@ type digest struct {
 	// Recent holds the uuids of the last requests, which compaction writes again.
 	Recent []string `json:"recent"`
 
-	Summary    string `json:"summary,omitempty"`
-	Summarized int    `json:"summarized,omitempty"`
+	Summary    string `json:"summary,omitzero"`
+	Summarized int    `json:"summarized,omitzero"`
 	// Owed means that the last summary failed.
-	Owed bool `json:"summary_owed,omitempty"`
+	Owed bool `json:"summary_owed,omitzero"`
 	// Note is the note's path, and Body what was last written there.
-	Note string `json:"note,omitempty"`
-	Body string `json:"body,omitempty"`
+	Note string `json:"note,omitzero"`
+	Body string `json:"body,omitzero"`
 }
 
 const (

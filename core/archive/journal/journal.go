@@ -3,7 +3,6 @@ package journal
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +13,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/archive/catalog"
+	"waterbear/core/codec"
 	"waterbear/core/machine/config"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/notify"
@@ -107,7 +107,7 @@ func (j Journal) read(path string) (c conversation) {
 		return c
 	}
 	defer f.Close()
-	if data, err := os.ReadFile(j.state(transcript.ID(path))); err != nil || json.Unmarshal(data, &c.digest) != nil {
+	if data, err := os.ReadFile(j.state(transcript.ID(path))); err != nil || codec.Unmarshal(data, &c.digest) != nil {
 		c.digest = digest{}
 	}
 	info, err := f.Stat()
@@ -147,7 +147,7 @@ func (j Journal) write(v *vault, c *conversation) (entry Entry, err error) {
 			return Entry{}, err
 		}
 	}
-	data, err := json.Marshal(c.digest)
+	data, err := codec.Marshal(c.digest)
 	return entry, errors.Join(err, home.WriteQuickly(j.state(c.print.ID), data))
 }
 

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"waterbear/core"
-	"waterbear/core/machine/config"
 	"waterbear/core/machine/home"
 )
 
@@ -21,7 +20,7 @@ type diary struct {
 }
 
 func newDiary(t *testing.T) *diary {
-	j := Journal{Journal: config.Journal{Folder: t.TempDir(), Timeout: 60}, Home: home.Home{State: t.TempDir()}, Env: core.Env{{Name: "PATH", Value: os.Getenv("PATH")}}}
+	j := Journal{Folder: t.TempDir(), Timeout: 60, Home: home.Home{State: t.TempDir()}, Env: core.Env{{Name: "PATH", Value: os.Getenv("PATH")}}}
 	return &diary{t, j, filepath.Join(t.TempDir(), id+".jsonl")}
 }
 

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,11 +13,12 @@ import (
 	"pgregory.net/rapid"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/machine/home"
 )
 
 func row(kind, text string, n int) string {
-	encoded, _ := json.Marshal(text)
+	encoded, _ := codec.Marshal(text)
 	content := string(encoded)
 	if kind == "tool" {
 		kind = "user"

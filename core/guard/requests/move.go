@@ -5,8 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"waterbear/core"
 	"waterbear/core/api"
@@ -71,7 +70,7 @@ func (h *handler) leave(ctx context.Context, peer api.Peer, r api.Route) (c core
 		if err := core.MayLeave(a, r.To, h.machine.Portable(a)); err != nil {
 			return err
 		}
-		id = cmp.Or(a.Move.ID, uuid.NewString())
+		id = cmp.Or(a.Move.ID, uuid.New().String())
 		err := l.Edit(func(a *core.Agent) { a.Leave(id, r.To, r.Dir, h.g.Now()) })
 		l.Converge()
 		return err
@@ -81,7 +80,7 @@ func (h *handler) leave(ctx context.Context, peer api.Peer, r api.Route) (c core
 		err = ctx.Err()
 	}
 	if ctx.Err() != nil {
-		_, _ = h.stay(context.WithoutCancel(ctx), peer, api.Staying{Step: api.Step{Name: r.Name, Move: id}}) // nobody is left to tell
+		_, _ = h.stay(context.WithoutCancel(ctx), peer, api.Staying{Name: r.Name, Move: id}) // nobody is left to tell
 	}
 	if err != nil {
 		return c, err

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +8,7 @@ import (
 	"sync"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/machine/home"
 )
 
@@ -67,7 +67,7 @@ func readChat(path string) (core.DesktopChat, error) {
 	var r desktopRecord
 	data, err := os.ReadFile(path)
 	if err == nil {
-		err = json.Unmarshal(data, &r)
+		err = codec.Unmarshal(data, &r)
 	}
 	// What came before a /clear is not continued by what came after it.
 	prior := r.Prior[slices.Index(r.Prior, r.PreClear)+1:]

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 )
 
 type inboxLine struct {
@@ -32,7 +32,7 @@ func Post(ctx context.Context, socket, text string, serial int) error {
 	line := inboxLine{Type: "user"}
 	line.Message.Role = "user"
 	line.Message.Content = text + strings.Repeat(" ", serial%2)
-	return errors.Join(conn.SetDeadline(time.Now().Add(time.Second)), json.NewEncoder(conn).Encode(line), conn.Close())
+	return errors.Join(conn.SetDeadline(time.Now().Add(time.Second)), codec.WriteLine(conn, line), conn.Close())
 }
 
 // Listening reports whether a session has read all that was posted to it. One whose socket is gone will read no more.

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/machine/proc"
 )
 
@@ -69,7 +69,7 @@ func readEntry(path string) (e entry, err error) {
 		if data, err = os.ReadFile(path); err != nil {
 			return e, err
 		}
-		if err = json.Unmarshal(data, &e); err == nil {
+		if err = codec.Unmarshal(data, &e); err == nil {
 			return e, nil
 		}
 		time.Sleep(wait)

@@ -2,7 +2,7 @@ package claude
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"os"
@@ -13,13 +13,14 @@ import (
 	"github.com/tidwall/sjson"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/machine/checkout"
 	"waterbear/core/machine/home"
 )
 
 // Matcher is one entry in a list of hooks.
 type Matcher struct {
-	Tools string        `json:"matcher,omitempty"`
+	Tools string        `json:"matcher,omitzero"`
 	Hooks []HookCommand `json:"hooks"`
 }
 
@@ -27,7 +28,7 @@ type Matcher struct {
 type HookCommand struct {
 	Type    string `json:"type"`
 	Command string `json:"command"`
-	Timeout int    `json:"timeout,omitempty"`
+	Timeout int    `json:"timeout,omitzero"`
 }
 
 // HookFor makes an entry that runs a program.
@@ -80,9 +81,9 @@ func UserSettings(spec core.Spec) ([]byte, error) {
 
 // CheckJSON says where and why a settings file is not a JSON object.
 func CheckJSON(text []byte) (line int, err error) {
-	err = json.Unmarshal(text, new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return 1 + bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n")), err
+	err = codec.Unmarshal(text, new(jsontext.Value))
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return 1 + bytes.Count(text[:min(int(syntax.ByteOffset), max(len(text)-1, 0))], []byte("\n")), syntax.Err
 	}
 	if !gjson.ParseBytes(text).IsObject() {
 		return 1, errors.New("it must be a JSON object")

@@ -1,10 +1,10 @@
 package claude
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 
+	"waterbear/core/codec"
 	"waterbear/core/machine/home"
 
 	"github.com/tidwall/sjson"
@@ -35,7 +35,7 @@ const sourcesFile = "status-line.json"
 
 // Save stores the sources that an agent's arguments name.
 func (s Sources) Save(dir string) error {
-	data, err := json.Marshal(Sources{Flag: s.Flag, Only: s.Only})
+	data, err := codec.Marshal(Sources{Flag: s.Flag, Only: s.Only})
 	if err != nil {
 		return err
 	}
@@ -48,6 +48,6 @@ func (s Sources) Save(dir string) error {
 // LoadSources reads what Save stored. Without it, the settings files still apply.
 func LoadSources(dir string) (s Sources) {
 	data, _ := os.ReadFile(filepath.Join(dir, sourcesFile))
-	_ = json.Unmarshal(data, &s)
+	_ = codec.Unmarshal(data, &s)
 	return s
 }

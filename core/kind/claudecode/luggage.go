@@ -3,7 +3,6 @@ package claudecode
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/kind"
 	"waterbear/core/kind/claude"
 	"waterbear/core/machine/checkout"
@@ -71,7 +71,7 @@ func (*Kind) Unpack(a core.Agent, files []kind.File, aside string) error {
 
 // placeTranscript does as /cd would, and leaves no second copy, on which a resume can fail.
 func placeTranscript(a core.Agent, from, to, aside string) error {
-	row, err := json.Marshal(struct {
+	row, err := codec.Marshal(struct {
 		Type      string `json:"type"`
 		SessionID string `json:"sessionId"`
 		Dir       string `json:"relocatedCwd"`

@@ -2,7 +2,6 @@ package claudecode
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/archive/usage"
+	"waterbear/core/codec"
 	"waterbear/core/kind/claude"
 	"waterbear/transcript"
 )
@@ -49,7 +49,7 @@ func (c Call) Footer() []byte {
 	if text == "" {
 		return nil
 	}
-	answer, _ := json.Marshal(struct { // a string always encodes
+	answer, _ := codec.Marshal(struct { // a string always encodes
 		Text string `json:"systemMessage"`
 	}{text})
 	return answer

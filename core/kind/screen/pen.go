@@ -52,14 +52,15 @@ func (p *pen) set(code int, whole string) {
 
 // String is the sequence that selects the style.
 func (p pen) String() string {
-	params := "0"
+	var params strings.Builder
+	params.WriteString("0")
 	for _, part := range []struct {
 		on   bool
 		code string
 	}{{p.bold, "1"}, {p.dim, "2"}, {p.italic, "3"}, {p.reverse, "7"}, {p.foreground != "", p.foreground}, {p.background != "", p.background}} {
 		if part.on {
-			params += ";" + part.code
+			params.WriteString(";" + part.code)
 		}
 	}
-	return "\x1b[" + params + "m"
+	return "\x1b[" + params.String() + "m"
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/uuid"
 	"howett.net/plist"
 
 	"waterbear/core"
@@ -72,7 +71,7 @@ func PointerFile(user, name string) string { return filepath.Join(user, ".claude
 func Pointer(path string) string {
 	for _, suffix := range []string{"", ".consumed"} {
 		text, _ := os.ReadFile(path + suffix)
-		if id := strings.TrimSpace(string(text)); uuid.Validate(id) == nil {
+		if id := strings.TrimSpace(string(text)); core.IsUUID(id) {
 			return id
 		}
 	}

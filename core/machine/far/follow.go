@@ -16,7 +16,7 @@ func (l *Link) Follow(ctx context.Context, show func(core.HostState), event func
 	l.followed.Store(true)
 	tried := sync.OnceFunc(func() { close(l.tried) })
 	defer tried()
-	state := core.HostState{HostView: core.HostView{Name: l.host}}
+	state := core.HostState{Name: l.host}
 	for failures := 0; ; failures++ {
 		began := time.Now()
 		hello, err := l.connect(ctx)
@@ -99,7 +99,7 @@ func (l *Link) Events(ctx context.Context, names []string, event func(core.Event
 // State dials the host and looks at it once.
 func (l *Link) State(ctx context.Context) core.HostState {
 	hello, err := l.Connect(ctx)
-	state := core.HostState{HostView: core.HostView{Name: l.host, Machine: hello.Machine, Home: hello.Home}}
+	state := core.HostState{Name: l.host, Machine: hello.Machine, Home: hello.Home}
 	if err != nil {
 		return state.Lost(err.Error())
 	}

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +19,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/core/codec"
 )
 
 // Link is one ssh to one host, which carries any number of requests at once. It implements api.Link.
@@ -185,7 +185,7 @@ func readHello(lines *bufio.Reader) (hello api.Hello, err error) {
 			return hello, err
 		}
 		if _, text, found := bytes.Cut(line, []byte(greeting)); found {
-			err := json.Unmarshal(text, &hello)
+			err := codec.Unmarshal(text, &hello)
 			return api.Hello{Protocol: hello.Protocol, Version: core.Line(hello.Version), Machine: core.Line(hello.Machine), Name: core.Line(hello.Name), Home: core.Line(hello.Home)}, err
 		}
 	}

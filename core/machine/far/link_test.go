@@ -39,7 +39,7 @@ func TestWhatAHostSendsIsData(t *testing.T) {
 	const odd = "a\x1b]52;c;eA==\a\x1b[2J\u009b\r\x1b[31mb"
 	s := &api.Server{}
 	api.Show.Handle(s, func(context.Context, api.Peer, api.Name) (api.Details, error) {
-		return api.Details{AgentView: core.AgentView{Title: odd}, Folders: []string{odd}}, nil
+		return api.Details{Title: odd, Folders: []string{odd}}, nil
 	})
 	api.Screen.Handle(s, func(context.Context, api.Peer, api.Name) (core.Frame, error) { return core.Frame{Text: odd}, nil })
 	api.Seen.Handle(s, func(context.Context, api.Peer, api.Name) (api.None, error) { return api.None{}, errors.New(odd) })

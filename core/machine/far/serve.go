@@ -3,7 +3,6 @@ package far
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -14,11 +13,12 @@ import (
 	"github.com/hashicorp/yamux"
 
 	"waterbear/core/api"
+	"waterbear/core/codec"
 )
 
 // Serve answers another machine's requests on the input and output of an ssh session.
 func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, hello api.Hello, machine api.Dialer) error {
-	text, err := json.Marshal(hello)
+	text, err := codec.Marshal(hello)
 	if err != nil {
 		return err
 	}

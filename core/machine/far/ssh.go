@@ -38,7 +38,7 @@ type ssh struct {
 
 // NewLink returns a link that is not dialled yet.
 func NewLink(host string, o Options) *Link {
-	l := &Link{ssh: ssh{Options: o, host: host}, tried: make(chan struct{})}
+	l := &Link{Options: o, host: host, tried: make(chan struct{})}
 	l.Start = l.serve
 	return l
 }

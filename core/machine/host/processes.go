@@ -6,8 +6,7 @@ import (
 	"os"
 	"syscall"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"waterbear/core"
 	"waterbear/core/kind"
@@ -25,9 +24,9 @@ const (
 
 // Prepare finds a pane and a command for a launch.
 func (h *Host) Prepare(ctx context.Context, a core.Agent, s core.Start, o core.Observation) (core.Launch, core.Exec, error) {
-	l := core.Launch{Start: s, Token: uuid.NewString(), Pane: o.Vacant, Program: home.Stamp(a.Spec.Program), Size: o.Size}
+	l := core.Launch{Start: s, Token: uuid.New().String(), Pane: o.Vacant, Program: home.Stamp(a.Spec.Program), Size: o.Size}
 	if l.Conversation == "" && o.Traits.Mints {
-		l.Conversation = uuid.NewString()
+		l.Conversation = uuid.New().String()
 	}
 	exec, err := h.command(a, l)
 	if err == nil && l.Pane == "" {

@@ -39,20 +39,20 @@ type Session struct {
 type Window struct {
 	ID     string `json:"id"`
 	Index  int    `json:"index"`
-	Name   string `json:"name,omitempty"`
+	Name   string `json:"name,omitzero"`
 	Splits string `json:"splits"`
 	Width  int    `json:"width"`
 	Height int    `json:"height"`
-	Active bool   `json:"active,omitempty"`
+	Active bool   `json:"active,omitzero"`
 	Panes  []Pane `json:"panes"`
 }
 
 // Pane is a tmux pane. What it runs is not kept, since it is never run again.
 type Pane struct {
-	Agent  string `json:"agent,omitempty"`
+	Agent  string `json:"agent,omitzero"`
 	Dir    string `json:"dir"`
-	Active bool   `json:"active,omitempty"`
-	PID    int    `json:"pid,omitempty"`
+	Active bool   `json:"active,omitzero"`
+	PID    int    `json:"pid,omitzero"`
 }
 
 // index is an agent's place in the window, or -1.

@@ -2,7 +2,6 @@ package layout
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/parallel"
 	"waterbear/core/machine/proc"
@@ -87,14 +87,14 @@ func (s *Server) load() {
 	if !s.loaded {
 		data, _ := os.ReadFile(s.File)
 		s.loaded = true
-		if json.Unmarshal(data, &s.layout) != nil {
+		if codec.Unmarshal(data, &s.layout) != nil {
 			s.layout = Layout{}
 		}
 	}
 }
 
 func (s *Server) save() {
-	data, err := json.Marshal(s.layout)
+	data, err := codec.Marshal(s.layout)
 	if err == nil {
 		err = home.Refresh(s.File, data)
 	}

@@ -46,7 +46,7 @@ type Machine struct {
 // New finds the state folder that an environment points to.
 func New(env core.Env, version string) (*Machine, error) {
 	h, err := home.Find(env)
-	m := &Machine{Store: store.Store{Home: h}, Env: env, Version: version}
+	m := &Machine{Home: h, Env: env, Version: version}
 	m.world = sync.OnceValue(func() *observe.World { return observe.NewWorld(h, env, m.Settings()) })
 	m.front = sync.OnceValue(m.newFront)
 	m.Far = sync.OnceValue(m.newHosts)

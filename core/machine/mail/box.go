@@ -2,7 +2,6 @@
 package mail
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/machine/home"
 )
 
@@ -24,10 +24,10 @@ const maxQueued = 4 << 20
 // Ring is one message.
 type Ring struct {
 	Text  string      `json:"text"`
-	From  core.Sender `json:"from,omitempty"`
-	Voice core.Voice  `json:"voice,omitempty"`
+	From  core.Sender `json:"from,omitzero"`
+	Voice core.Voice  `json:"voice,omitzero"`
 	// End is the doorbell's offset after its line, or 0 if it has no place in the present file.
-	End int64 `json:"end,omitempty"`
+	End int64 `json:"end,omitzero"`
 }
 
 type contents struct {
@@ -35,7 +35,7 @@ type contents struct {
 	Rings  []Ring       `json:"rings,omitempty"`
 	Posted core.Attempt `json:"posted,omitzero"`
 	// LastKey is that of the guard's last own prompt.
-	LastKey string `json:"last_key,omitempty"`
+	LastKey string `json:"last_key,omitzero"`
 }
 
 // Box is one agent's queue. Lines are copied into it as soon as they are whole, so that
@@ -55,7 +55,7 @@ func New(data []byte, store func([]byte) error) (*Box, error) {
 	if data == nil {
 		return b, nil
 	}
-	if err := json.Unmarshal(data, &b.contents); err != nil {
+	if err := codec.Unmarshal(data, &b.contents); err != nil {
 		return &Box{store: store}, err
 	}
 	return b, nil
@@ -83,7 +83,7 @@ func Waiting(path string) int {
 
 // Save writes the box.
 func (b *Box) Save() error {
-	data, err := json.Marshal(b.contents)
+	data, err := codec.Marshal(b.contents)
 	if err != nil {
 		return err
 	}

@@ -28,8 +28,8 @@ type cursor struct {
 	Sum string `json:"sum"`
 	// Lone is set while the file is one line, and Modified is then its time. Writing that
 	// same line over it, as `echo ding >FILE` does, changes nothing else.
-	Lone     bool  `json:"lone,omitempty"`
-	Modified int64 `json:"modified,omitempty"`
+	Lone     bool  `json:"lone,omitzero"`
+	Modified int64 `json:"modified,omitzero"`
 }
 
 // OffsetFile holds the number of a doorbell's bytes that have been delivered.

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"html"
 	"os"
 	"os/exec"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/machine/config"
 )
 
@@ -26,7 +26,7 @@ func Send(ctx context.Context, c config.Notify, e core.Event, done func(error)) 
 	if c.Desktop {
 		go func() { _ = Show(ctx, e) }()
 	}
-	if input, err := json.Marshal(e); err == nil && len(c.Command) > 0 {
+	if input, err := codec.Marshal(e); err == nil && len(c.Command) > 0 {
 		go func() { done(run(ctx, c.Command, append(input, '\n'))) }()
 	}
 }

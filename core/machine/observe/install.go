@@ -6,8 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"waterbear/core"
 	"waterbear/core/machine/bashwb"
@@ -53,7 +52,7 @@ func (w *World) Origin(lineage []core.Process, agents []core.Agent) (o core.Orig
 // InstallFacts gathers what core.Resolve needs for a request from a process with this lineage.
 func (w *World) InstallFacts(ctx context.Context, req core.Installation, lineage []core.Process, all core.Records) core.InstallFacts {
 	f := core.InstallFacts{
-		Now: w.Now(), NewID: uuid.NewString(), Home: w.Store.User, UID: os.Getuid(), Records: all,
+		Now: w.Now(), NewID: uuid.New().String(), Home: w.Store.User, UID: os.Getuid(), Records: all,
 		TmuxSocket: w.Config().TmuxSocket, Origin: w.Origin(lineage, all.Agents), Machine: installMachine{w, ctx},
 		Kind: func(name string) (core.InstallKind, error) { return w.Kinds.Find(name, w.Config()) },
 	}

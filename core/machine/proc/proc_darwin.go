@@ -34,8 +34,8 @@ func Stat(pid int) (Info, error) {
 	k := found[0]
 	const exiting = 0x2000 // P_WEXIT
 	info := Info{
-		Process: core.Process{PID: pid, Start: strconv.FormatInt(k.Proc.P_starttime.Nano(), 10), Boot: Boot()},
-		Parent:  int(k.Eproc.Ppid), Group: int(k.Eproc.Pgid), Halted: k.Proc.P_stat == stopped,
+		PID: pid, Start: strconv.FormatInt(k.Proc.P_starttime.Nano(), 10), Boot: Boot(),
+		Parent: int(k.Eproc.Ppid), Group: int(k.Eproc.Pgid), Halted: k.Proc.P_stat == stopped,
 		Terminal: k.Eproc.Tdev != noDevice || k.Proc.P_flag&exiting != 0,
 	}
 	if task := make([]byte, 96); pidInfo(pid, taskInfo, task) == nil {

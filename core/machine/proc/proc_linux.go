@@ -49,8 +49,8 @@ func Stat(pid int) (Info, error) {
 	const exiting = 0x4 // PF_EXITING
 	flags, _ := strconv.ParseUint(f[6], 10, 64)
 	return Info{
-		Process: core.Process{PID: pid, Start: strings.Clone(f[19]), Boot: Boot()},
-		Parent:  parent, Group: group, Halted: f[0] == "T", Terminal: f[4] != "0" || flags&exiting != 0, RSS: pages * int64(os.Getpagesize()),
+		PID: pid, Start: strings.Clone(f[19]), Boot: Boot(),
+		Parent: parent, Group: group, Halted: f[0] == "T", Terminal: f[4] != "0" || flags&exiting != 0, RSS: pages * int64(os.Getpagesize()),
 	}, nil
 }
 

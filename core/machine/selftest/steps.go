@@ -2,7 +2,7 @@ package selftest
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"os"
@@ -195,6 +195,6 @@ func (t *trial) saveSettings(ctx context.Context) (string, error) {
 func (t *trial) hearAlert(ctx context.Context) (string, error) {
 	return "the guard ran the command for an alert", until(ctx, "an alert", func() bool {
 		heard, _ := os.ReadFile(t.alerts())
-		return json.Valid(heard)
+		return jsontext.Value(heard).IsValid()
 	})
 }

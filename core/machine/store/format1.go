@@ -2,13 +2,14 @@ package store
 
 import (
 	"cmp"
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 )
 
 // Format 1 kept reasons as English, and phases as flags and times. These types are its whole shape.
@@ -102,7 +103,7 @@ type link1 struct {
 
 func decodeFormat1(data []byte) (core.Agent, error) {
 	var r record1
-	if err := json.Unmarshal(data, &r); err != nil {
+	if err := codec.Unmarshal(data, &r, json.MatchCaseInsensitiveNames(true)); err != nil {
 		return core.Agent{}, err
 	}
 	a := core.Agent{

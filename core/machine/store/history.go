@@ -2,13 +2,13 @@ package store
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 )
 
 // maxLog is the size at which a log is set aside. One older part is kept.
@@ -40,7 +40,7 @@ func (s Store) Record(id string, e core.Event) error {
 	if err := os.MkdirAll(filepath.Dir(s.history(id)), 0o700); err != nil {
 		return err
 	}
-	return json.NewEncoder(Log(s.history(id))).Encode(e)
+	return codec.WriteLine(Log(s.history(id)), e)
 }
 
 // History returns an agent's last n events, oldest first.
@@ -59,7 +59,7 @@ func (s Store) History(a core.Agent, n int) ([]core.Event, error) {
 	events := []core.Event{}
 	for _, line := range lines[max(len(lines)-n, 0):] {
 		var e core.Event
-		if json.Unmarshal(line, &e) == nil {
+		if codec.Unmarshal(line, &e) == nil {
 			e.Agent = core.Text(a.Name)
 			events = append(events, e)
 		}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/machine/home"
 )
 
@@ -29,7 +29,7 @@ func (s Store) hookPath(token string, h core.Hook) string {
 
 // PutHook leaves a hook from the body with this launch token.
 func (s Store) PutHook(token string, h core.Hook) error {
-	data, err := json.Marshal(h)
+	data, err := codec.Marshal(h)
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func ReadHook(path string) (h core.Hook, err error) {
 	if err != nil {
 		return h, err
 	}
-	return h, json.Unmarshal(data, &h)
+	return h, codec.Unmarshal(data, &h)
 }
 
 // SweepHooks removes old hooks from bodies that no agent has any more.

@@ -2,7 +2,7 @@
 package store
 
 import (
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/uuid"
 	"github.com/tidwall/gjson"
 
 	"waterbear/core"
+	"waterbear/core/codec"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/parallel"
 )
@@ -89,9 +89,9 @@ func decode(data []byte) (a core.Agent, err error) {
 	case format == 1:
 		a, err = decodeFormat1(data)
 	default:
-		err = json.Unmarshal(data, &a)
+		err = codec.Unmarshal(data, &a)
 	}
-	incomplete := format < 1 || uuid.Validate(a.ID) != nil || a.Spec.Dir == "" || a.Spec.Program == "" || a.Want == ""
+	incomplete := format < 1 || !core.IsUUID(a.ID) || a.Spec.Dir == "" || a.Spec.Program == "" || a.Want == ""
 	if err == nil && incomplete {
 		err = errors.New("required fields are missing")
 	}
@@ -100,7 +100,7 @@ func decode(data []byte) (a core.Agent, err error) {
 
 // Save writes a record.
 func (s Store) Save(a core.Agent) error {
-	data, err := json.MarshalIndent(record{Format, a}, "", "  ")
+	data, err := codec.Marshal(record{Format, a}, jsontext.WithIndent("  "))
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/uuid"
-
 	"waterbear/core"
 	"waterbear/core/machine/home"
 )
@@ -17,7 +15,10 @@ type Staging string
 
 // Staging returns the folder of a move.
 func (s Store) Staging(move string) (Staging, error) {
-	return Staging(s.Path("arriving", move)), uuid.Validate(move)
+	if !core.IsUUID(move) {
+		return "", fmt.Errorf("%q is not the id of a move", move)
+	}
+	return Staging(s.Path("arriving", move)), nil
 }
 
 // Discard drops the files of a move that has ended.
