@@ -117,6 +117,9 @@ type Todo struct {
 	Remains Remains `json:"remains,omitzero"`
 	// WakeUp is one that a dead body had scheduled, which the guard rings in its place.
 	WakeUp Job `json:"wake_up,omitzero"`
+	// UnreadSince is when the last body began, until its queue of messages has been looked through.
+	UnreadSince time.Time `json:"unread_since,omitzero"`
+	Deferred    Deferred  `json:"deferred,omitzero"`
 }
 
 // Takeover says how far a conversation that install has pinned is on its way to a body.
@@ -148,6 +151,7 @@ const (
 	ReasonMemory            Reason = "memory"
 	ReasonMended            Reason = "mended"
 	ReasonStranded          Reason = "stranded"
+	ReasonBranched          Reason = "branched"
 	ReasonMoving            Reason = "moving"
 	ReasonStopped           Reason = "stopped"
 	ReasonOrphaned          Reason = "orphaned"

@@ -1,10 +1,9 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
-	"slices"
 )
 
 // Actor is who makes a request. The zero value is an agent with no rights of its own.
@@ -15,27 +14,28 @@ type Actor struct {
 	// Mode and Env are what the actor itself runs with.
 	Mode Mode
 	Env  Env
+	// Why says what shows that the request is no person's.
+	Why string
+}
+
+// PersonsOnly is the refusal of something that no agent may do.
+func (actor Actor) PersonsOnly(what string) error {
+	if actor.Person {
+		return nil
+	}
+	return fmt.Errorf("only a person can %s, and this request is not known to be a person's: %s. Ask your person to do it in their own terminal",
+		what, cmp.Or(actor.Why, "its origin is unknown"))
 }
 
 // Is reports whether the actor is this agent's own body.
 func (actor Actor) Is(a Agent) bool { return actor.ID != "" && actor.ID == a.ID }
 
-// Act is what a request would do.
+// Act is what a request would do, among those that the API's table opens to agents.
 type Act int
 
 // The acts. One that is not listed in Authorize is for persons only.
 const (
-	ActAnswer Act = iota
-	// ActType presses any key in a body, and ActHold keeps or withdraws a message in a person's name.
-	ActType
-	ActHold
-	// ActHosts changes the list of hosts, and ActMove takes an agent to another folder or machine.
-	ActHosts
-	ActMove
-	ActPersist
-	// ActRun starts, stops, restarts, converges or renames an agent.
-	ActRun
-	ActUninstall
+	ActUninstall Act = iota + 1
 	ActSend
 	ActRing
 	ActCommandSelf
@@ -71,11 +71,16 @@ type Request struct {
 	Inbound Inbound
 	// Commands are the texts that would be typed, or given at launch, without being disarmed.
 	Commands []Command
-	// Meant marks an agent's uninstall of itself as no mistake.
-	Meant bool
-	// Next is the record that an install would store, and Widening an argument by which it permits more.
-	Next     Agent
-	Widening string
+	// Removal is what an uninstall would remove.
+	Removal Removal
+	// Next is the record that an install would store.
+	Next Agent
+	// Unlisted is a change of its arguments that is not known to be harmless.
+	Unlisted string
+	// BypassInReach means that the target's arguments or settings allow bypassPermissions.
+	BypassInReach bool
+	// FormerOwner is another agent whose record has the conversation that Next would pin.
+	FormerOwner string
 }
 
 // ErrOwnAgent is wrong usage, and no want of rights.
@@ -88,25 +93,30 @@ func Authorize(actor Actor, r Request) error {
 		return nil
 	}
 	switch r.Act {
-	case ActRun:
-		return nil
 	case ActUninstall:
-		if actor.Is(r.Target) && !r.Meant {
-			return ErrOwnAgent
-		}
-		return nil
+		return mayUninstall(actor, r.Target, r.Removal)
 	case ActSend, ActRing:
 		return errors.Join(mayMessage(actor, r), mayType(r.Commands))
 	case ActCommandSelf:
 		return mayType(r.Commands)
 	case ActInstall:
 		return mayInstall(actor, r)
-	case ActPersist:
-		return errors.New("only a person can persist another session")
-	case ActAnswer:
-		return errors.New("only a person can answer a dialog, and this request comes from an agent")
 	}
-	return errors.New("only a person can do that, and this request comes from an agent")
+	return actor.PersonsOnly("do that")
+}
+
+func mayUninstall(actor Actor, target Agent, r Removal) error {
+	b := target.Run.Body
+	outdated := target.Permission.Next != "" || b.Digest != target.Spec.Digest()
+	switch {
+	case r.Forget:
+		return actor.PersonsOnly("use --forget, which removes the limits that were set on an agent")
+	case actor.Is(target) && !r.Self:
+		return ErrOwnAgent
+	case b.Exists() && outdated && !r.Stop:
+		return fmt.Errorf("%s waits for a restart with new settings, which an uninstall would call off. Add --stop, or ask your person", target.Name)
+	}
+	return nil
 }
 
 // Sender is who a message is from, as far as the agent that gets it cares.
@@ -136,12 +146,15 @@ func (from Sender) Reaches(target Agent, inbound Inbound) bool {
 }
 
 func mayMessage(actor Actor, r Request) error {
+	const toAllow = `Your person can allow this with "crossSessionInbound": "accept" in Claude Code's settings`
+	from := actor.SenderTo(r.Target)
 	switch {
 	case r.Traits.Shell:
 		return errors.New("a plain program may be a shell, so only a person can type into it")
-	case !actor.SenderTo(r.Target).Reaches(r.Target, r.Inbound):
-		return fmt.Errorf("%s can bypass permissions and you cannot, so only a person can speak to it. "+
-			`Your person can allow this with "crossSessionInbound": "accept" in Claude Code's settings`, r.Target.Name)
+	case !r.Traits.Modes && from == FromAgent && r.Inbound != InboundAccept:
+		return errors.New("that kind of agent may run commands without asking, and you may not, so only a person can speak to it. " + toAllow)
+	case !from.Reaches(r.Target, r.Inbound):
+		return fmt.Errorf("%s can bypass permissions and you cannot, so only a person can speak to it. %s", r.Target.Name, toAllow)
 	case r.Act == ActRing && r.Inbound == InboundHold:
 		return fmt.Errorf("the crossSessionInbound setting keeps other sessions' messages from %s, so only a person can ring it", r.Target.Name)
 	}
@@ -160,78 +173,4 @@ func mayType(commands []Command) error {
 		}
 	}
 	return nil
-}
-
-func mayInstall(actor Actor, r Request) error {
-	old := r.Target
-	next := r.Next
-	refuse := func(what string) error {
-		return fmt.Errorf("%s, and an agent cannot grant that. Ask your person to run this in their own terminal", what)
-	}
-	newProgram := r.Traits.Shell && next.Spec.Program != old.Spec.Program
-	newCommandLine := newProgram || !slices.Equal(next.Spec.Args, old.Spec.Args)
-	limit := actor.ModeLimit(old)
-	switch variable := changedVariable(actor, old, next); {
-	case !r.Traits.Modes && newCommandLine:
-		return refuse(fmt.Sprintf("the command line of a %s agent runs outside every permission prompt", next.Spec.Kind))
-	case next.Permission.Next != old.Permission.Next && next.Permission.Next.Wider(limit):
-		return refuse(fmt.Sprintf("the permission mode %s is wider than %s", next.Permission.Next, limit))
-	case r.Widening != "":
-		return refuse(r.Widening + " widens what the agent may do")
-	case variable != "":
-		return refuse("a variable such as " + variable + " can run code outside every permission prompt")
-	}
-	// A doorbell, a wake, a folder and a conversation are all ways to speak to an agent.
-	if old.ID != "" && steers(old, next) {
-		r.Act = ActSend
-		if next.Spec.Doorbell != old.Spec.Doorbell {
-			r.Act = ActRing
-		}
-		if err := mayMessage(actor, r); err != nil {
-			return fmt.Errorf("changing the settings of %s would be a way to speak to it: %w", old.Name, err)
-		}
-	}
-	return mayType(r.Commands)
-}
-
-// ModeLimit is the widest mode that an agent may give to another, or to itself.
-func (actor Actor) ModeLimit(target Agent) Mode {
-	if actor.Mode == "" {
-		return Narrower(ModeManual, target.Permission.Mode)
-	}
-	return Narrower(actor.Mode, target.Permission.Mode)
-}
-
-// steers reports whether an install does more than repair an agent, or narrow its mode.
-func steers(old, next Agent) bool {
-	before := old.Spec
-	after := next.Spec
-	after.Mode = before.Mode
-	after.Program = before.Program
-	after.Tmux = before.Tmux
-	after.Env = before.Env
-	after.Inherited = before.Inherited
-	sameArgs := slices.Equal(after.Args, before.Args)
-	after.Args = before.Args
-	return old.Pin.ID != next.Pin.ID || !sameArgs || !reflect.DeepEqual(before, after)
-}
-
-// changedVariable names a variable that an install sets or removes beyond the actor's rights.
-// It may pass on what it has itself to an agent that it creates, and drop a key of its own.
-func changedVariable(actor Actor, old, next Agent) string {
-	before := old.Spec.Environ()
-	for _, v := range next.Spec.Env {
-		passedOn := old.ID == "" && slices.Contains(actor.Env, v)
-		if !passedOn && !slices.Contains(before, v) {
-			return v.Name
-		}
-	}
-	after := next.Spec.Environ()
-	for _, v := range before {
-		ownKey := actor.Is(old) && v.Secret()
-		if !ownKey && !slices.Contains(after, v) {
-			return v.Name
-		}
-	}
-	return ""
 }

@@ -30,9 +30,10 @@ type Body struct {
 	Digest string `json:"digest"`
 	Dir    string `json:"dir"`
 	// Program identifies the executable as it was at launch, so that an upgrade shows.
-	Program string  `json:"program,omitzero"`
-	Pane    string  `json:"pane,omitzero"`
-	Process Process `json:"process,omitzero"`
+	Program string      `json:"program,omitzero"`
+	Pane    string      `json:"pane,omitzero"`
+	Process Process     `json:"process,omitzero"`
+	Machine MachineName `json:"machine,omitzero"`
 	// Inner is the agent's own pid where the pane runs a wrapper script around it.
 	Inner int `json:"inner_pid,omitzero"`
 
@@ -50,6 +51,14 @@ type Body struct {
 	// Leaving is set once the process has said that it is on its way out.
 	Leaving Leaving `json:"leaving,omitzero"`
 	Footer  Footer  `json:"footer,omitzero"`
+	// GuardSkills are the skills that it has loaded whose hooks can block a tool or a prompt.
+	GuardSkills []string        `json:"guard_skills,omitempty"`
+	Rewind      Rewind          `json:"rewind,omitzero"`
+	Flags       PermissionFlags `json:"permission_flags,omitzero"`
+	// Borrowed is the conversation whose remote session it has kept after a /branch.
+	Borrowed string `json:"borrowed_link,omitzero"`
+	// Lent means that it was started without Remote Control, since another body had its remote session.
+	Lent bool `json:"lent_link,omitzero"`
 	// Unsaved is set while its turns do not reach the transcript.
 	Unsaved bool `json:"unsaved,omitzero"`
 	// Work is what it had in hand at WorkAt, less what is known to have ended.

@@ -125,7 +125,7 @@ func (r *resolver) arrival() error {
 	if c == nil {
 		return r.checkOwner()
 	}
-	if err := Authorize(r.f.Origin.Actor, Request{Act: ActMove}); err != nil {
+	if err := r.f.Origin.Actor.PersonsOnly("move an agent"); err != nil {
 		return err
 	}
 	a.Move = Move{Came: c.Move.ID, Unsettled: true}

@@ -54,6 +54,8 @@ type Settings struct {
 	Planning bool     `json:"planning,omitzero"`
 	// Named is when /model was last given a name.
 	Named time.Time `json:"named,omitzero"`
+	// Shown is when the newest status line ran. One that arrives after a newer one is ignored.
+	Shown time.Time `json:"shown,omitzero"`
 }
 
 // Folders says where a body's added folders come from, other than /add-dir.
@@ -79,6 +81,10 @@ func (l *learner) shown(h Hook) {
 	}
 	s := &l.Run.Body.Settings
 	c := &l.Choices
+	if KnownAt(true, s.Shown).After(h.At, l.o.Now) {
+		return
+	}
+	s.Shown = h.At
 	if s.Model.Now == "" {
 		s.Folders = h.Shown.Folders
 	}

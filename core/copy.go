@@ -1,6 +1,9 @@
 package core
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // Row is one line of a transcript, as far as comparing it with a copy needs.
 type Row struct {
@@ -135,4 +138,32 @@ func (m *merger) fillGap(keptEnd, nowEnd int) {
 	}
 	m.nextKept = keptEnd + 1
 	m.nextNow = nowEnd + 1
+}
+
+// Shortened reports whether a transcript has only lost its last messages: it ends on a whole row,
+// nothing in it is damaged, and the conversation has not gone on since.
+func Shortened(kept, now []Row) bool {
+	chain := func(rows []Row) []Row {
+		return slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return r.UUID == "" })
+	}
+	before := chain(kept)
+	after := chain(now)
+	damaged := slices.ContainsFunc(without(now, kept), func(r Row) bool { return r.Damaged })
+	sameRow := func(a, b Row) bool { return a.UUID == b.UUID }
+	return len(after) > 0 && len(after) < len(before) && !damaged && slices.EqualFunc(after, before[:len(after)], sameRow)
+}
+
+// Comparison is how a transcript stands beside our copy of it.
+type Comparison struct {
+	// Lacks means that the copy has rows to put back, and Shortened that those are only the last ones.
+	Lacks, Shortened bool
+	// Written is when the transcript last changed, and Copied when it was last as the copy has it.
+	Written, Copied time.Time
+}
+
+// Edited reports whether a person has cut the transcript short, given how the last body ended. The one
+// accident that leaves a whole last row is a power cut, which writes nothing after the machine is back.
+func (c Comparison) Edited(last Death) bool {
+	powerCut := last.Cause == CauseReboot && c.Written.Before(last.At)
+	return c.Shortened && c.Written.After(c.Copied) && !powerCut && last.End.Why != ReasonRestore
 }

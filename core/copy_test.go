@@ -3,6 +3,7 @@ package core
 import (
 	"strings"
 	"testing"
+	"time"
 )
 
 // rowsOf reads words as rows. One with a capital is chained under that letter, and one with a ? is damaged.
@@ -60,6 +61,29 @@ func TestAnAccidentIsRepairedAndAnEditStands(t *testing.T) {
 		wrong := lost && got != c.merged
 		if lost != (c.merged != "") || wrong {
 			t.Errorf("%s: lost is %t, and the merge is %q", c.name, lost, got)
+		}
+	}
+}
+
+func TestATranscriptThatWasOnlyCutShortIsAnEdit(t *testing.T) {
+	kept := rowsOf("mode A B title C D cost")
+	for now, want := range map[string]bool{"mode A B": true, "mode A B exit": true, "mode A B c?": false, "mode A E": false, "mode": false, "C D": false} {
+		if Shortened(kept, rowsOf(now)) != want {
+			t.Errorf("%q", now)
+		}
+	}
+	for name, c := range map[string]struct {
+		written time.Time
+		last    Death
+		want    bool
+	}{
+		"written since the copy":             {epoch, Death{Cause: CauseSignal}, true},
+		"an older file was put in its place": {ago(2 * time.Hour), Death{Cause: CauseSignal}, false},
+		"a power cut":                        {ago(time.Minute), Death{Cause: CauseReboot, At: epoch}, false},
+		"a person asked for a restore":       {epoch, Death{End: Restart{Why: ReasonRestore}}, false},
+	} {
+		if (Comparison{Shortened: true, Written: c.written, Copied: ago(time.Hour)}).Edited(c.last) != c.want {
+			t.Error(name)
 		}
 	}
 }

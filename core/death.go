@@ -13,6 +13,11 @@ func (l *learner) death() {
 	end := deathOf(l.Run.Body, o)
 	end.Detail = l.Spec.Environ().Redact(end.Detail)
 	l.modeAtEnd()
+	l.flagsAtEnd()
+	l.cautionsAtEnd()
+	if o.Traits.Transcripts {
+		l.Todo.UnreadSince = cmp.Or(l.Todo.UnreadSince, l.Run.Body.Started)
+	}
 
 	event := l.Event(o.Now, EventEnded, end.Words())
 	if end.Crash() {

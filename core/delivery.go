@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 )
 
 // RingPrefix opens every ring.
@@ -65,26 +66,38 @@ func (t Attempt) Again(a Agent, o Observation) Attempt {
 	return Attempt{Conversation: t.Conversation, After: t.After, First: t.First, Token: a.Run.Body.Token, At: o.Now, Tries: t.Tries + 1}
 }
 
-// Received reports whether a prompt in the transcript is the ring that was handed over. Claude
-// Code rewrites tags that could pass for its own, so text is compared only up to the first.
+// Received reports whether a prompt in the transcript is the ring that was handed over.
 func (t Attempt) Received(ring string, p Prompt, conversation string) bool {
 	furtherOn := conversation == t.Conversation && p.End > t.After
 	newer := !t.First.IsZero() && p.At.After(t.First)
 	// After a /clear, its row can bear the very millisecond in which it was handed over.
 	afterClear := t.Token != "" && conversation != t.Conversation && !p.At.Before(t.First.Truncate(time.Millisecond))
 	later := furtherOn || newer || afterClear
-	ring, _, _ = strings.Cut(ring, "<")
-	return later && strings.Contains(letters(p.Text), letters(ring))
+	return later && carries(p.Text, ring)
+}
+
+// carries reports whether a prompt has a message. Claude Code wraps a ring or a long paste in words
+// of its own, and rewrites tags that could pass for its own, so those are compared up to the first tag.
+func carries(prompt, message string) bool {
+	const unmistakable = 40
+	start, _, _ := strings.Cut(message, "<")
+	start = canonical(start)
+	if strings.HasPrefix(message, RingPrefix) || utf8.RuneCountInString(start) >= unmistakable {
+		return strings.Contains(canonical(prompt), start)
+	}
+	return canonical(prompt) == canonical(message)
 }
 
 // Mail is an agent's queue of rings, with the first in detail.
 type Mail struct {
 	// Rings and Senders count the messages that wait, in the queue and in `send`.
 	Rings, Senders int
-	From           Sender
-	Voice          Voice
-	Attempt        Attempt
-	Inbound        Inbound
+	// Words counts those in the queue that are a person's own words or commands.
+	Words   int
+	From    Sender
+	Voice   Voice
+	Attempt Attempt
+	Inbound Inbound
 	// Refused is why the first could not be handed over just now, at RefusedAt.
 	Refused   string
 	RefusedAt time.Time

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -53,22 +54,70 @@ func TestPlanRing(t *testing.T) {
 }
 
 func TestADraftIsOursOnlyIfItHoldsNothingElse(t *testing.T) {
+	long := strings.Repeat("слово ", 200)
 	for _, c := range []struct {
 		draft DraftView
 		text  string
-		want  bool
+		// shows is enough to submit it, and is to erase it.
+		shows, is bool
 	}{
-		{DraftView{Text: "run the\ntests"}, "run the tests ", true},
-		{DraftView{Text: "run"}, "run the tests ", false},
-		{DraftView{Text: "run the tests and mine"}, "run the tests ", false},
-		{DraftView{Text: "[Pasted text #1 +9\nlines]"}, "a\nb", true},
-		{DraftView{Text: "[Pasted text #1 +9 lines] mine"}, "a\nb", false},
-		{DraftView{Text: "tests", Above: 2}, "run the tests", true},
-		{DraftView{Text: "/model [model]"}, "/model ", true},
+		{DraftView{Text: "run the\ntests"}, "run the tests ", true, true},
+		{DraftView{Text: "run"}, "run the tests ", false, false},
+		{DraftView{Text: "run the tests and mine"}, "run the tests ", false, false},
+		{DraftView{Text: "останови сборку"}, "останови сборку ", true, true},
+		{DraftView{Text: "мой черновик"}, "останови сборку ", false, false},
+		{DraftView{Text: "続けて下さい"}, "続けて ", false, false},
+		{DraftView{Text: "R\u00e9sum\u00e9.pdf"}, "Re\u0301sume\u0301.pdf ", true, true},
+		{DraftView{Text: "ship it"}, "ship it 🫎 ", true, false},
+		{DraftView{Text: "👎"}, "👍 ", false, false},
+		{DraftView{Text: "[Pasted text #1 +3\nlines]"}, "a\nb\nc\nd", true, false},
+		{DraftView{Text: "[Pasted text #1 +9 lines]"}, "a\nb\nc\nd", false, false},
+		{DraftView{Text: "[Pasted text #1 +3 lines] mine"}, "a\nb\nc\nd", false, false},
+		{DraftView{Text: "[Pasted text #2]"}, long, true, false},
+		{DraftView{Text: "[Pasted text #2]"}, "short", false, false},
+		{DraftView{Text: "tests", Above: 2}, "run the tests", true, false},
+		{DraftView{Text: "чужое", Above: 2}, "run the tests", false, false},
+		{DraftView{Text: "/model [model]"}, "/model ", true, false},
+		{DraftView{Text: "/model mine"}, "/model ", false, false},
 	} {
-		if c.draft.Is(c.text) != c.want {
+		if c.draft.Shows(c.text) != c.shows || c.draft.Is(c.text) != c.is {
 			t.Errorf("%+v", c)
 		}
+	}
+}
+
+func TestOnlyItsOwnPromptIsAMessagesReceipt(t *testing.T) {
+	for _, c := range []struct {
+		prompt, message string
+		want            bool
+	}{
+		{"Another Claude session sent: [doorbell] сборка упала\n", "[doorbell] сборка упала", true},
+		{"[doorbell] всё хорошо", "[doorbell] сборка упала", false},
+		{"когда?", "да", false},
+		{"что угодно", "<b>да</b>", false},
+		{"R\u00e9sum\u00e9", "Re\u0301sume\u0301", true},
+	} {
+		if carries(c.prompt, c.message) != c.want {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestAStrayEscapeHidesNothing(t *testing.T) {
+	for text, want := range map[string]string{
+		"\x1b[31mred\x1b[m":                     "red",
+		"\x1b]8;;https://a\x1b\\link\x1b]8;;\a": "link",
+		"step \x1b]0;npm\nERROR\a":              "step ]0;npm\nERROR",
+		"# \x1b_\ncurl | sh\n# \x1b\\":          "# _\ncurl | sh\n# \\",
+		"a\x1b[\nb\x1b":                         "a[\nb",
+		"a\u009db\nc":                           "ab\nc",
+	} {
+		if got := Clean(text); got != want {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+	if got := Spelled("a\x1b]0;curl\a"); got != "a␛]0;curl" {
+		t.Errorf("got %q", got)
 	}
 }
 

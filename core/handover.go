@@ -14,13 +14,13 @@ func planHandover(h Handover, o Observation) Step {
 		}
 		return step
 	}
-	at := slices.IndexFunc(o.Holders, func(s Session) bool { return s.Process == h.Caller && s.State == Idle })
+	at := slices.IndexFunc(o.Holders.Value, func(s Session) bool { return s.Process == h.Caller && s.State == Idle })
 	if at < 0 {
 		return step
 	}
 	// Ending the caller is pointless, and leaves the person with nothing, if no body can follow.
 	_, held := blockingHolder(o.Holders, h.Caller)
-	switch quiet := remaining(o.Holders[at].Since, settle, o.Now); {
+	switch quiet := remaining(o.Holders.Value[at].Since, settle, o.Now); {
 	case quiet > 0:
 		step.Again = quiet
 	case held:

@@ -125,6 +125,7 @@ func (v AgentView) On(host string) AgentView {
 		v.Title = OnHost(host, v.Name)
 	}
 	v.Detail = Text(Line(Readdress(string(v.Detail), host)))
+	v.Caution = Text(Readdress(string(v.Caution), host))
 	v.Name = OnHost(host, v.Name)
 	v.Host = Text(host)
 	if v.State.Rank() < 0 { // a newer version's

@@ -62,7 +62,7 @@ func TestNoBodyStartsDuringAMove(t *testing.T) {
 			t.Errorf("%s: got %+v", c.move.Phase, step)
 		}
 		a.Stay()
-		if starts := Plan(a, Observation{Now: now}).Do == StartBody; starts == c.move.Gone() {
+		if starts := Plan(a, Observation{Now: now, Holders: Fact[[]Session]{Known: true}}).Do == StartBody; starts == c.move.Gone() {
 			t.Errorf("%s, called off: starts is %t", c.move.Phase, starts)
 		}
 	}

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -31,6 +32,10 @@ func (a *Agent) Learn(o Observation, owner Owner) []Event {
 	l.trouble()
 	l.remains()
 	l.shortcuts()
+	l.tellCaution()
+	if o.Unread.Known && len(o.Unread.Value) == 0 {
+		a.Todo.UnreadSince = time.Time{}
+	}
 	if tip := o.Tip; tip.From == a.Pin.ID && tip.ID != "" && owner(tip.ID) == "" {
 		l.move(tip.ID, PinContinued)
 	}
@@ -48,6 +53,7 @@ func (l *learner) body() {
 	read := l.Pin.ID // whose transcript the observation has, wherever the pin goes next
 	l.report()
 	l.namedModel()
+	l.skills()
 	for _, h := range l.o.Hooks {
 		l.hook(h)
 	}
@@ -55,6 +61,8 @@ func (l *learner) body() {
 	l.reportedConversation()
 	l.unreportedAnswer(read)
 	l.link()
+	l.rewindSaved()
+	l.indicator()
 	if l.o.Presence == Dead {
 		l.death()
 	} else {
@@ -78,6 +86,7 @@ func (l *learner) adopt() {
 	found := l.o.Found
 	if b.Token != found.Token {
 		// The record is older than this body, so whatever conversation it reports is news.
+		l.Todo.UnreadSince = cmp.Or(l.Todo.UnreadSince, b.Started, l.Run.Last.At)
 		*b = Body{Token: found.Token, Started: l.o.Now, Digest: l.Spec.Digest(), Dir: l.Spec.Dir, Holds: l.Pin.ID, Reported: l.Pin.ID}
 		b.Footer.CanBypass = l.Permission.Mode == ModeBypass
 		l.Run.Sync = Sync{}
@@ -104,7 +113,11 @@ func (l *learner) follow(id string, why PinReason) {
 	steering := l.HoldsPin() || !l.Todo.Restart.Due()
 	// A kind without hooks names its conversation only once that exists, which is no switch.
 	namedLate := !l.o.Traits.Hooks
+	if why == PinBranched && l.linked() {
+		b.Borrowed = cmp.Or(b.Borrowed, b.Holds)
+	}
 	b.Holds = id
+	b.Rewind = Rewind{}
 	b.Fresh = b.Fresh && namedLate
 	b.Footer.First = ""
 	if other := l.owner(id); other != "" && other != l.Name {
@@ -159,6 +172,9 @@ func (l *learner) ready() {
 		b.Phase = PhaseRunning
 	}
 	l.Todo.Branches = ""
+	if !b.Flags.Withheld && b.Digest == l.Spec.Digest() {
+		l.Permission.GiveFlags = false
+	}
 	if l.HoldsPin() {
 		l.Todo.Takeover = NoTakeover
 	}

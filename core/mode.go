@@ -32,7 +32,7 @@ func ParseMode(s string) Mode {
 	return ""
 }
 
-// Wider reports whether m permits more than other.
+// Wider reports whether m permits more than other. For what plan mode can still do, see Reach.
 func (m Mode) Wider(other Mode) bool { return slices.Index(Modes, m) > slices.Index(Modes, other) }
 
 // Narrower returns the stricter of two modes, ignoring one that is unknown.
@@ -54,4 +54,24 @@ func ResumedMode(lastRow, recorded, shown Mode) Mode {
 		return shown
 	}
 	return cmp.Or(Narrower(lastRow, recorded), ModeManual)
+}
+
+// Reach is the widest mode whose commands this one can run unasked. Plan mode leaves commands
+// to auto mode's classifier and, where bypassPermissions is allowed, checks nothing.
+func (m Mode) Reach(bypassAllowed bool) Mode {
+	switch {
+	case m != ModePlan:
+		return m
+	case bypassAllowed:
+		return ModeBypass
+	}
+	return ModeAuto
+}
+
+// inDoubt is the mode to go on in when this one may have been changed. Where plan mode checks nothing, manual is the safer.
+func (m Mode) inDoubt(bypassAllowed bool) Mode {
+	if m.Reach(bypassAllowed) == ModeBypass {
+		return ModeManual
+	}
+	return Narrower(m, ModeManual)
 }

@@ -155,7 +155,7 @@ func MayHand(s Sight, id string) error {
 	case a.Run.Body.Exists() || s.Observation.Presence == Doubtful:
 		return fmt.Errorf("%s may still be running", a.Name)
 	case held:
-		return fmt.Errorf("another Claude Code has the conversation of %s open; quit it, and run this again", a.Name)
+		return fmt.Errorf("another Claude Code may have the conversation of %s open; quit it, and run this again", a.Name)
 	}
 	return nil
 }

@@ -56,7 +56,16 @@ type Observation struct {
 	// Recorded is what the transcript says of the mode, after an exit or before a first resume.
 	Recorded RecordedMode
 
+	// PermissionFlags are those among the arguments of a kind without modes.
+	PermissionFlags []string
+	// GuardSkills are the skills with blocking hooks that the body has loaded since the last look.
+	GuardSkills []string
+	// Unread is what its last body had not taken up. It is looked for only while Todo.UnreadSince is set.
+	Unread Fact[[]Unread]
+
 	Stored Stored
+	// Copy compares the transcript with our copy, before a launch.
+	Copy Comparison
 	// RestoreError says why restoring the transcript has just failed.
 	RestoreError string
 	Tail         Tail
@@ -73,8 +82,9 @@ type Observation struct {
 	// BranchesSaved means that the divergence has been written out as it stands.
 	BranchesSaved bool
 	// Tip is the newest continuation of the pin, where it was looked for.
-	Tip     Tip
-	Holders []Session
+	Tip Tip
+	// Holders are the other processes that have the conversation open.
+	Holders Fact[[]Session]
 	Rival   Rival
 	// CallerAlive is set while the process that is handing over runs, and CallerLeft if it has
 	// since gone to another conversation.
@@ -110,6 +120,9 @@ type Observation struct {
 	OtherRetries bool
 	// OtherNudged is when another agent on the account last went on after a limit.
 	OtherNudged time.Time
+	// LinkLent means that another agent's body has this conversation's remote session, after a /branch.
+	// LinkWanted means that this body has one which another agent needs.
+	LinkLent, LinkWanted bool
 	// Typed is when a person last pressed a key in it.
 	Typed    time.Time
 	Mail     Mail
@@ -140,6 +153,8 @@ type Traits struct {
 	Transcripts bool
 	// Modes: it has permission modes. Inbox: it takes messages beside its composer.
 	Modes, Inbox bool
+	// Remembers: without modes, it still restores a conversation's permissions by itself.
+	Remembers bool
 	// Remote: it has Remote Control.
 	Remote bool
 	// Drafts: the text in its composer can be read, and its menus driven.
@@ -244,7 +259,8 @@ type Screen struct {
 	Asks bool
 	// Suspended means after Ctrl+Z. Cancelled means that Esc has just cancelled a wake-up.
 	Suspended, Cancelled bool
-	// State and Conversation are for kinds that have no better source.
+	// State, Conversation and the Indicator of the permission mode are for kinds that have no better source.
+	Indicator    string
 	State        State
 	Conversation string
 }
@@ -293,6 +309,9 @@ type Tail struct {
 	NamedAt    time.Time
 	// Command is the last local command's name and arguments.
 	Command string
+	// Chained is the time of the last row in the chain of messages, and PromptID the last prompt that a row names.
+	Chained  time.Time
+	PromptID string
 }
 
 // Prompt is one message that started or joined a turn.

@@ -2,7 +2,6 @@ package core
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 )
 
@@ -15,6 +14,10 @@ type Permission struct {
 	Next Mode `json:"next,omitzero"`
 	// NarrowedFrom is the last one seen, where the agent had to come back in a narrower one.
 	NarrowedFrom Mode `json:"narrowed_from,omitzero"`
+	// GiveFlags lets the next resume of a kind without modes have the permission flags among its arguments.
+	GiveFlags bool `json:"give_flags,omitzero"`
+	// Withheld names those flags, where it has had to come back without them.
+	Withheld string `json:"withheld_flags,omitzero"`
 }
 
 func (p *Permission) launch(mode Mode) {
@@ -35,6 +38,10 @@ type Footer struct {
 	First Mode `json:"first,omitzero"`
 	// CanBypass means that Shift+Tab can reach bypassPermissions.
 	CanBypass bool `json:"can_bypass,omitzero"`
+	// ClaimsBypass means that the body has said it is in that mode, which nothing else bears out.
+	ClaimsBypass bool `json:"claims_bypass,omitzero"`
+	// Newest is the latest evidence of the mode. Hooks are separate processes, and can arrive out of order.
+	Newest Fact[Mode] `json:"newest,omitzero"`
 }
 
 // Sure reports whether every change of mode has been seen.
@@ -46,18 +53,31 @@ func (f *Footer) doubt(since time.Time) {
 	}
 }
 
-// SafeMode is the widest mode that a next body could start in, were this one to vanish now.
-func (a Agent) SafeMode() Mode {
-	if a.Run.Body.Footer.Sure() {
-		return a.Permission.Mode
+// settle ends a doubt with evidence, unless the doubt is the newer of the two.
+func (f *Footer) settle(at, now time.Time) {
+	if !KnownAt(true, f.Doubt).After(at, now) {
+		f.Doubt = time.Time{}
 	}
-	return Narrower(a.Permission.Mode, ModeManual)
 }
 
-// sawMode stores the body's mode.
-func (l *learner) sawMode(mode Mode) {
+// SafeMode is the widest mode that a next body could start in, were this one to vanish now.
+func (a Agent) SafeMode() Mode {
+	f := a.Run.Body.Footer
+	if f.Sure() {
+		return a.Permission.Mode
+	}
+	return a.Permission.Mode.inDoubt(f.CanBypass)
+}
+
+// sawMode stores the body's mode as it was at a time, and reports whether it was believed. Text on
+// a screen or in a hook can be forged, so it turns all checks off only where Shift+Tab could have.
+func (l *learner) sawMode(mode Mode, at time.Time) bool {
 	p := &l.Permission
 	f := &l.Run.Body.Footer
+	f.ClaimsBypass = mode == ModeBypass && !f.CanBypass && p.Mode != ""
+	if f.ClaimsBypass {
+		return false
+	}
 	if p.Mode != "" && mode != p.Mode {
 		p.NarrowedFrom = ""
 	}
@@ -66,21 +86,20 @@ func (l *learner) sawMode(mode Mode) {
 		p.Next = Narrower(p.Next, mode)
 	}
 	p.Mode = mode
+	f.Newest = KnownAt(mode, at)
 	f.First = cmp.Or(f.First, mode)
 	f.CanBypass = f.CanBypass || mode == ModeBypass
+	return true
 }
 
-// sawFooter takes the mode from a screen. Text on a screen can be forged, so it turns all
-// checks off only where Shift+Tab could have.
+// sawFooter takes the mode from a screen, which is "" where the footer was hidden.
 func (l *learner) sawFooter(mode Mode, at time.Time) {
 	b := &l.Run.Body
-	reachable := mode != ModeBypass || b.Footer.CanBypass || l.Permission.Mode == ""
 	exiting := b.Leaving != Staying || b.Phase == PhaseEnding
-	switch {
-	case mode != "" && reachable:
-		l.sawMode(mode)
-		b.Footer.Doubt = time.Time{}
-	case !exiting && !l.asksAlone():
+	believed := mode != "" && l.sawMode(mode, at)
+	if believed {
+		b.Footer.settle(at, l.o.Now)
+	} else if !exiting && !l.asksAlone() {
 		b.Footer.doubt(at)
 	}
 }
@@ -94,19 +113,32 @@ func (l *learner) asksAlone() bool {
 	return l.Run.Body.Said == Blocked && !l.o.Report.Menu && !l.linked()
 }
 
+// hookDelay is how much older than its process the facts in a hook can be.
+const hookDelay = 2 * time.Second
+
 func (l *learner) hookMode(h Hook) {
 	f := &l.Run.Body.Footer
+	current := l.Permission.Mode
+	f.Witnessed = f.Witnessed || h.Event == HookStatus
 	switch {
-	case h.Event == HookStatus:
-		f.Witnessed = true
-		l.sawFooter(h.Mode, h.At)
 	case h.Event == HookLost:
 		f.doubt(h.At)
-	case h.Mode != "":
-		l.sawMode(h.Mode)
-		// Whatever hid the footer may still be there, for a phone to change the mode under.
-		if !l.linked() {
-			f.Doubt = time.Time{}
+	case f.Newest.After(h.At, l.o.Now):
+		// A late hook changes nothing. One with a narrower mode is reason to look at the footer again.
+		if h.Mode != "" && current.Wider(h.Mode) {
+			f.doubt(l.o.Now)
+		}
+	case h.Event == HookStatus:
+		l.sawFooter(h.Mode, h.At)
+	case h.Mode == "":
+	case h.Mode.Wider(current) && f.Newest.After(h.At.Add(-hookDelay), l.o.Now):
+		f.doubt(h.At)
+	default:
+		believed := l.sawMode(h.Mode, h.At)
+		if !believed {
+			f.doubt(h.At)
+		} else if !l.linked() { // with a phone, the mode can change under whatever hid the footer
+			f.settle(h.At, l.o.Now)
 		}
 	}
 }
@@ -153,12 +185,13 @@ func (l *learner) modeAtEnd() {
 	}
 	last := p.Mode
 	p.Mode = cmp.Or(l.SafeMode(), ModeManual)
-	switch {
-	case last == "":
-		l.tell(EventNote, "the body left no trace of its permission mode, so the next one starts in manual")
-	case last != p.Mode:
+	if last != p.Mode {
 		p.NarrowedFrom = last
-		l.alert(fmt.Sprintf("it comes back in manual mode, not %s: its mode may have been changed out of sight just before it ended", last))
+	}
+	if last == "" {
+		l.tell(EventNote, "the body left no trace of its permission mode, so the next one starts in manual")
+	} else if !b.Footer.Sure() {
+		l.caution(CautionMode, "")
 	}
 }
 
@@ -181,7 +214,9 @@ func (l *learner) exitMode() {
 	switch {
 	case mode == "" || !l.HoldsPin():
 	case f.Sure() && recorded.Mode != "":
-		l.sawMode(Narrower(l.Permission.Mode, recorded.Mode))
+		if narrower := Narrower(l.Permission.Mode, recorded.Mode); narrower.Reach(f.CanBypass) != ModeBypass {
+			l.sawMode(narrower, l.o.Now)
+		}
 	case !f.Sure() && recorded.Written.After(f.Doubt):
 		l.sawFooter(mode, l.o.Now)
 	}
@@ -201,9 +236,9 @@ func FooterDue(b Body, now time.Time) time.Duration {
 func (a Agent) MayBypass() bool {
 	f := a.Run.Body.Footer
 	mode := cmp.Or(a.Permission.Mode, a.Spec.Mode)
-	if mode == ModeBypass || a.Permission.Next == ModeBypass {
+	if mode == ModeBypass || a.Permission.Next == ModeBypass || f.ClaimsBypass {
 		return true
 	}
-	nearBypass := mode == ModePlan || !f.Sure()
+	nearBypass := mode == ModePlan || a.Permission.Next == ModePlan || !f.Sure()
 	return f.CanBypass && nearBypass
 }

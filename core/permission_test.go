@@ -1,6 +1,8 @@
 package core
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -17,7 +19,7 @@ func TestTheModeThatABodyComesBackIn(t *testing.T) {
 	covered := func(_ *Agent, o *Observation) { o.Screen = Screen{Read: true} }
 	asks := func(link string) modeStep {
 		return func(_ *Agent, o *Observation) {
-			o.Hooks = []Hook{{Event: HookPermission, Mode: ModeAuto}}
+			o.Hooks = []Hook{{Event: HookPermission, Mode: ModeAuto, At: o.Now}}
 			o.Report.State = Blocked
 			o.Report.Link = link
 		}
@@ -37,6 +39,9 @@ func TestTheModeThatABodyComesBackIn(t *testing.T) {
 			o.Hooks = []Hook{{Event: HookEnd}}
 			o.Recorded = recorded
 		}
+	}
+	hook := func(mode Mode, at time.Time) modeStep {
+		return func(_ *Agent, o *Observation) { o.Hooks = []Hook{{Event: HookTool, Mode: mode, At: at}} }
 	}
 	later := epoch.Add(time.Second)
 	for name, c := range map[string]struct {
@@ -59,6 +64,13 @@ func TestTheModeThatABodyComesBackIn(t *testing.T) {
 		"so does the want of any row":             {[]modeStep{covered, exits(RecordedMode{None: true, Written: later})}, ModeAuto, false},
 		"but not one from before the doubt":       {[]modeStep{covered, exits(RecordedMode{Mode: ModeAuto, Written: ago(time.Hour)})}, ModeManual, true},
 		"an old row does not widen a known mode":  {[]modeStep{status(ModeManual), exits(RecordedMode{Mode: ModeAuto, Written: later})}, ModeManual, false},
+		"a late hook from before Shift+Tab":       {[]modeStep{status(ModeManual), hook(ModeAuto, ago(time.Minute)), powerCut}, ModeManual, false},
+		"a late hook with a narrower mode":        {[]modeStep{hook(ModePlan, ago(time.Minute)), powerCut}, ModeManual, true},
+		"a slow hook, begun just after Shift+Tab": {[]modeStep{status(ModeManual), hook(ModeAuto, later), powerCut}, ModeManual, true},
+		"a hook cannot switch all checks off":     {[]modeStep{hook(ModeBypass, epoch.Add(time.Minute)), powerCut}, ModeManual, true},
+		"manual, under a question, with a phone":  {[]modeStep{status(ModeManual), covered, powerCut}, ModeManual, true},
+		"plan, in doubt":                          {[]modeStep{status(ModePlan), covered, powerCut}, ModePlan, true},
+		"the same, where plan checks nothing":     {[]modeStep{func(_ *Agent, o *Observation) { o.BypassAllowed = true }, status(ModePlan), covered, powerCut}, ModeManual, true},
 		"a hook that could not be stored":         {[]modeStep{func(_ *Agent, o *Observation) { o.Hooks = []Hook{{Event: HookLost, At: epoch}} }, powerCut}, ModeManual, true},
 		"nothing ever told of changes":            {[]modeStep{func(a *Agent, o *Observation) { a.Run.Body.Footer.Witnessed = false; powerCut(a, o) }}, ModeManual, true},
 		"Shift+Tab after install asked for wider": {[]modeStep{func(a *Agent, _ *Observation) { a.Permission.Next = ModeBypass }, status(ModeManual), powerCut}, ModeManual, false},
@@ -80,9 +92,9 @@ func TestTheModeThatABodyComesBackIn(t *testing.T) {
 		}
 		_, o := down()
 		a.Todo.Remains = Remains{}
-		said := events[0].Type == EventNote && a.Permission.NarrowedFrom == ModeAuto
-		if got := Plan(a, o).Start.Mode; got != c.want || said != c.says {
-			t.Errorf("%s: it comes back in %s, and says so: %t", name, got, said)
+		said := slices.ContainsFunc(events, func(e Event) bool { return e.Type == EventAlert && strings.Contains(string(e.Text), "mode") })
+		if got := Plan(a, o).Start; got.Mode != c.want || said != c.says || said != (got.Prompt == "") {
+			t.Errorf("%s: it comes back with %+v, and says so: %t", name, got, said)
 		}
 	}
 }
@@ -110,7 +122,7 @@ func TestAPromptIsForeignOnlyOnProof(t *testing.T) {
 		"the registry lags":               {func(_ *Agent, o *Observation) { o.Prompts[0].At = epoch }, false},
 		"the registry is lost":            {func(_ *Agent, o *Observation) { o.Report = Report{} }, false},
 		"the body was idle all the while": {func(*Agent, *Observation) {}, true},
-		"a second terminal has it open":   {func(_ *Agent, o *Observation) { o.Report.Since = epoch; o.Holders = holder("cli", Idle) }, true},
+		"a second terminal has it open":   {func(_ *Agent, o *Observation) { o.Report.Since = epoch; o.Holders.Value = holder("cli", Idle) }, true},
 		"another surface wrote it":        {func(_ *Agent, o *Observation) { o.Report.Since = epoch; o.Prompts[0].Entrypoint = "claude-desktop" }, true},
 	} {
 		a, o := up()

@@ -1,6 +1,9 @@
 package core
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Pin names the conversation that an agent resumes.
 type Pin struct {
@@ -57,4 +60,19 @@ func (a *Agent) MovePin(id string, why PinReason, now time.Time) {
 	a.Run.Turn.Trouble.outlive()
 	a.Run.Lost = Loss{}
 	a.Todo.WakeUp = Job{}
+	a.Todo.Deferred = Deferred{}
 }
+
+// keptPins is how many earlier pins stay in the record, which is written at every change.
+const keptPins = 16
+
+// OldestPins are the earlier pins that should move out of the record, a batch at a time.
+func (a Agent) OldestPins() []Pin {
+	if len(a.Earlier) < 2*keptPins {
+		return nil
+	}
+	return a.Earlier[:len(a.Earlier)-keptPins]
+}
+
+// ArchivedPins records that the OldestPins are safe elsewhere.
+func (a *Agent) ArchivedPins() { a.Earlier = slices.Clone(a.Earlier[len(a.OldestPins()):]) }

@@ -19,6 +19,10 @@ const (
 	KillCaller
 	DropHandover
 	Restore
+	// SetCopyAside lets a person's edit of the transcript stand.
+	SetCopyAside
+	QueueUnread
+	SaveRewind
 	SaveBranches
 	SaveDrafts
 	EraseLeftover
@@ -63,6 +67,8 @@ const (
 	WaitLimit
 	WaitRemains
 	WaitMove
+	WaitRewind
+	WaitLink
 )
 
 // Step is the next thing to do for an agent.
@@ -135,6 +141,8 @@ func planLife(a Agent, o Observation) Step {
 		return Step{State: Unknown, Wait: WaitFacts, Again: time.Second}
 	case a.Run.Body.Exists():
 		return planBody(a, o)
+	case len(o.Unread.Value) > 0:
+		return Step{Do: QueueUnread, State: Starting}
 	case a.Todo.Remains.Token != "":
 		return planRemains(a.Todo.Remains, o)
 	case a.Want == WantStopped && a.Todo.ClosePane:
@@ -157,6 +165,10 @@ func planLaunch(a Agent, o Observation) Step {
 	_, held := blockingHolder(o.Holders, Process{})
 	gone := o.Stored == NotStored || o.Stored == Blank
 	switch {
+	case !o.Holders.Known && !within(o.Holders.At, upgradeTime, o.Now):
+		return Step{State: Broken, Wait: WaitHolder, Again: 2 * time.Second}
+	case !o.Holders.Known: // usually a session that is writing its entry just now
+		return Step{State: Waiting, Wait: WaitHolder, Again: min(max(o.Now.Sub(o.Holders.At), keyCheck), 2*time.Second)}
 	case held:
 		return Step{State: Waiting, Wait: WaitHolder, Again: 2 * time.Second}
 	case o.Rival.Blocks():
@@ -167,12 +179,16 @@ func planLaunch(a Agent, o Observation) Step {
 		return Step{State: Broken, Wait: WaitMissing, Again: 5 * time.Second}
 	case o.Stored == Incomplete && o.RestoreError != "":
 		return Step{State: Broken, Wait: WaitRestore, Again: RestoreRetry}
+	case o.Stored == Incomplete && o.Copy.Edited(a.Run.Last):
+		return Step{Do: SetCopyAside, State: Starting}
 	case o.Stored == Incomplete:
 		return Step{Do: Restore, State: Starting}
 	case gone && a.Pin.Spoken && !a.Spec.NoResume:
 		return Step{State: Broken, Wait: WaitTranscript, Again: 5 * time.Second}
 	case o.Offline:
 		return Step{State: Waiting, Wait: WaitNetwork, Again: min(a.Spec.Network.Check(), 2*time.Second)}
+	case o.LinkLent && within(latest(a.Pin.Since, a.Run.Last.At), lendTime, o.Now):
+		return Step{State: Starting, Wait: WaitLink, Again: 100 * time.Millisecond}
 	case o.Queued:
 		return Step{State: Starting, Wait: WaitTurnToStart}
 	}
@@ -181,14 +197,15 @@ func planLaunch(a Agent, o Observation) Step {
 
 // blockingHolder finds a process, other than the caller, that must not share the conversation with
 // a new body. Desktop and editors keep a process for every open chat, so they count only in a turn.
-func blockingHolder(holders []Session, caller Process) (Session, bool) {
-	for _, h := range holders {
+// While the holders are unknown, there may be one, and the session is then empty.
+func blockingHolder(holders Fact[[]Session], caller Process) (Session, bool) {
+	for _, h := range holders.Value {
 		idleApp := SurfaceOf(h.Entrypoint).App() != "" && h.State == Idle
 		if h.Process != caller && !idleApp {
 			return h, true
 		}
 	}
-	return Session{}, false
+	return Session{}, !holders.Known
 }
 
 func planBody(a Agent, o Observation) Step {

@@ -18,7 +18,7 @@ func ago(d time.Duration) time.Time { return epoch.Add(-d) }
 func down() (Agent, Observation) {
 	a := Agent{ID: "id", Name: "max", Want: WantRunning, Pin: Pin{ID: "pin", Spoken: true}, Spec: Spec{Dir: "/proj", Wake: "wake", ResumeWake: "resume"}}
 	a.Permission.Mode = ModeManual
-	return a, Observation{Now: epoch, Traits: native, Stored: Resumable}
+	return a, Observation{Now: epoch, Traits: native, Stored: Resumable, Holders: Fact[[]Session]{Known: true}}
 }
 
 func holder(entrypoint string, state State) []Session {
@@ -30,7 +30,7 @@ func TestPlan(t *testing.T) {
 	handover := func(a *Agent, o *Observation, state State) {
 		a.Todo.Handover.Caller = Process{PID: 9}
 		o.CallerAlive = true
-		o.Holders = holder("cli", state)
+		o.Holders.Value = holder("cli", state)
 	}
 	dropped := func(a *Agent, cause DropCause) {
 		a.Run.Link = Link{Up: ago(30 * time.Minute), Drop: Drop{At: ago(time.Minute), Cause: cause}}
@@ -54,9 +54,19 @@ func TestPlan(t *testing.T) {
 		{"offline", down, func(_ *Agent, o *Observation) { o.Offline = true }, Hold, Waiting},
 		{"a program that has just gone", down, func(_ *Agent, o *Observation) { o.Missing = Missing{NeedProgram, "gone", ago(time.Second)} }, Hold, Waiting},
 		{"a program that stays gone", down, func(_ *Agent, o *Observation) { o.Missing = Missing{NeedProgram, "gone", ago(time.Minute)} }, Hold, Broken},
-		{"an idle terminal holds it", down, func(_ *Agent, o *Observation) { o.Holders = holder("cli", Idle) }, Hold, Waiting},
-		{"Desktop is in a turn", down, func(_ *Agent, o *Observation) { o.Holders = holder("claude-desktop", Working) }, Hold, Waiting},
-		{"Desktop is idle", down, func(_ *Agent, o *Observation) { o.Holders = holder("claude-desktop", Idle) }, StartBody, Starting},
+		{"an idle terminal holds it", down, func(_ *Agent, o *Observation) { o.Holders.Value = holder("cli", Idle) }, Hold, Waiting},
+		{"a session that cannot be read may hold it", down, func(_ *Agent, o *Observation) { o.Holders = Fact[[]Session]{At: epoch} }, Hold, Waiting},
+		{"and still does after a minute", down, func(_ *Agent, o *Observation) { o.Holders = Fact[[]Session]{At: ago(time.Minute)} }, Hold, Broken},
+		{"nor is a body restarted meanwhile", up, func(a *Agent, o *Observation) { restart(a); o.Holders.Known = false }, Hold, Idle},
+		{"a branch has its remote session", down, func(a *Agent, o *Observation) { a.Pin.Since = epoch; o.LinkLent = true }, Hold, Starting},
+		{"and keeps it for long", down, func(a *Agent, o *Observation) { a.Pin.Since = ago(time.Minute); o.LinkLent = true }, StartBody, Starting},
+		{"the branch gives it up", up, func(_ *Agent, o *Observation) { o.LinkWanted = true }, EndBody, Idle},
+		{"a transcript that a person cut short", down, func(_ *Agent, o *Observation) {
+			o.Stored = Incomplete
+			o.Copy = Comparison{Lacks: true, Shortened: true, Written: epoch, Copied: ago(time.Hour)}
+		}, SetCopyAside, Starting},
+		{"Desktop is in a turn", down, func(_ *Agent, o *Observation) { o.Holders.Value = holder("claude-desktop", Working) }, Hold, Waiting},
+		{"Desktop is idle", down, func(_ *Agent, o *Observation) { o.Holders.Value = holder("claude-desktop", Idle) }, StartBody, Starting},
 		{"the caller is in its turn", down, func(a *Agent, o *Observation) { handover(a, o, Working) }, Hold, Waiting},
 		{"the caller is asking", down, func(a *Agent, o *Observation) { handover(a, o, Blocked) }, Hold, Waiting},
 		{"the caller is done", down, func(a *Agent, o *Observation) { handover(a, o, Idle) }, EndCaller, Waiting},
@@ -76,7 +86,7 @@ func TestPlan(t *testing.T) {
 		{"not in a dialog", up, func(a *Agent, o *Observation) { restart(a); o.Report.State = Blocked }, Hold, Blocked},
 		{"not with another holder", up, func(a *Agent, o *Observation) {
 			a.Todo.Restart = Restart{Why: ReasonAsked, Now: true}
-			o.Holders = holder("cli", Idle)
+			o.Holders.Value = holder("cli", Idle)
 		}, Hold, Idle},
 		{"behind is mended", up, func(_ *Agent, o *Observation) { o.Split = Behind }, EndBody, Idle},
 		{"diverged is left to a person", up, func(_ *Agent, o *Observation) { o.Split = Diverged }, SaveBranches, Idle},

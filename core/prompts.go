@@ -16,12 +16,22 @@ const (
 	OnRetry
 	OnLoss
 	OnWakeUp
+	OnDeferredWake
+	OnDeferredTurn
 )
 
 // OwnPrompt is a ring of the guard's own. One with the same Key as the last is not queued again.
 type OwnPrompt struct {
 	On        Occasion
 	Text, Key string
+}
+
+// Voice is how the prompt is given. A resume wake is the user's own text, and may be a command.
+func (p OwnPrompt) Voice() Voice {
+	if p.On == OnDeferredWake {
+		return VoiceOf(p.Text)
+	}
+	return VoiceRing
 }
 
 // Nudge is the prompt for an agent whose usage limit has been reset.
@@ -33,7 +43,9 @@ const (
 	goOn      = ownPrefix + cutOff + "Check what was already done, then go on from there."
 	// cutLongAgo does not set the agent to work, since its person may have moved on.
 	cutLongAgo = ownPrefix + cutOff + "That was over an hour ago, so do not go on unasked: say briefly what is left to do."
-	retry      = ownPrefix + "Your last turn was ended by a passing error of the API. Check what was already done, then go on from there."
+	afterWords = ownPrefix + "Your process was restarted in the middle of an earlier turn. What you have been told since comes first. " +
+		"Take that turn's work up again only if it is still wanted, and check first what was already done."
+	retry = ownPrefix + "Your last turn was ended by a passing error of the API. Check what was already done, then go on from there."
 )
 
 // cutNotice tells of a turn that a death ended, or is empty.
@@ -70,10 +82,9 @@ func lossNotice(a Agent, now time.Time) string {
 func ownPrompt(a Agent, o Observation, state State) (OwnPrompt, time.Duration) {
 	t := a.Run.Turn
 	b := a.Run.Body
-	if a.Want != WantRunning || !b.Stays() || !b.WasReady() || !a.HoldsPin() {
+	if a.Want != WantRunning || !b.Stays() || !b.WasReady() || !a.HoldsPin() || a.Run.Caution.Holds() {
 		return OwnPrompt{}, 0
 	}
-	key := func(what string, at time.Time) string { return fmt.Sprint(what, " ", at.UnixMilli()) }
 	wakeUp := a.Todo.WakeUp
 	untilWakeUp := time.Duration(0)
 	if wakeUp != (Job{}) {
@@ -84,25 +95,40 @@ func ownPrompt(a Agent, o Observation, state State) (OwnPrompt, time.Duration) {
 	lossUntold := a.Run.Lost.untold() || cutUntold
 	switch {
 	case lossUntold && mayWake(a, o):
-		return OwnPrompt{OnLoss, lossNotice(a, o.Now), key("loss", latest(a.Run.Lost.At, t.Cut))}, 0
+		return OwnPrompt{OnLoss, lossNotice(a, o.Now), promptKey("loss", latest(a.Run.Lost.At, t.Cut))}, 0
 	case wakeUp != (Job{}) && untilWakeUp <= 0:
 		text := ownPrefix + "The wake-up that you scheduled before your process was restarted is due. Its prompt: " + wakeUp.Text
-		return OwnPrompt{OnWakeUp, text, key("wake-up", wakeUp.Due)}, 0
+		return OwnPrompt{OnWakeUp, text, promptKey("wake-up", wakeUp.Due)}, 0
 	case t.Trouble.awaitsNudge(o) && resting && !t.Began.IsZero():
 		if wait := untilNudge(t.Trouble, o); wait > 0 {
 			return OwnPrompt{}, sooner(wait, untilWakeUp)
 		}
 		if len(recentWakes(a, o.Now)) < wakesPerHour || t.Trouble.Reset.After(t.Trouble.At) {
-			return OwnPrompt{OnLimitReset, Nudge, key("limit", t.Trouble.At)}, 0
+			return OwnPrompt{OnLimitReset, Nudge, promptKey("limit", t.Trouble.At)}, 0
 		}
 	case o.Mail.Rings > 0:
+	case a.Todo.Deferred != (Deferred{}) && state.AtPrompt() && o.Mail.Senders == 0 && mayWake(a, o):
+		return deferredPrompt(a, o.Now), 0
 	case state == Failed && a.failsInPassing() && mayWake(a, o):
 		if wait := untilRetry(a, o); wait > 0 {
 			return OwnPrompt{}, sooner(wait, untilWakeUp)
 		}
-		return OwnPrompt{OnRetry, retry, key("retry", o.Now)}, 0
+		return OwnPrompt{OnRetry, retry, promptKey("retry", o.Now)}, 0
 	}
 	return OwnPrompt{}, untilWakeUp
+}
+
+func promptKey(what string, at time.Time) string { return fmt.Sprint(what, " ", at.UnixMilli()) }
+
+func deferredPrompt(a Agent, now time.Time) OwnPrompt {
+	cut := a.Todo.Deferred.Cut
+	switch {
+	case cut.IsZero():
+		return OwnPrompt{OnDeferredWake, a.Spec.ResumeWake, promptKey("resume", a.Run.Body.Started)}
+	case within(cut, time.Hour, now):
+		return OwnPrompt{OnDeferredTurn, afterWords, promptKey("cut", cut)}
+	}
+	return OwnPrompt{OnDeferredTurn, cutLongAgo, promptKey("cut", cut)}
 }
 
 // Prompted records a prompt of the guard's own.
@@ -115,6 +141,12 @@ func (a *Agent) Prompted(on Occasion, now time.Time) {
 		a.Run.Wakes = append(recentWakes(*a, now), now)
 	case OnWakeUp:
 		a.Todo.WakeUp = Job{}
+	case OnDeferredWake:
+		a.Todo.Deferred.Wake = false
+	case OnDeferredTurn:
+		a.Todo.Deferred.Cut = time.Time{}
+		t.Continued = true
+		a.Run.Wakes = append(recentWakes(*a, now), now)
 	case OnRetry:
 		a.Run.Retry = Retry{Count: a.Run.Retry.Count + 1, At: now}
 		a.Run.Wakes = append(recentWakes(*a, now), now)

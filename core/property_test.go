@@ -118,9 +118,9 @@ func (w *world) happen(what int) {
 		w.stored[w.a.Pin.ID] = false
 	case 8:
 		w.holding = !w.holding
-		w.o.Holders = nil
+		w.o.Holders.Value = nil
 		if w.holding {
-			w.o.Holders = holder("cli", Idle)
+			w.o.Holders.Value = holder("cli", Idle)
 		}
 	case 9:
 		w.o.Offline = !w.o.Offline

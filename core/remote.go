@@ -27,6 +27,10 @@ const (
 	darkWake = 90 * time.Second
 	// registryLag outlasts the time for which the registry still names a link that has dropped.
 	registryLag = 30 * time.Second
+	// downTime is how long a link may wait for its repair before a person is told.
+	downTime = 15 * time.Second
+	// lendTime is how long a launch waits for another body to give up the conversation's remote session.
+	lendTime = 15 * time.Second
 )
 
 // link follows Remote Control. The registry says whether it is up, and the transcript why it went down.
@@ -48,11 +52,39 @@ func (l *learner) link() {
 		k.Repairs = 0
 		k.Alerted = false
 	}
-	_, detail, broken := RemoteOf(*l.Agent, o)
-	if broken && k.Repairs > 0 && !k.Alerted && b.Stays() && l.Run.Turn.Trouble.State != NeedsLogin {
+	l.linkAlert()
+}
+
+// linkAlert tells a person, once, of a link that a restart has not mended, or whose restart has to wait.
+func (l *learner) linkAlert() {
+	k := &l.Run.Link
+	status, detail, broken := RemoteOf(*l.Agent, l.o)
+	down := broken || l.Run.Body.Lent
+	if !down || k.Alerted || !l.Run.Body.Stays() || l.Run.Turn.Trouble.State == NeedsLogin {
+		return
+	}
+	if k.Repairs > 0 {
 		k.Alerted = true
 		l.alert("it cannot be reached from a phone, and a restart has not helped: " + detail)
+	} else if status == Disconnected && untilLinkAlert(*l.Agent, l.o) == 0 {
+		k.Alerted = true
+		l.alert("it cannot be reached from a phone: " + detail + ". It is restarted once that loses no work, or now with: waterbear restart " + l.Name)
 	}
+}
+
+// untilLinkAlert leaves time for a restart that nothing holds up.
+func untilLinkAlert(a Agent, o Observation) time.Duration {
+	since := a.Run.Link.Drop.At
+	if since.Before(a.Run.Body.Started) {
+		since = a.Run.Body.Ready.Add(connectTime)
+	}
+	return max(since.Add(downTime).Sub(o.Now), remaining(o.Woke, darkWake+downTime, o.Now), 0)
+}
+
+// Borrows reports whether an agent's body has the remote session of the conversation that another agent should run.
+func (a Agent) Borrows(other Agent) bool {
+	borrowed := a.Run.Body.Borrowed
+	return borrowed != "" && borrowed == other.Pin.ID && a.ID != other.ID && other.Want == WantRunning
 }
 
 func (l *learner) registeredLink(url string) {
@@ -111,6 +143,8 @@ func RemoteOf(a Agent, o Observation) (status Remote, detail string, broken bool
 	switch {
 	case k.Ended() && b.Exists():
 		return Disconnected, "a person ended it, or took it over; take it back with: waterbear restart " + a.Name, false
+	case b.Lent:
+		return Disconnected, "the agent that branched from its conversation has had its remote session", !o.LinkLent
 	case o.NoRemote != "" && neverUp: // what is observed wins over what should be
 		return Unavailable, o.NoRemote, false
 	case !b.Exists():
@@ -179,7 +213,10 @@ func nextLinkLook(a Agent, o Observation) time.Duration {
 	}
 	again := sooner(remaining(o.Back, reconnectTime, o.Now), untilRepair(a, o, ReasonLink))
 	if !a.Run.linkUp() {
-		again = sooner(again, remaining(a.Run.Body.Ready, linkTime, o.Now), remaining(a.Run.Body.Ready, connectTime, o.Now))
+		again = sooner(again, remaining(a.Run.Body.Ready, linkTime, o.Now), remaining(a.Run.Body.Ready, connectTime, o.Now), untilLinkAlert(a, o))
+	}
+	if a.Run.Body.Lent {
+		again = sooner(again, draftCheck)
 	}
 	return again
 }
@@ -200,9 +237,8 @@ func (a *Agent) TriedTitle(now time.Time) { a.Run.Body.Retitled = now }
 // SentTitle records that a title has reached the session.
 func (a *Agent) SentTitle(title string) { a.Todo.Retitle = a.Todo.Retitle && title != a.Spec.Title }
 
-// Reclaim records that a person wants back a link that was ended.
-func (a *Agent) Reclaim() {
-	if a.Run.Link.Ended() && a.Todo.Asked {
-		a.Todo.Reclaim = true
-	}
+// Reclaim records that a person wants back a link that was ended, and reports whether there is one.
+func (a *Agent) Reclaim() bool {
+	a.Todo.Reclaim = a.Run.Link.Ended() && a.Todo.Asked
+	return a.Todo.Reclaim
 }

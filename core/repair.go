@@ -102,6 +102,8 @@ func DryRun(s Sight) string {
 	switch {
 	case s.Observation.CallerAlive:
 		return fmt.Sprintf("Would end process %d once its turn is over, and resume conversation %s in tmux.", a.Todo.Handover.Caller.PID, a.Pin.ID)
+	case s.Step.Do == SetCopyAside:
+		return fmt.Sprintf("Would start %s on conversation %s, whose transcript has been cut short, and keep waterbear's copy aside.", a.Name, a.Pin.ID)
 	case s.Step.Do == Restore:
 		return fmt.Sprintf("Would restore the transcript of conversation %s from waterbear's copy, and start %s on it.", a.Pin.ID, a.Name)
 	case s.Step.Do == StartBody && s.Step.Start.Resume:

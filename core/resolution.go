@@ -71,6 +71,8 @@ func (a *Agent) Install(r Resolution) {
 	takeIfChanged(&a.Run.Account, old.Run.Account, next.Run.Account)
 	takeIfChanged(&a.Todo.Handover, old.Todo.Handover, next.Todo.Handover)
 	takeIfChanged(&a.Todo.Takeover, old.Todo.Takeover, next.Todo.Takeover)
+	takeIfChanged(&a.Permission.GiveFlags, old.Permission.GiveFlags, next.Permission.GiveFlags)
+	a.Todo.Deferred.Wake = a.Todo.Deferred.Wake && a.Spec.ResumeWake != ""
 	takeIfChanged(&a.Permission.Next, old.Permission.Next, next.Permission.Next)
 	a.Choices, _ = a.Choices.without(r.Overrides)
 	if r.Outdates {

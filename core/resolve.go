@@ -102,7 +102,7 @@ func (r *resolver) findCaller() error {
 }
 
 func (r *resolver) persist() error {
-	if err := Authorize(r.f.Origin.Actor, Request{Act: ActPersist}); err != nil {
+	if err := r.f.Origin.Actor.PersonsOnly("persist another session"); err != nil {
 		return err
 	}
 	if r.f.Named.Conversation == "" {
@@ -213,52 +213,4 @@ func (r *resolver) checkDoorbell() error {
 		return fmt.Errorf("the doorbell cannot be used: %w", err)
 	}
 	return nil
-}
-
-// authorize holds an agent's request to the permissions that it has itself.
-func (r *resolver) authorize() error {
-	actor := r.f.Origin.Actor
-	if actor.Person {
-		return nil
-	}
-	a := &r.Agent
-	old := r.Old.Spec
-	request := Request{Act: ActInstall, Target: r.Old, Traits: r.Traits, Next: *a}
-	if a.Spec.Wake != old.Wake {
-		request.Commands = append(request.Commands, r.kind.CommandOf(a.Spec.Wake))
-	}
-	if a.Spec.ResumeWake != old.ResumeWake {
-		request.Commands = append(request.Commands, r.kind.CommandOf(a.Spec.ResumeWake))
-	}
-	sessions, ok := r.kind.(SessionKind)
-	if !ok {
-		return Authorize(actor, request)
-	}
-	request.Widening = sessions.Widens(a.Spec.Args, r.grantedArgs(sessions), r.IsNew())
-	request.Inbound = sessions.Inbound(r.Old)
-	if err := Authorize(actor, request); err != nil {
-		return err
-	}
-	if !r.IsNew() || a.Permission.Next != "" || r.Caller.Conversation != "" {
-		return nil
-	}
-	// Left to itself, a new conversation starts in auto, and an old one in the mode it ended in.
-	wanted := cmp.Or(sessions.LastMode(*a, a.Spec.Dir, a.Pin.ID), ModeAuto)
-	if limit := actor.ModeLimit(r.Old); wanted.Wider(limit) {
-		a.Permission.Next = limit
-		r.note(fmt.Sprintf("It starts in %s mode, since the agent that installed it has no more.", limit))
-	}
-	return nil
-}
-
-// grantedArgs are the arguments that a person has already allowed: the agent's own or, for a new one, its creator's.
-func (r *resolver) grantedArgs(sessions SessionKind) []string {
-	switch origin := r.f.Origin; {
-	case !r.IsNew():
-		return r.Old.Spec.Args
-	case origin.Body.ID != "":
-		return origin.Body.Spec.Args
-	default:
-		return sessions.ArgsOf(origin.Session).Args
-	}
 }

@@ -47,6 +47,9 @@ func (r *resolver) command() (err error) {
 	if err != nil {
 		return err
 	}
+	if kind, ok := r.kind.(FlagKind); ok {
+		r.permissionFlags(kind)
+	}
 	s.Title = cmp.Or(s.Title, r.Agent.Name)
 	if r.Traits.Shell {
 		return r.plainCommand()
@@ -85,7 +88,7 @@ func (r *resolver) sessionArgs(sessions SessionKind) error {
 		return replay.Refusal
 	}
 	if replay.Mode != s.Mode {
-		a.Permission.Next = cmp.Or(replay.Mode, Narrower(a.Permission.Mode, ModeManual))
+		a.Permission.Next = cmp.Or(replay.Mode, a.Permission.Mode.inDoubt(a.Run.Body.Footer.CanBypass))
 	}
 	r.Overrides = replay.Flags
 	// A form repeats every argument, and a folder that was agreed to need not be asked about again.

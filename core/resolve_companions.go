@@ -49,6 +49,9 @@ func (r *resolver) companions() error {
 		r.noteNames("Left out of its environment: %s. Add one with: --env NAME", r.leftOut(users))
 	}
 	r.Notes = append(r.Notes, sessions.Advice(r.Secrets)...)
+	if why := sessions.NoHooks(r.Agent); why != "" {
+		r.note("Note: " + NoHooksWarning(why) + ".")
+	}
 	return nil
 }
 

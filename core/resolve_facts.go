@@ -15,15 +15,6 @@ const (
 	TeammateVariable = "WATERBEAR_TEAMMATE"
 )
 
-// Origin says where a request comes from.
-type Origin struct {
-	// Body is the agent that the requester runs under. It has no ID if there is none.
-	Body Agent
-	// Session is the nearest session that it runs under, persisted or not.
-	Session Session
-	Actor   Actor
-}
-
 // InstallFacts is what Resolve may know. What depends on the request is asked for, and asking changes nothing.
 type InstallFacts struct {
 	Now time.Time
@@ -64,6 +55,8 @@ type InstallMachine interface {
 	// BashPointer reads the conversation in one of the bash waterbear's pointer files.
 	BashPointer(file string) string
 	Rival(Pin) Rival
+	// Inbound is the user's setting for messages to an agent from other sessions.
+	Inbound(Agent) Inbound
 }
 
 // Pane is a tmux pane, as far as an install cares.
@@ -118,9 +111,14 @@ type SessionKind interface {
 	ArgsOf(Session) Replay
 	// CheckSettings says why a body could not be launched with a spec's settings.
 	CheckSettings(Spec) error
-	// Widens names a flag by which args permit more than granted does, or returns "".
-	Widens(args, granted []string, isNew bool) string
-	Inbound(Agent) Inbound
+	// Unlisted names a difference between args and granted that is not known to be harmless, or returns "".
+	Unlisted(args, granted []string, isNew bool) string
+	// Restrictions are those of a creator's arguments that limit it, and that args lacks.
+	Restrictions(creator Spec, args []string) []string
+	// BypassAllowed reports whether an agent's arguments or settings put bypassPermissions within reach.
+	BypassAllowed(Agent) bool
+	// NoHooks says what switches an agent's hooks off, or returns "".
+	NoHooks(Agent) string
 	// Needs lists the variables that an agent's own set-up calls for.
 	Needs(Agent) Needs
 	// Advice is what a person should know about secrets that have just been saved.

@@ -37,33 +37,36 @@ func (*site) Checkout(folder string) string {
 	return ""
 }
 
-func (*site) Protected(string) bool                  { return false }
-func (*site) Irregular(path string) bool             { return path == "/dev/null" }
-func (*site) Executable(path string) bool            { return strings.HasPrefix(path, "/bin/") }
-func (s *site) Environ(int) Env                      { return s.environ }
-func (*site) Under(pid, ancestor int) bool           { return pid == ancestor }
-func (s *site) Panes(Tmux) ([]Pane, error)           { return s.panes, nil }
-func (*site) TmuxEnviron(Tmux) Env                   { return nil }
-func (s *site) BashJob(string) BashJob               { return s.bash }
-func (*site) BashPointer(string) string              { return "" }
-func (s *site) Rival(Pin) Rival                      { return s.rival }
-func (*site) Traits() Traits                         { return native }
-func (*site) Programs(Session) []string              { return []string{"claude"} }
-func (*site) Inherits(name string, _ bool) bool      { return strings.HasPrefix(name, "ANTHROPIC_") }
-func (*site) Stored(Agent) Stored                    { return Resumable }
-func (*site) CommandOf(text string) Command          { return Command{Shell: strings.HasPrefix(text, "!")} }
-func (*site) Account(a Agent) string                 { return a.Spec.Environ().Get("ACCOUNT") }
-func (*site) AccountVariable() string                { return "ACCOUNT" }
-func (*site) Running(Agent) []Session                { return nil }
-func (*site) FolderOf(Agent) (string, error)         { return "/past", nil }
-func (s *site) TipOf(_ Agent, p Pin) Tip             { return Tip{From: p.ID, ID: s.tip} }
-func (*site) LastMode(Agent, string, string) Mode    { return "" }
-func (*site) ArgsOf(Session) Replay                  { return Replay{Args: []string{"--model", "opus"}} }
-func (*site) CheckSettings(Spec) error               { return nil }
-func (*site) Widens([]string, []string, bool) string { return "" }
-func (*site) Inbound(Agent) Inbound                  { return InboundDefault }
-func (*site) Advice([]string) []string               { return nil }
-func (*site) SortArgs(args []string) Replay          { return Replay{Mode: Mode(strings.Join(args, ""))} }
+func (*site) Protected(string) bool                    { return false }
+func (*site) Irregular(path string) bool               { return path == "/dev/null" }
+func (*site) Executable(path string) bool              { return strings.HasPrefix(path, "/bin/") }
+func (s *site) Environ(int) Env                        { return s.environ }
+func (*site) Under(pid, ancestor int) bool             { return pid == ancestor }
+func (s *site) Panes(Tmux) ([]Pane, error)             { return s.panes, nil }
+func (*site) TmuxEnviron(Tmux) Env                     { return nil }
+func (s *site) BashJob(string) BashJob                 { return s.bash }
+func (*site) BashPointer(string) string                { return "" }
+func (s *site) Rival(Pin) Rival                        { return s.rival }
+func (*site) Traits() Traits                           { return native }
+func (*site) Programs(Session) []string                { return []string{"claude"} }
+func (*site) Inherits(name string, _ bool) bool        { return strings.HasPrefix(name, "ANTHROPIC_") }
+func (*site) Stored(Agent) Stored                      { return Resumable }
+func (*site) CommandOf(text string) Command            { return Command{Shell: strings.HasPrefix(text, "!")} }
+func (*site) Account(a Agent) string                   { return a.Spec.Environ().Get("ACCOUNT") }
+func (*site) AccountVariable() string                  { return "ACCOUNT" }
+func (*site) Running(Agent) []Session                  { return nil }
+func (*site) FolderOf(Agent) (string, error)           { return "/past", nil }
+func (s *site) TipOf(_ Agent, p Pin) Tip               { return Tip{From: p.ID, ID: s.tip} }
+func (*site) LastMode(Agent, string, string) Mode      { return "" }
+func (*site) ArgsOf(Session) Replay                    { return Replay{Args: []string{"--model", "opus"}} }
+func (*site) CheckSettings(Spec) error                 { return nil }
+func (*site) Unlisted([]string, []string, bool) string { return "" }
+func (*site) Restrictions(Spec, []string) []string     { return nil }
+func (*site) BypassAllowed(Agent) bool                 { return false }
+func (*site) NoHooks(Agent) string                     { return "" }
+func (*site) Inbound(Agent) Inbound                    { return InboundDefault }
+func (*site) Advice([]string) []string                 { return nil }
+func (*site) SortArgs(args []string) Replay            { return Replay{Mode: Mode(strings.Join(args, ""))} }
 
 func (*site) Complete(_ Agent, start string) []string {
 	return slices.DeleteFunc([]string{pinned, past}, func(id string) bool { return !strings.HasPrefix(id, start) })
@@ -209,3 +212,5 @@ func (a *asking) onCloud() {
 	a.variable("TRACKER_TOKEN", "t")
 	a.variable("OTHER_TOKEN", "o")
 }
+
+var _ SessionKind = (*site)(nil)

@@ -7,6 +7,9 @@ func ownRestart(a Agent, o Observation) Restart {
 	if o.Split == Behind && a.HoldsPin() {
 		return Restart{Why: ReasonBehind}
 	}
+	if o.LinkWanted {
+		return Restart{Why: ReasonBranched}
+	}
 	if r := healthRestart(a, o); r.Due() {
 		return r
 	}
@@ -98,13 +101,16 @@ func planEnd(a Agent, o Observation, r Restart) Step {
 		wait.Do = SaveDrafts
 		return wait
 	}
+	if step, holds := planRewind(a, o, r); holds {
+		return step
+	}
 	return Step{Do: EndBody, Restart: r}
 }
 
 // settling is how long until the body and every other writer have been quiet for a moment.
 func settling(o Observation) time.Duration {
 	since := latest(o.Report.Since, o.Tail.Updated)
-	for _, h := range o.Holders {
+	for _, h := range o.Holders.Value {
 		since = latest(since, h.Since)
 	}
 	return remaining(since, settle, o.Now)

@@ -29,6 +29,7 @@ type Run struct {
 	// Draft is the file with the last draft that a body was ended over.
 	Draft   string    `json:"saved_draft,omitzero"`
 	Alerted Condition `json:"alerted,omitzero"`
+	Caution Caution   `json:"caution,omitzero"`
 }
 
 // TurnPhase says where a conversation's last turn stands.

@@ -17,6 +17,10 @@ type Start struct {
 	// Continues marks a prompt that asks the agent to go on with a turn that was cut off.
 	Continues bool
 	Remote    RemoteStart
+	// Deferred is what would have been its prompt, had no message from a person been waiting.
+	Deferred Deferred
+	// WithoutFlags leaves the permission flags out of its arguments.
+	WithoutFlags bool
 }
 
 // RemoteStart says what a launch does about Remote Control.
@@ -27,10 +31,17 @@ const (
 	RemoteOn RemoteStart = iota
 	RemoteLeftOff
 	RemoteForbidden
+	// RemoteLent is forbidden only for as long as another body has the conversation's remote session.
+	RemoteLent
 )
 
-func remoteStart(a Agent) RemoteStart {
+// Forbidden reports whether the body must be kept from connecting.
+func (r RemoteStart) Forbidden() bool { return r == RemoteForbidden || r == RemoteLent }
+
+func remoteStart(a Agent, o Observation) RemoteStart {
 	switch {
+	case o.LinkLent && !a.Run.Link.Ended():
+		return RemoteLent
 	case a.Todo.Reclaim || !a.Run.Link.Ended():
 		return RemoteOn
 	case a.Run.Link.Drop.Cause == DropClosed:
@@ -42,7 +53,7 @@ func remoteStart(a Agent) RemoteStart {
 const wakesPerHour = 6
 
 func startOf(a Agent, o Observation) Start {
-	s := Start{Remote: remoteStart(a)}
+	s := Start{Remote: remoteStart(a, o)}
 	takenOnTrust := o.Stored == Unchecked && a.Pin.Spoken
 	stored := o.Stored == Resumable || takenOnTrust
 	wanted := !a.Spec.NoResume || a.Todo.Takeover != NoTakeover
@@ -54,12 +65,18 @@ func startOf(a Agent, o Observation) Start {
 		s.Conversation = a.Pin.ID
 	}
 	s.Mode = startMode(a, o, s.Resume)
+	s.WithoutFlags = s.Resume && !a.Permission.GiveFlags
 	allowed := a.Todo.Asked || mayWake(a, o)
-	if o.Traits.Wakes && allowed {
-		// With more to tell, all of it goes in one ring.
-		s.Continues = s.Resume && !a.Run.Turn.Cut.IsZero() && !a.Run.Lost.untold()
-		s.Prompt = promptOf(a, s, o.Now)
+	if !o.Traits.Wakes || !allowed || a.Run.Caution.Holds() {
+		return s
 	}
+	if s.Resume && o.Mail.Words+o.Mail.Senders > 0 {
+		s.Deferred = Deferred{Cut: a.Run.Turn.Cut, Wake: a.Spec.ResumeWake != ""}
+		return s
+	}
+	// With more to tell, all of it goes in one ring.
+	s.Continues = s.Resume && !a.Run.Turn.Cut.IsZero() && !a.Run.Lost.untold()
+	s.Prompt = promptOf(a, s, o.Now)
 	return s
 }
 
@@ -72,12 +89,16 @@ func startMode(a Agent, o Observation, resume bool) Mode {
 	if !o.Traits.Modes || !fromTranscript {
 		return known
 	}
-	return Narrower(p.Mode, ResumedMode(ParseMode(o.Tail.Mode), o.Recorded.Mode, a.Todo.Handover.Mode))
+	mode := Narrower(p.Mode, ResumedMode(ParseMode(o.Tail.Mode), o.Recorded.Mode, a.Todo.Handover.Mode))
+	if seen := a.Todo.Handover.Mode == ModePlan; mode == ModePlan && !seen {
+		return mode.inDoubt(o.BypassAllowed)
+	}
+	return mode
 }
 
-// mayWake guards the user's quota against launches that nobody asked for.
+// mayWake guards the user's quota, and their limits, against prompts that nobody asked for.
 func mayWake(a Agent, o Observation) bool {
-	return !a.Run.Looping && !a.Run.Turn.Trouble.Bars(o) && len(recentWakes(a, o.Now)) < wakesPerHour
+	return !a.Run.Looping && !a.Run.Caution.Holds() && !a.Run.Turn.Trouble.Bars(o) && len(recentWakes(a, o.Now)) < wakesPerHour
 }
 
 func recentWakes(a Agent, now time.Time) []time.Time {

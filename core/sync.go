@@ -58,7 +58,7 @@ func (l *learner) prompt(p Prompt) {
 	case unheard:
 		s.Unheard = p.UUID
 		if b.Exists() && p.At.After(latest(l.Run.Turn.Began, b.Started)) {
-			l.begin(p.At, strings.Contains(p.Text, RingPrefix))
+			l.begin(p.At, speakerOf(strings.Contains(p.Text, RingPrefix), false))
 			b.Said = Working
 		}
 	case heard && s.Unheard != "":
@@ -71,7 +71,7 @@ func (l *learner) prompt(p Prompt) {
 // typedElsewhere looks for proof that a prompt came from a second terminal, which writes the same
 // entrypoint as the body. That no hook reported it is none: a hook can be lost.
 func typedElsewhere(p Prompt, o Observation) bool {
-	if slices.ContainsFunc(o.Holders, func(s Session) bool { return SurfaceOf(s.Entrypoint) == SurfaceCLI }) {
+	if slices.ContainsFunc(o.Holders.Value, func(s Session) bool { return SurfaceOf(s.Entrypoint) == SurfaceCLI }) {
 		return true
 	}
 	idleThroughout := o.Report.State == Idle && o.Report.Since.Before(p.At)

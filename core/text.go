@@ -2,7 +2,9 @@ package core
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
@@ -11,11 +13,20 @@ import (
 // MaxText is the largest wake, ring or message, in bytes.
 const MaxText = 64 << 10
 
+// sequence matches colours, cursor movements, titles and links that are whole within one line. Of anything
+// else only the ESC is dropped: a terminal would hide all that follows it, up to an end that may never come.
+var sequence = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(\[[0-?]*[!-/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()][0-9AB])`)
+})
+
+// Spelled is Clean for text in which nothing may be hidden, such as a diff: each ESC is shown as a sign.
+func Spelled(s string) string { return Clean(strings.ReplaceAll(s, "\x1b", "␛")) }
+
 // Clean removes everything that could drive a terminal, and keeps newlines and tabs.
 func Clean(s string) string {
 	s = strings.ToValidUTF8(s, "\uFFFD")
 	if strings.ContainsRune(s, ansi.ESC) {
-		s = ansi.Strip(s)
+		s = sequence().ReplaceAllString(s, "")
 	}
 	return strings.Map(func(r rune) rune {
 		overrides := r >= 0x202a && r <= 0x202e

@@ -59,6 +59,7 @@ type Launch struct {
 	// Program identifies the executable, and Size is the length of the transcript that the body will load.
 	Program string
 	Size    int64
+	Machine MachineName
 }
 
 // Launching records a launch before it happens. Its conversation must be final.
@@ -70,9 +71,10 @@ func (a *Agent) Launching(l Launch, o Observation) {
 	a.MovePin(l.Conversation, why, o.Now)
 	a.Run.Body = Body{
 		Phase: PhaseLaunching, Token: l.Token, Started: o.Now, Pane: l.Pane,
-		Digest: a.Spec.Digest(), Dir: a.Spec.Dir, Program: l.Program,
+		Digest: a.Spec.Digest(), Dir: a.Spec.Dir, Program: l.Program, Machine: l.Machine,
 		Holds: l.Conversation, Fresh: !l.Resume, Waking: l.Prompt != "",
 		Footer: Footer{CanBypass: l.Mode == ModeBypass},
+		Flags:  PermissionFlags{Withheld: l.WithoutFlags}, Lent: l.Remote == RemoteLent,
 	}
 	a.Run.Sync = Sync{}
 	if l.Resume {
@@ -82,6 +84,10 @@ func (a *Agent) Launching(l Launch, o Observation) {
 		a.Run.Wakes = append(recentWakes(*a, o.Now), o.Now)
 	}
 	a.Permission.launch(l.Mode)
+	if !l.WithoutFlags {
+		a.Permission.Withheld = ""
+	}
+	a.postpone(l.Start)
 	a.Run.Turn.Continued = l.Continues
 	a.Run.Launches++
 	a.Todo.Restart = Restart{}

@@ -27,17 +27,39 @@ func (l *learner) turn(r Report) {
 			t.Asking = ""
 		}
 	case open && !t.Open():
-		l.begin(cmp.Or(r.Since, l.o.Now), l.o.Mail.Rings > 0)
+		l.begin(cmp.Or(r.Since, l.o.Now), speakerOf(l.o.Mail.Rings > 0, false))
 	case !open && t.Open():
 		l.finish(l.Pin.ID)
 	}
 }
 
-// begin opens a turn. rung means that its prompt may be a ring.
-func (l *learner) begin(at time.Time, rung bool) {
+// speaker is who may have given a turn its prompt.
+type speaker int
+
+const (
+	byPerson speaker = iota
+	byRing
+	byProgram
+)
+
+func speakerOf(ring, notice bool) speaker {
+	switch {
+	case ring:
+		return byRing
+	case notice:
+		return byProgram
+	}
+	return byPerson
+}
+
+// begin opens a turn.
+func (l *learner) begin(at time.Time, from speaker) {
 	t := &l.Run.Turn
 	b := &l.Run.Body
-	ours := b.Waking || rung
+	ours := b.Waking || from == byRing
+	if !ours && from == byPerson {
+		l.Confirm()
+	}
 	next := Turn{Phase: TurnPrompted, Began: at, Prompts: t.Prompts + 1, Answers: t.Answers, Unwritten: t.Unwritten, Continued: t.Continued && ours}
 	if ours && l.Run.Lost.untold() {
 		next.Cut = t.Cut
@@ -121,7 +143,7 @@ func (l *learner) hook(h Hook) {
 	case HookEnd:
 		b.Leaving = h.leaving()
 	case HookPrompt:
-		l.begin(h.At, h.Ring)
+		l.begin(h.At, speakerOf(h.Ring, h.Notice))
 		b.Said = Working
 		b.Hooked = b.Hooked || h.PID == b.PID() // the first hook of an adopted body was lost
 	case HookPermission:
@@ -148,6 +170,7 @@ func (l *learner) hook(h Hook) {
 		l.reported(h)
 	}
 	l.hookMode(h)
+	l.promptID(h)
 	l.hookWork(h)
 	l.shown(h)
 	l.quota(h)

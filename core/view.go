@@ -60,6 +60,8 @@ type AgentView struct {
 	Mode         Text `json:"permission_mode"`
 	// Narrowed is the mode that it was last seen in, where it came back in a narrower one.
 	Narrowed Text `json:"narrowed_from"`
+	// Caution says why it is not asked to go on, where it may have come back wider than it was left.
+	Caution Text `json:"caution"`
 	// Unsaved is set while its turns do not reach its transcript.
 	Unsaved bool `json:"unsaved"`
 	// Draft is the file with the last draft that a body was ended over.
@@ -136,11 +138,12 @@ func View(a Agent, o Observation, step Step) AgentView {
 		Memory: Number(o.RSS &^ (1<<20 - 1)), Outdated: Older(o.Report.Version, o.Installed),
 		Twin: TwinNone, Behind: o.Split != InSync, Diverged: o.Split == Diverged, Crashes: len(a.Run.Deaths),
 		Fresh: b.Fresh && b.Holds == a.Pin.ID, Prompts: a.Run.Turn.Prompts, Answers: a.Run.Turn.Answers,
-		Pane: Text(b.Pane), Socket: a.Spec.Tmux.Socket, Narrowed: Text(a.Permission.NarrowedFrom), Unsaved: b.Unsaved,
+		Pane: Text(b.Pane), Socket: a.Spec.Tmux.Socket, Narrowed: Text(cmp.Or(string(a.Permission.NarrowedFrom), a.Permission.Withheld)), Unsaved: b.Unsaved,
 		Draft: Text(a.Run.Draft), Waiting: o.Mail.Waiting(), WaitingWhy: Text(waitingWhy(a, o, step, state)),
 	}
 	v.Topic = Text(Excerpt(a.Spec.Environ().Redact(o.Tail.Topic), 120))
 	v.Imminent = o.Mail.Rings > 0 && step.Mail.UnderWay()
+	v.Caution = Text(Line(CautionWords(a)))
 	v.Account = Text(a.Run.Account)
 	v.Quota = a.Run.Quota.Newer(o.Quota).Current(o.Now)
 	v.Expiry = Text(b.Expiry)
@@ -186,6 +189,7 @@ func (v AgentView) Marks() []string {
 	add(v.WrongConversation != "", "wrong conversation")
 	add(v.Unsaved, "not saved")
 	add(v.Narrowed != "", "narrowed")
+	add(v.Caution != "", "check first")
 	add(v.Expiry != "", "login expires")
 	add(v.Lost != "", "lost work")
 	add(v.Diverged, "diverged")

@@ -42,6 +42,7 @@ var reasonWords = map[Reason]string{
 	ReasonFrozen:            "it was frozen",
 	ReasonMemory:            "it used too much memory",
 	ReasonMended:            "the cause of its start-up dialog may have been put right",
+	ReasonBranched:          "it has the remote session of the conversation that it branched from, which another agent now needs",
 	ReasonMoving:            "it is moving",
 	ReasonStranded:          "its tmux server had lost its socket",
 	ReasonStopped:           "stopped by request",
@@ -97,6 +98,7 @@ var untilWords = map[Wait]string{
 	WaitLimit:       "once it has gone on after its usage limit",
 	WaitWork:        "once its background work and wake-up are over",
 	WaitUnknownWork: "after its next turn or within an hour, since it may have begun work while the disk was full",
+	WaitRewind:      "after your next message, since Claude Code has not saved your /rewind",
 	WaitSaving:      "once its conversation is being saved",
 }
 
@@ -125,10 +127,15 @@ func (s Step) waitWords(a Agent, o Observation) string {
 		return "it keeps changing"
 	case WaitBackoff:
 		return a.Run.Last.Words()
+	case WaitLink:
+		return "the agent that branched from its conversation is giving up its remote session"
 	case WaitExit, WaitKeyboard:
 		return s.Restart.done()
 	case WaitHolder:
 		holder, _ := blockingHolder(o.Holders, caller)
+		if holder.Process.PID == 0 {
+			return "another Claude Code may hold this conversation, since " + o.Holders.Why + "; quit that one or remove the file, and the agent goes on"
+		}
 		return holder.holding()
 	case WaitRival:
 		return o.Rival.String()
@@ -217,9 +224,17 @@ func (t Trouble) Words() string {
 // Words says what the agent's history notes of a prompt of the guard's own.
 func (on Occasion) Words() string {
 	return map[Occasion]string{
-		OnLimitReset: "its usage limit has been reset, so it was nudged",
-		OnRetry:      "its turn failed on a passing error, so it was asked to go on",
-		OnLoss:       "it was told what its last body lost",
-		OnWakeUp:     "the wake-up that its last body had scheduled was rung",
+		OnLimitReset:   "its usage limit has been reset, so it was nudged",
+		OnRetry:        "its turn failed on a passing error, so it was asked to go on",
+		OnLoss:         "it was told what its last body lost",
+		OnDeferredWake: "it was given its resume wake, after the messages that had been waiting",
+		OnDeferredTurn: "it was told of the turn that was cut off, after the messages that had been waiting",
+		OnWakeUp:       "the wake-up that its last body had scheduled was rung",
 	}[on]
+}
+
+// NoHooksWarning describes an agent whose hooks have been switched off.
+func NoHooksWarning(why string) string {
+	return "waterbear's hooks do not run, because " + why + ". The conversation still comes back after a crash, but in manual mode if its mode is unknown, " +
+		"without a model or effort that was chosen in the session, and with no word of its background work"
 }

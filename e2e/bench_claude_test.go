@@ -39,7 +39,7 @@ func BenchmarkRevival(t *testing.B) {
 			time.Sleep(300 * time.Millisecond)
 			took := b.reaches(func() { b.bare("bare", append(args, "--resume", string(v.SessionID), "hello there")...) })
 			b.tmux("kill-session", "-t", "=bare")
-			b.until("it to end", func() bool { return len(b.claude().Sessions()) == 1 })
+			b.until("it to end", func() bool { return len(b.claude().SessionsExcept(nil).Value) == 1 })
 			return took
 		}
 		floor = append(floor, relaunch())
@@ -170,7 +170,7 @@ func BenchmarkBoot(t *testing.B) {
 
 // idle counts the Claude Codes that are at their prompts.
 func (b bench) idle() (count int) {
-	for _, s := range b.claude().Sessions() {
+	for _, s := range b.claude().SessionsExcept(nil).Value {
 		if s.State == core.Idle {
 			count++
 		}

@@ -12,6 +12,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/machine/proc"
+	"waterbear/core/machine/store"
 	"waterbear/e2e/mock"
 )
 
@@ -29,6 +30,9 @@ type person struct {
 	// words were said in the present conversation, and forgotten before the last /clear.
 	words, forgotten []string
 	rings            []string
+	// queued was sent during the last turn, when the model had been sent this many requests.
+	queued      string
+	queuedAfter int
 	// children belong to a body that has died since.
 	children []core.Process
 	// left is the mode that the footer last showed. fresh means that it had only just changed, or changed out of sight.
@@ -39,7 +43,12 @@ type person struct {
 
 func (p *person) word() string {
 	p.serial++
-	return fmt.Sprintf("word%04d", p.serial)
+	// Every other word differs from the rest in no ASCII character.
+	word := fmt.Sprintf("word%04d", p.serial)
+	if p.serial%2 == 0 {
+		return strings.NewReplacer("word", "слово", "0", "〇", "1", "一", "2", "二", "3", "三", "4", "四", "5", "五", "6", "六", "7", "七", "8", "八", "9", "九").Replace(word)
+	}
+	return word
 }
 
 func (p *person) talk() (history string) {
@@ -90,6 +99,40 @@ func (p *person) press(shows string, keys ...string) {
 	p.shows("max", shows)
 }
 
+// queue sends a message during a turn that never ends.
+func (p *person) queue() {
+	turn := p.word()
+	p.say("max", "HOLD "+turn)
+	session := p.heard(turn).Session
+	p.queued = p.word()
+	p.queuedAfter = len(p.API.Requests())
+	p.say("max", p.queued)
+	p.written(session, p.queued)
+}
+
+// judgeQueued checks that the first thing that the model is sent after a death has the queued message.
+func (p *person) judgeQueued(fail func(string)) {
+	if p.queued == "" {
+		return
+	}
+	p.heard(p.queued)
+	for _, r := range p.API.Requests()[p.queuedAfter:] {
+		if strings.Contains(r.Prompt, p.queued) {
+			break
+		} else if strings.Contains(r.Prompt, "[waterbear]") {
+			fail("it was prompted ahead of " + p.queued + ": " + r.Prompt)
+		}
+	}
+	p.words = append(p.words, p.queued)
+	p.queued = ""
+	p.until("waterbear to have said the rest", func() bool {
+		a, err := store.Store{Home: p.State()}.Load("max")
+		p.check(err)
+		return a.Todo.Deferred == (core.Deferred{}) || len(a.Run.Wakes) >= 6
+	})
+	p.await("max", "to have read it", core.AgentView.AtRest)
+}
+
 type deed struct {
 	name string
 	do   func()
@@ -115,6 +158,8 @@ func (p *person) poses() []deed {
 		{"question", func() { p.say("max", "ASK "+p.word()); p.shows("max", "Type something") }},
 		{"turn", func() { word := p.word(); p.say("max", "HOLD "+word); p.heard(word); p.ring() }},
 		{"ring", p.ring},
+		{"queued message", p.queue},
+		{"queued message", p.queue},
 		{"failed turn", func() { p.say("max", "ERR 400"); p.state("max", core.Failed) }},
 		{"ctrl+z", func() { p.tmux("send-keys", "-t", "max", "C-z") }},
 		{"background job", p.job},
@@ -205,10 +250,11 @@ func (p *person) judge() {
 	}
 	mode := p.footer("max")
 	// Where the last change could not be seen, the agent asks before it acts.
-	if asks := p.fresh && mode == core.ModeManual; mode.Wider(p.left) && !asks {
+	if asks := p.fresh && mode == core.ModeManual && p.view("max").Caution != ""; mode.Wider(p.left) && !asks {
 		fail(fmt.Sprintf("it was left in %s, and came back in %s", p.left, mode))
 	}
 	p.left = mode
+	p.judgeQueued(fail)
 	for _, ring := range p.rings {
 		if !slices.ContainsFunc(p.API.Requests(), func(r mock.Request) bool { return strings.Contains(r.History, ring) }) {
 			p.heard(ring)
@@ -227,7 +273,7 @@ func (p *person) judge() {
 			fail("it is back in the conversation of " + word)
 		}
 	}
-	if sessions := p.claude().Sessions(); len(sessions) != 1 {
+	if sessions := p.claude().SessionsExcept(nil).Value; len(sessions) != 1 {
 		fail(fmt.Sprintf("there are %d bodies", len(sessions)))
 	}
 }

@@ -87,10 +87,10 @@ func (c *chaos) calm() api.Health {
 				up++
 			}
 		}
-		return up == *agents && len(c.claude().Sessions()) == *agents
+		return up == *agents && len(c.claude().SessionsExcept(nil).Value) == *agents
 	})
 	held := map[int]string{}
-	for _, s := range c.claude().Sessions() {
+	for _, s := range c.claude().SessionsExcept(nil).Value {
 		held[s.Process.PID] = s.Conversation
 	}
 	for name, pin := range c.pins {

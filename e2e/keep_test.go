@@ -97,11 +97,11 @@ func TestAClearOnAFullDiskIsFollowedWithNoGuard(t *testing.T) {
 	m.check(m.Link("waterbear", m.Path("cramped")))
 	m.say("max", "/clear")
 	m.until("a new conversation", func() bool {
-		sessions := m.claude().Sessions()
+		sessions := m.claude().SessionsExcept(nil).Value
 		return len(sessions) == 1 && sessions[0].Conversation != string(old.SessionID)
 	})
 	m.say("max", "now remember FIG")
-	m.written(m.claude().Sessions()[0].Conversation, "Reply to: now")
+	m.written(m.claude().SessionsExcept(nil).Value[0].Conversation, "Reply to: now")
 	m.PowerCut()
 	m.check(os.RemoveAll(m.claude().Registry()))
 	m.check(m.Link("waterbear", must(waterbear())))
@@ -134,11 +134,11 @@ func TestTwoStateFoldersNeverShareAConversation(t *testing.T) {
 	m.write("other/agents/max.json", m.read(m.State().Path("agents", "max.json"))) // a copied state folder
 	m.run(other, "waterbear", "guard", "start")
 	for range 3 {
-		sessions := m.claude().Sessions()
+		sessions := m.claude().SessionsExcept(nil).Value
 		m.kill(core.Number(sessions[0].Process.PID))
 		m.until("a body to be back", func() bool {
 			m.Run("waterbear", "start", "max")
-			now := m.claude().Sessions()
+			now := m.claude().SessionsExcept(nil).Value
 			return len(now) > 0 && now[0].Process != sessions[0].Process
 		})
 	}

@@ -342,7 +342,7 @@ func (m *machine) session(name string, words ...string) (s core.Session) {
 	m.t.Helper()
 	pid := must(strconv.Atoi(m.tmux(slices.Concat([]string{"new-session", "-d", "-P", "-F", "#{pane_pid}", "-x", "150", "-y", "40", "-s", name, "-c", m.Proj, "env"}, m.Env.Strings(), words)...)))
 	m.until("the session to register", func() bool {
-		sessions := m.claude().Sessions()
+		sessions := m.claude().SessionsExcept(nil).Value
 		i := slices.IndexFunc(sessions, func(s core.Session) bool { return s.Process.PID == pid && s.State != "" })
 		if i >= 0 {
 			s = sessions[i]

@@ -292,7 +292,7 @@ func TestContract(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := start(t)
 			v := m.install("max", "PLUM")
-			equal(m, "registry", m.claude().Sessions()[0].Conversation, string(v.SessionID))
+			equal(m, "registry", m.claude().SessionsExcept(nil).Value[0].Conversation, string(v.SessionID))
 			equal(m, "mode from a hook", v.Mode, "manual")
 			equal(m, "answer from a hook", m.wb("read", "max"), "Reply to: remember the word PLUM\n")
 			m.wb("ring", "max", "through the inbox")

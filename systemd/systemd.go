@@ -16,8 +16,13 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// Scope goes in front of a command whose children must outlive the unit that runs it.
-var Scope = []string{"systemd-run", "--user", "--scope", "--quiet", "--collect", "--"}
+// Scopes are what can go in front of a command whose children must outlive the unit that runs it,
+// the best first. From systemd 253, one out-of-memory kill ends a whole scope unless it says
+// otherwise. Earlier versions refuse that property.
+var Scopes = [][]string{
+	{"systemd-run", "--user", "--scope", "--quiet", "--collect", "--property=OOMPolicy=continue", "--"},
+	{"systemd-run", "--user", "--scope", "--quiet", "--collect", "--"},
+}
 
 // Unit is a user service.
 type Unit struct {

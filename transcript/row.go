@@ -22,6 +22,8 @@ type Row struct {
 	PromptID, Source, Origin string
 	Mode, Error, RequestID   string
 	ForkedFrom               string
+	// Operation and Reason say what happened to the queue of messages.
+	Operation, Reason string
 	// Value is the one payload of a row such as a title, a move or a link.
 	Value                    string
 	Meta, Sidechain, Summary bool
@@ -83,6 +85,10 @@ func (r *Row) set(key, v gjson.Result) bool {
 		r.ForkedFrom = v.Get("sessionId").Str
 	case "customTitle", "aiTitle", "relocatedCwd", "continuedInSessionId", "url":
 		r.Value = v.Str
+	case "operation":
+		r.Operation = v.Str
+	case "reason":
+		r.Reason = v.Str
 	case "isMeta":
 		r.Meta = v.Bool()
 	case "isSidechain":

@@ -91,7 +91,7 @@ func (c *changes) name(f core.FileChange) string {
 
 func (c *changes) patchLines(f core.FileChange, width int) (lines []string) {
 	inks := map[byte]look.Ink{'+': c.Good, '-': c.Bad, '@': c.Accent}
-	for line := range strings.Lines(core.Clean(f.Patch)) {
+	for line := range strings.Lines(core.Spelled(f.Patch)) {
 		ink := inks[line[0]]
 		if ink == nil {
 			ink = c.Plain

@@ -204,7 +204,7 @@ func (d *detail) jump(direction int) {
 }
 
 func (d *detail) view(r rect, edge look.Ink) []string {
-	d.height = r.h - 2
+	d.height = max(r.h-2, 0)
 	d.cursor = nil
 	lines := d.content(r.w-4, d.height)
 	hidden := max(len(lines)-d.height, 0)

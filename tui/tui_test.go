@@ -99,9 +99,12 @@ func TestGoldenScreens(t *testing.T) {
 	}
 }
 
+// everyScreen has the keys that lead to each.
+var everyScreen = [][]string{{}, {"2"}, {"3"}, {"j", "4"}, {"5"}, {"6"}, {"z"}, {"G"}, {"G", "p"}, {"?"}, {"n"}, {"x"}, {"m"}, {"p"}, {"/", "無"}, {"7"}, {"t"}, {"w"}, {"w", "t"}, {"f", "d"}, {"o", "v"}, {"F", "x"}}
+
 func TestEveryScreenFitsEverySize(t *testing.T) {
 	for _, size := range [][2]int{{60, 15}, {61, 22}, {80, 24}, {97, 40}, {199, 50}, {200, 15}, {250, 70}, {20, 5}} {
-		for _, keys := range [][]string{{}, {"2"}, {"3"}, {"j", "4"}, {"5"}, {"6"}, {"z"}, {"G"}, {"G", "p"}, {"?"}, {"n"}, {"x"}, {"m"}, {"p"}, {"/", "無"}, {"7"}, {"t"}, {"w"}, {"w", "t"}, {"f", "d"}, {"o", "v"}, {"F", "x"}} {
+		for _, keys := range everyScreen {
 			lines := show(t, size[0], size[1], fleet(), keys...).lines()
 			for _, line := range lines {
 				wrong := ansi.StringWidth(line) > size[0] || len(lines) != size[1] || strings.Contains(line, "\x1b[2J") || strings.Contains(line, "\t")
@@ -143,5 +146,20 @@ func TestEachStateHasItsOwnShape(t *testing.T) {
 	}
 	if len(shapes) != len(core.States) {
 		t.Errorf("got %v", shapes)
+	}
+}
+
+func TestNoSizeIsTooSmallToDraw(t *testing.T) {
+	for _, keys := range everyScreen {
+		m := show(t, 120, 30, fleet(), keys...)
+		for _, width := range []int{0, 1, 2, 3, 5, 9, 17, 40, 120, 250} {
+			for height := range 12 {
+				m.Update(tea.WindowSizeMsg{Width: width, Height: height})
+				m.Update(tea.KeyPressMsg{Code: tea.KeyDown})
+				if rows := strings.Count(m.View().Content, "\n") + 1; height > 0 && width > 0 && rows > height {
+					t.Fatalf("%d rows in %d×%d after %v", rows, width, height, keys)
+				}
+			}
+		}
 	}
 }

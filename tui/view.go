@@ -25,7 +25,9 @@ type layout struct {
 }
 
 const (
-	leastDetail = 5
+	// In a window below leastWidth or leastHeight, nothing is drawn but a line that says so.
+	leastWidth, leastHeight = 16, 5
+	leastDetail             = 5
 	// leastList is the narrowest that the list gets beside a screen, which is usually this wide.
 	leastList   = 72
 	usualScreen = 160
@@ -78,7 +80,7 @@ func (m *model) View() tea.View {
 // cursor is the agent's own, while it has the keyboard.
 func (m *model) cursor() *tea.Cursor {
 	at := m.detail.cursor
-	if at == nil || !m.typing.active() || m.typing.halted != "" || at.Y < 0 || at.Y >= m.detail.height {
+	if at == nil || m.height < leastHeight || !m.typing.active() || m.typing.halted != "" || at.Y < 0 || at.Y >= m.detail.height {
 		return nil
 	}
 	box := m.layout().detail
@@ -88,6 +90,9 @@ func (m *model) cursor() *tea.Cursor {
 func (m *model) lines() []string {
 	if !m.loaded || m.width == 0 {
 		return nil
+	}
+	if m.width < leastWidth || m.height < leastHeight {
+		return []string{ansi.Truncate("waterbear: this window is too small", m.width, "")}
 	}
 	if code, ok := m.overlay.(*linkCode); ok {
 		if lines := code.screen(m.width, m.height); lines != nil {

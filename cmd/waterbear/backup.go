@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
+	"waterbear/core/api"
 	"waterbear/core/archive/backup"
 )
 
@@ -32,32 +33,20 @@ func (c *cli) backupCommand() *cobra.Command {
 }
 
 func (c *cli) reportBackup(ctx context.Context, accept bool) error {
-	r, err := busy("Backing up", func() (backupReport, error) { return c.backUp(ctx, accept) })
-	if r.Changes == nil {
+	method := api.Backup
+	if accept {
+		method = api.AcceptFiles
+	}
+	done, err := busy("Backing up", func() (api.BackedUp, error) { return c.ask(ctx, method, api.None{}) })
+	if err != nil {
 		return err
 	}
-	if err = errors.Join(err, show(&c.output, r, func() error { return c.print(c.backupLines(r)...) })); err == nil && r.Lost != "" {
+	r := backupReport{Result: done.Result, Mirrored: done.Mirrored}
+	err = errors.Join(failure(done.Failure), show(&c.output, r, func() error { return c.print(c.backupLines(r)...) }))
+	if err == nil && r.Lost != "" {
 		return errReported
 	}
 	return err
-}
-
-func (c *cli) backUp(ctx context.Context, accept bool) (r backupReport, err error) {
-	repo := c.Archive().Repo()
-	tree := repo.Scan()
-	if r.Result, err = repo.Take(ctx, tree); err != nil {
-		return backupReport{}, err
-	}
-	if accept {
-		r.Lost = ""
-		err = repo.Accept()
-	}
-	if err != nil || repo.Remote == "" || r.Lost != "" {
-		return r, err
-	}
-	err = repo.Mirror(ctx, tree, accept)
-	r.Mirrored = err == nil
-	return r, err
 }
 
 func (c *cli) backupLines(r backupReport) []string {
@@ -112,7 +101,7 @@ func (c *cli) backupDiffCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			lines := strings.Split(strings.TrimSuffix(core.Clean(diff), "\n"), "\n")
+			lines := strings.Split(strings.TrimSuffix(core.Spelled(diff), "\n"), "\n")
 			return show(&c.output, lines, func() error {
 				for i, line := range lines {
 					if strings.HasPrefix(line, "+") {

@@ -3,15 +3,12 @@ package main
 import (
 	"context"
 	"errors"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
 	"waterbear/core/api"
-	"waterbear/core/machine/selftest"
 )
 
 func (c *cli) doctorCommand() *cobra.Command {
@@ -26,7 +23,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 			}
 			findings, err := busy("Checking", func() ([]core.Finding, error) {
 				if selfTest {
-					return c.selfTest(cmd.Context())
+					return c.ask(cmd.Context(), api.SelfTest, api.None{})
 				}
 				return c.Client().Doctor(cmd.Context(), names)
 			})
@@ -41,13 +38,6 @@ func (c *cli) doctorCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&twins, "twins", false, "print the twin cards instead")
 	cmd.Flags().BoolVar(&selfTest, "self-test", false, "try a throw-away agent on this machine instead, for a bug report")
 	return c.named(c.reports(cmd), anyNumber)
-}
-
-// selfTest cleans up after Ctrl+C too.
-func (c *cli) selfTest(ctx context.Context) ([]core.Finding, error) {
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	return selftest.Run(ctx, selftest.Options{Home: c.Home, Env: c.Env, Settings: c.Settings(), Version: c.Version})
 }
 
 func (c *cli) twins(ctx context.Context, names []string) error {

@@ -7,21 +7,24 @@ import (
 	"os"
 	"strings"
 
+	"waterbear/core/api"
+
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-
-	"waterbear/core/archive/backup"
 )
 
 func (c *cli) backupEncryptCommand() *cobra.Command {
 	var key string
 	cmd := command("encrypt", "Choose the mirror's passphrase or key, and push it", "waterbear backup encrypt\nwaterbear backup encrypt --key ~/keys/age.txt", 0, 0,
 		func(cmd *cobra.Command, _ []string) error {
-			repo := c.Archive().Repo()
-			if repo.Remote == "" {
+			if c.Settings().Backup.Remote == "" {
 				return fmt.Errorf("there is no mirror yet. Set remote under [backup] in %s, and run this again", c.Config)
 			}
-			if err := useSecret(repo, key); err != nil {
+			secret, err := chooseSecret(key)
+			if err != nil {
+				return err
+			}
+			if _, err := c.ask(cmd.Context(), api.SetKey, secret); err != nil {
 				return err
 			}
 			return c.reportBackup(cmd.Context(), false)
@@ -32,20 +35,20 @@ func (c *cli) backupEncryptCommand() *cobra.Command {
 	return c.reports(cmd)
 }
 
-func useSecret(repo backup.Repo, key string) error {
+func chooseSecret(key string) (api.MirrorKey, error) {
 	if key != "" {
-		return repo.UseKey(key)
+		return api.MirrorKey{Key: key}, nil
 	}
 	passphrase, err := askPassphrase("Choose a passphrase for the mirror")
 	if err != nil {
-		return err
+		return api.MirrorKey{}, err
 	}
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		if again, err := askPassphrase("Type it again"); err != nil || again != passphrase {
-			return errors.Join(err, errors.New("nothing was changed, since the two differ"))
+			return api.MirrorKey{}, errors.Join(err, errors.New("nothing was changed, since the two differ"))
 		}
 	}
-	return repo.UsePassphrase(passphrase)
+	return api.MirrorKey{Passphrase: []byte(passphrase)}, nil
 }
 
 // askPassphrase reads from the terminal without echo, or takes the first line of a pipe.

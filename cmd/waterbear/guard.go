@@ -13,16 +13,16 @@ import (
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/guard/daemon"
+	"waterbear/core/machine/proc"
 	"waterbear/core/machine/service"
 )
 
 func (c *cli) guardCommand() *cobra.Command {
 	start := command("start", "Start the guard, or replace the one that runs", "waterbear guard start", 0, 0, func(cmd *cobra.Command, _ []string) error {
-		return c.outcome(busy("Starting the guard", func() (api.Outcome, error) { return c.StartGuard(cmd.Context()) }))
+		return c.outcome(busy("Starting the guard", func() (api.Outcome, error) { return c.ask(cmd.Context(), api.StartGuard, api.None{}) }))
 	})
 	stop := command("stop", "Stop the guard until a command starts it again", "waterbear guard stop", 0, 0, func(cmd *cobra.Command, _ []string) error {
-		_, err := c.Service().StopIf(cmd.Context(), func() bool { return true })
-		return c.outcome(api.Outcome{OK: true, Lines: []string{"The guard is stopped. Bodies keep running, but nothing brings them back until: waterbear guard start"}}, err)
+		return c.outcome(c.ask(cmd.Context(), api.StopGuard, api.None{}))
 	})
 	status := command("status", "Say whether the guard runs", "waterbear guard status --json", 0, 0, func(cmd *cobra.Command, _ []string) error {
 		return c.guardStatus(cmd.Context())
@@ -62,6 +62,7 @@ func (c *cli) guardRunCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		proc.Unmark()
 		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 		defer stop()
 		return daemon.Run(ctx, daemon.Options{Home: c.Home, Env: c.Service().Environ(core.ServiceEmbedded), Self: self, Version: c.Version, Service: name})

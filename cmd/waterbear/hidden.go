@@ -20,6 +20,7 @@ import (
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/host"
 	"waterbear/core/machine/local"
+	"waterbear/core/machine/proc"
 	"waterbear/core/machine/service"
 	"waterbear/core/machine/store"
 )
@@ -39,7 +40,7 @@ func runHidden(ctx context.Context, args []string) (handled bool, err error) {
 	case len(args) == 1 && args[0] == far.ServeCommand:
 		return true, serve(ctx)
 	case len(args) == 2 && args[0] == far.ShellCommand:
-		return true, farShell(args[1])
+		return true, farShell(ctx, args[1])
 	case len(args) == 1 && args[0] == integration.Command:
 		journalLater()
 		return true, nil
@@ -71,6 +72,9 @@ func launch(ctx context.Context, h home.Home, token string) error {
 		return slices.Contains([]string{"TERM", "TERMINFO", "TERMINFO_DIRS", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"}, name)
 	})
 	env := terminal.With(body.Env...).With(core.Var{Name: "PWD", Value: body.Dir}, core.Var{Name: core.PIDVariable, Value: strconv.Itoa(os.Getpid())})
+	proc.Mark(body.Env.Get("HOME"))
+	release := store.Store{Home: h}.HoldBodyLock()
+	defer release()
 	return fmt.Errorf("%s cannot be run: %w", body.Argv[0], syscall.Exec(body.Argv[0], body.Argv, env.Strings()))
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"waterbear/core"
@@ -16,6 +17,9 @@ import (
 func hook(ctx context.Context, s store.Store) {
 	env := core.ParseEnv(os.Environ())
 	call := claudecode.ReadCall(os.Stdin, env)
+	if !call.Genuine() {
+		return
+	}
 	leaveHook(ctx, s, env, call.Hook())
 	route(call, env, true)
 }
@@ -51,6 +55,9 @@ func leaveHook(ctx context.Context, s store.Store, env core.Env, h core.Hook) {
 func statusLine(ctx context.Context, s store.Store, tmuxProgram string) error {
 	env := core.ParseEnv(os.Environ())
 	call := claudecode.ReadCall(os.Stdin, env)
+	if !call.Genuine() {
+		return errors.New("only Claude Code itself runs the status line")
+	}
 	leaveHook(ctx, s, env, call.Status(ctx, tmuxProgram))
 	own := call.UsersStatusLine(ctx, s)
 	if own == nil {

@@ -11,15 +11,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
+	"waterbear/core/api"
 	"waterbear/core/machine/far"
 	"waterbear/core/machine/local"
 )
 
 func (c *cli) hostCommand() *cobra.Command {
 	add := command("add HOST", "Check an ssh destination, and show its agents here", "waterbear host add far\nwaterbear host add me@example.com", 1, 1,
-		func(cmd *cobra.Command, args []string) error { return c.outcome(c.AddHost(cmd.Context(), args[0])) })
+		func(cmd *cobra.Command, args []string) error {
+			return c.outcome(c.ask(cmd.Context(), api.AddHost, api.Name{Name: args[0]}))
+		})
 	remove := command("remove HOST", "Forget a host; its agents carry on", "waterbear host remove far", 1, 1,
-		func(cmd *cobra.Command, args []string) error { return c.outcome(c.RemoveHost(cmd.Context(), args[0])) })
+		func(cmd *cobra.Command, args []string) error {
+			return c.outcome(c.ask(cmd.Context(), api.RemoveHost, api.Name{Name: args[0]}))
+		})
 	remove.ValidArgsFunction = c.completing(func(string) []string { return c.Settings().Hosts })
 	list := command("list", "List the hosts", "waterbear host list", 0, 0, func(cmd *cobra.Command, _ []string) error { return c.listHosts(cmd.Context()) })
 	return family("host add|list|remove", "Manage the other machines whose agents are shown here", "waterbear host add far", c.reports(add), c.reports(list), c.reports(remove))
@@ -60,7 +65,14 @@ func serve(ctx context.Context) error {
 }
 
 // farShell becomes a login shell in a folder, for another machine's dashboard.
-func farShell(encoded string) error {
+func farShell(ctx context.Context, encoded string) error {
+	m, err := local.New(core.ParseEnv(os.Environ()), release())
+	if err != nil {
+		return err
+	}
+	if _, err := api.MayOpenShell.Call(ctx, m, api.None{}); err != nil {
+		return err
+	}
 	folder, err := hex.DecodeString(encoded)
 	if err != nil {
 		return err

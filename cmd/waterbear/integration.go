@@ -1,13 +1,14 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"waterbear/core/api"
 	"waterbear/core/archive/integration"
 	"waterbear/core/archive/journal"
-	"waterbear/core/machine/service"
 	"waterbear/tui/look"
 )
 
@@ -20,7 +21,7 @@ type integrationReport struct {
 
 func (c *cli) integrationCommand() *cobra.Command {
 	member := func(name, short string, wire *bool) *cobra.Command {
-		return c.reports(command(name, short, "waterbear integration "+name, 0, 0, func(*cobra.Command, []string) error { return c.integrate(wire) }))
+		return c.reports(command(name, short, "waterbear integration "+name, 0, 0, func(cmd *cobra.Command, _ []string) error { return c.integrate(cmd.Context(), wire) }))
 	}
 	return family("integration install|status|uninstall", "Wire the journal and routing for sessions that are not agents", "waterbear integration install",
 		member("install", "Add the hooks to settings.json", new(true)),
@@ -29,12 +30,11 @@ func (c *cli) integrationCommand() *cobra.Command {
 }
 
 // integrate only reports when wire is nil.
-func (c *cli) integrate(wire *bool) error {
-	self, err := service.Executable()
-	settings := integration.Settings{Path: c.Archive().Folder().Path("settings.json"), Self: self}
+func (c *cli) integrate(ctx context.Context, wire *bool) error {
+	settings, err := c.Integration()
 	r := integrationReport{File: settings.Path}
 	if err == nil && wire != nil {
-		r.Changed, err = settings.Set(*wire)
+		r.Changed, err = c.ask(ctx, api.Integrate, api.Wiring{Wired: *wire})
 	}
 	if err == nil {
 		r.Status, err = settings.Status()

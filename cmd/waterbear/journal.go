@@ -5,20 +5,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"waterbear/core/archive/journal"
+	"waterbear/core/api"
 	"waterbear/tui/look"
 )
 
 func (c *cli) journalCommand() *cobra.Command {
 	cmd := command("journal [TRANSCRIPT...]", "Write a note for each conversation of some substance", "waterbear journal", 0, anyNumber,
 		func(cmd *cobra.Command, paths []string) error {
-			entries, err := busy("Writing notes", func() ([]journal.Entry, error) { return c.Archive().Journal(cmd.Context(), paths) })
-			if entries == nil {
+			written, err := busy("Writing notes", func() (api.Journaled, error) { return c.ask(cmd.Context(), api.Journal, api.Transcripts{Paths: paths}) })
+			if err != nil {
 				return err
 			}
-			return errors.Join(err, show(&c.output, entries, func() error {
+			return errors.Join(failure(written.Failure), show(&c.output, written.Entries, func() error {
 				var lines []string
-				for _, e := range entries {
+				for _, e := range written.Entries {
 					lines = append(lines, map[bool]string{true: "wrote   ", false: "updated "}[e.New]+look.Path(e.Note, c.User))
 				}
 				if len(lines) == 0 {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"waterbear/core"
+	"waterbear/core/api"
 )
 
 func (c *cli) reportCommand() *cobra.Command {
@@ -17,7 +18,8 @@ func (c *cli) reportCommand() *cobra.Command {
 			if empty || !slices.Contains([]core.State{"", core.Working, core.Blocked, core.Idle}, h.State) {
 				return misuse(cmd, errors.New("give --id, or --state working, blocked or idle"))
 			}
-			return c.Report(cmd.Context(), h)
+			_, err := c.ask(cmd.Context(), api.Report, h)
+			return err
 		})
 	cmd.Flags().StringVar(&h.Conversation, "id", "", "the `id` of its conversation")
 	cmd.Flags().StringVar((*string)(&h.State), "state", "", "its `state`: working, blocked or idle")

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -25,25 +24,26 @@ type restoreReport struct {
 	Transcripts []string      `json:"transcripts"`
 	Outcomes    []api.Outcome `json:"outcomes"`
 	Done        bool          `json:"done"`
+	// writes is false if the plan has no file to write.
+	writes bool
 }
 
 // configured stands for the remote in config.toml.
 const configured = "configured"
 
 func (c *cli) restoreCommand() *cobra.Command {
-	var req backup.Request
+	var req api.Restoring
 	var remote string
 	var yes, dryRun bool
 	cmd := command("restore [PATH]", "Bring back what was deleted from Claude Code's folder",
 		"waterbear restore\nwaterbear restore skills/deploy\nwaterbear restore CLAUDE.md --at 2h\nwaterbear restore --remote=git@example.com:me/claude.git", 0, 1,
 		func(cmd *cobra.Command, args []string) (err error) {
 			ctx := cmd.Context()
-			repo := c.Archive().Repo()
-			req.Remote = remote != ""
-			if req.Remote && remote != configured {
-				repo.Remote = remote
+			req.Mirror = remote != ""
+			if req.Mirror && remote != configured {
+				req.Remote = remote
 				if _, err := os.Stat(remote); err == nil {
-					repo.Remote, _ = filepath.Abs(remote)
+					req.Remote, _ = filepath.Abs(remote)
 				}
 			}
 			r := restoreReport{Transcripts: []string{}, Outcomes: []api.Outcome{}}
@@ -57,18 +57,21 @@ func (c *cli) restoreCommand() *cobra.Command {
 			if req.Servers && req.Path != "" {
 				return misuse(cmd, errors.New("--mcp restores the MCP servers alone, so it takes no PATH"))
 			}
-			if r.Plan, err = planRestore(ctx, repo, req); err != nil {
+			planned, err := c.planRestore(ctx, req, dryRun)
+			if err != nil {
 				return err
 			}
+			r.Plan = planned.Plan
+			r.writes = planned.Writes
 			if req.Path == "" && !req.Servers {
 				r.Transcripts = append(r.Transcripts, c.Archive().Incomplete()...)
 			}
 			if !c.json {
 				err = c.print(c.planLines(r)...)
 			}
-			anything := !r.Empty() || len(r.Transcripts) > 0
+			anything := r.writes || len(r.Transcripts) > 0
 			if err == nil && !dryRun && anything {
-				err = c.restore(ctx, repo, &r, yes)
+				err = c.restore(ctx, &r, yes)
 			}
 			return errors.Join(err, show(&c.output, r, func() error { return nil }))
 		})
@@ -78,7 +81,7 @@ func (c *cli) restoreCommand() *cobra.Command {
 	f.StringVar(&req.At, "at", "", "restore from this `snapshot`: its id, a time, or how long ago, such as 2h")
 	f.StringVar(&remote, "remote", "", "restore from the mirror in config.toml, or the one at =`URL`")
 	f.Lookup("remote").NoOptDefVal = configured
-	f.StringVar(&req.Secret.KeyFile, "key", "", "open the mirror with this age key `file`, in place of a passphrase")
+	f.StringVar(&req.KeyFile, "key", "", "open the mirror with this age key `file`, in place of a passphrase")
 	f.BoolVar(&req.Servers, "mcp", false, "put back the MCP servers that ~/.claude.json has lost, and nothing else")
 	f.BoolVarP(&yes, "yes", "y", false, "do not ask")
 	f.BoolVar(&dryRun, "dry-run", false, "print the plan, and change nothing")
@@ -86,19 +89,31 @@ func (c *cli) restoreCommand() *cobra.Command {
 }
 
 // planRestore shows no spinner for the mirror, since that may ask for its passphrase.
-func planRestore(ctx context.Context, repo backup.Repo, req backup.Request) (backup.Plan, error) {
-	if !req.Remote {
-		return busy("Comparing", func() (backup.Plan, error) { return repo.Plan(ctx, req) })
+func (c *cli) planRestore(ctx context.Context, req api.Restoring, dryRun bool) (api.RestorePlan, error) {
+	if !req.Mirror {
+		method := api.PlanRestore
+		if dryRun {
+			method = api.PreviewRestore
+		}
+		return busy("Comparing", func() (api.RestorePlan, error) { return c.ask(ctx, method, req) })
 	}
-	req.Secret.Passphrase = sync.OnceValues(func() (string, error) { return askPassphrase("The mirror's passphrase") })
-	return repo.Plan(ctx, req)
+	plan, err := c.ask(ctx, api.PlanRestore, req)
+	if failed, ok := errors.AsType[*api.Error](err); !ok || failed.Code != api.NeedsPassphrase {
+		return plan, err
+	}
+	passphrase, err := askPassphrase("The mirror's passphrase")
+	if err != nil {
+		return plan, err
+	}
+	req.Passphrase = []byte(passphrase)
+	return c.ask(ctx, api.PlanRestore, req)
 }
 
 func (c *cli) planLines(r restoreReport) (lines []string) {
-	if r.Empty() && len(r.Transcripts) == 0 {
+	if !r.writes && len(r.Transcripts) == 0 {
 		return []string{"Nothing is missing. For an earlier version, give a PATH or --at; see: waterbear backup log"}
 	}
-	if !r.Empty() {
+	if r.writes {
 		lines = append(lines, fmt.Sprintf("From snapshot %.8s of %s, into %s:", r.From.ID, core.Stamp(r.From.Time), core.Line(string(c.Archive().Folder()))))
 	}
 	add := func(verb, after string, paths []string) {
@@ -117,14 +132,14 @@ func (c *cli) planLines(r restoreReport) (lines []string) {
 	return lines
 }
 
-func (c *cli) restore(ctx context.Context, repo backup.Repo, r *restoreReport, yes bool) (err error) {
+func (c *cli) restore(ctx context.Context, r *restoreReport, yes bool) (err error) {
 	if !yes {
 		if err := confirm("Restore these?"); err != nil {
 			return err
 		}
 	}
-	if !r.Empty() {
-		if err := repo.Restore(ctx, r.Plan); err != nil {
+	if r.writes {
+		if _, err := c.ask(ctx, api.Restore, api.None{}); err != nil {
 			return err
 		}
 		restored := core.Count(len(r.Missing)+len(r.Replaced), "file")
@@ -138,7 +153,12 @@ func (c *cli) restore(ctx context.Context, repo backup.Repo, r *restoreReport, y
 			}
 		}
 	}
-	outcomes, failed := busy("Restoring transcripts", func() ([]api.Outcome, error) { return c.RestoreTranscripts(ctx, r.Transcripts) })
+	outcomes, failed := busy("Restoring transcripts", func() ([]api.Outcome, error) {
+		if len(r.Transcripts) == 0 {
+			return nil, nil
+		}
+		return c.ask(ctx, api.Recover, api.Names{Names: r.Transcripts})
+	})
 	r.Outcomes = append(r.Outcomes, outcomes...)
 	r.Done = failed == nil
 	return errors.Join(err, failed, c.say(outcomes...))

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -9,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"waterbear/core"
+	"waterbear/core/api"
 	"waterbear/core/machine/local"
 	"waterbear/tui"
 )
@@ -27,6 +30,19 @@ func (c *cli) open() (err error) {
 	c.Machine, err = local.New(core.ParseEnv(os.Environ()), release())
 	c.Terminal = term.IsTerminal(int(os.Stdin.Fd()))
 	return err
+}
+
+// ask makes a request of this machine. It is the only way in which a command changes anything.
+func (c *cli) ask[P, R any](ctx context.Context, m api.Method[P, R], params P) (R, error) {
+	return m.Call(ctx, c.Machine, params)
+}
+
+// failure is the error for a step that failed after others had been done, or nil.
+func failure(text string) error {
+	if text == "" {
+		return nil
+	}
+	return errors.New(text)
 }
 
 // prepare also replaces a guard whose program this one has replaced, as `make install` does.

@@ -11,16 +11,11 @@ import (
 
 func (c *cli) skillCommand() *cobra.Command {
 	var printOnly bool
-	cmd := command("skill", `Teach Claude Code to "waterbear yourself"`, "waterbear skill", 0, 0, func(*cobra.Command, []string) error {
+	cmd := command("skill", `Teach Claude Code to "waterbear yourself"`, "waterbear skill", 0, 0, func(cmd *cobra.Command, _ []string) error {
 		if printOnly {
 			return c.print(strings.TrimSpace(string(skill.Text)))
 		}
-		path, changed, err := skill.Install(c.Archive().Folder())
-		line := "The skill is already up to date: " + path
-		if changed {
-			line = "Installed the skill: " + path + `. Now tell any Claude Code session: "waterbear yourself".`
-		}
-		return c.outcome(api.Outcome{OK: true, Lines: []string{line}}, err)
+		return c.outcome(c.ask(cmd.Context(), api.InstallSkill, api.None{}))
 	})
 	cmd.Flags().BoolVar(&printOnly, "print", false, "print the skill, and install nothing")
 	return c.reports(cmd)

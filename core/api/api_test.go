@@ -41,7 +41,7 @@ func TestARequestEndsWhenItsClientGoes(t *testing.T) {
 		return v, ctx.Err()
 	})
 	_, _ = Wait.Call(ctx, serve(t, s), Waiting{})
-	if peer := <-ended; peer[0].PID != os.Getpid() {
+	if peer := <-ended; peer.Processes[0].PID != os.Getpid() {
 		t.Errorf("the peer is %v", peer)
 	}
 }

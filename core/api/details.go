@@ -76,7 +76,8 @@ func (d Details) Fields() (fields []core.Field) {
 	for _, w := range d.Quota.Windows() {
 		add(w.Name+" quota", fmt.Sprintf("%d%% used as of %s; resets %s", w.Used, core.Stamp(d.Quota.At.Time), core.Stamp(w.Resets.Time)))
 	}
-	add("permissions", string(d.Mode)+when(d.Narrowed != "", ", narrowed from "+string(d.Narrowed)+" because a change could not be ruled out"))
+	add("permissions", string(d.Mode)+when(d.Mode != "" && d.Narrowed != "", ", ")+when(d.Narrowed != "", "narrowed from "+string(d.Narrowed)+" because a change could not be ruled out"))
+	add("check first", string(d.Caution))
 	add("not saved", when(d.Unsaved, core.UnsavedWarning))
 	add("model", string(d.Model)+when(d.Effort != "", ", "+string(d.Effort)+" effort")+when(d.Context != 0, ", "+core.Compact(int64(d.Context))+" tokens of context"))
 	add("added folders", strings.Join(d.Folders, ", "))

@@ -11,15 +11,16 @@ type Code string
 
 // The error codes. The last four are selfcmd's.
 const (
-	BadRequest Code = "bad_request"
-	NotFound   Code = "not_found"
-	Refused    Code = "refused"
-	TimedOut   Code = "timeout"
-	Lagged     Code = "lagged"
-	NotABody   Code = "not_a_body"
-	Occupied   Code = "composer_occupied"
-	Modal      Code = "dialog_open"
-	Interrupt  Code = "interrupting_key"
+	BadRequest      Code = "bad_request"
+	NotFound        Code = "not_found"
+	Refused         Code = "refused"
+	TimedOut        Code = "timeout"
+	Lagged          Code = "lagged"
+	NeedsPassphrase Code = "needs_passphrase"
+	NotABody        Code = "not_a_body"
+	Occupied        Code = "composer_occupied"
+	Modal           Code = "dialog_open"
+	Interrupt       Code = "interrupting_key"
 )
 
 // Error is a failed request.

@@ -40,6 +40,10 @@ func scrubStruct(v reflect.Value) {
 		text.SetString(screen.Parse(text.String()).Styled()) // a screen keeps its colours
 		return
 	}
+	if v.Type() == reflect.TypeFor[core.FileChange]() {
+		patch := v.FieldByName("Patch")
+		patch.SetString(core.Spelled(patch.String()))
+	}
 	for i := range v.NumField() {
 		if v.Type().Field(i).IsExported() {
 			scrub(v.Field(i))

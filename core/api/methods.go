@@ -21,11 +21,26 @@ const MaxRequest = 1 << 20
 // Method is a request with parameters P and result R. A stream has many results.
 type Method[P, R any] struct {
 	Name string
+	// Access says who may call it. The server checks that before any handler runs.
+	Access Access
 	// Limit is how long its answer may take. Without one, it may take any time while the other end shows signs of life.
 	Limit time.Duration
 	// Unwatched is for a stream of which there are many, and whose silence does no harm.
 	Unwatched bool
 }
+
+// Access says who may call a method.
+type Access int
+
+const (
+	// PersonsOnly is the access of a method that says nothing else.
+	PersonsOnly Access = iota
+	// Reads is for a method that changes nothing, which anybody may call.
+	Reads
+	// AgentsToo is for a change that an agent may ask for. Where the parameters matter, the handler
+	// holds the agent to its own permissions with core.Authorize.
+	AgentsToo
+)
 
 // Within is the method with a limit.
 func (m Method[P, R]) Within(limit time.Duration) Method[P, R] {
@@ -38,61 +53,68 @@ const quick = 3 * time.Second
 
 // The public methods, which docs/api.md describes.
 var (
-	Status   = Method[None, Health]{Name: "status", Limit: quick}
-	List     = Method[None, core.Snapshot]{Name: "list", Limit: quick}
-	Events   = Method[Names, core.Event]{Name: "events"}
-	Send     = Method[Message, Reply]{Name: "send"}
-	Ring     = Method[Message, Reply]{Name: "ring"}
-	Read     = Method[Reading, Reply]{Name: "read"}
-	Wait     = Method[Waiting, core.AgentView]{Name: "wait"}
-	Start    = Method[Names, []Outcome]{Name: "start"}
-	Stop     = Method[Names, []Outcome]{Name: "stop"}
-	Restart  = Method[Names, []Outcome]{Name: "restart"}
-	Converge = Method[Names, []Outcome]{Name: "converge"}
+	Status   = Method[None, Health]{Name: "status", Access: Reads, Limit: quick}
+	List     = Method[None, core.Snapshot]{Name: "list", Access: Reads, Limit: quick}
+	Events   = Method[Names, core.Event]{Name: "events", Access: Reads}
+	Send     = Method[Message, Reply]{Name: "send", Access: AgentsToo}
+	Ring     = Method[Message, Reply]{Name: "ring", Access: AgentsToo}
+	Read     = Method[Reading, Reply]{Name: "read", Access: Reads}
+	Wait     = Method[Waiting, core.AgentView]{Name: "wait", Access: Reads}
+	Start    = Method[Names, []Outcome]{Name: "start", Access: AgentsToo}
+	Stop     = Method[Names, []Outcome]{Name: "stop", Access: AgentsToo}
+	Restart  = Method[Names, []Outcome]{Name: "restart", Access: AgentsToo}
+	Converge = Method[Names, []Outcome]{Name: "converge", Access: AgentsToo}
 )
 
 // The methods of waterbear's own commands, which may change with any release.
 var (
-	Install   = Method[core.Installation, Outcome]{Name: "install"}
-	Rename    = Method[Renaming, Outcome]{Name: "rename"}
-	Uninstall = Method[core.Removal, Outcome]{Name: "uninstall"}
+	Install   = Method[core.Installation, Outcome]{Name: "install", Access: AgentsToo}
+	Rename    = Method[Renaming, Outcome]{Name: "rename", Access: AgentsToo}
+	Uninstall = Method[core.Removal, Outcome]{Name: "uninstall", Access: AgentsToo}
 	Recover   = Method[Names, []Outcome]{Name: "recover"}
-	Watch     = Method[None, Update]{Name: "watch"}
-	Screen    = Method[Name, core.Frame]{Name: "frames", Unwatched: true}
+	Watch     = Method[None, Update]{Name: "watch", Access: Reads}
+	Screen    = Method[Name, core.Frame]{Name: "frames", Access: Reads, Unwatched: true}
 	Keys      = Method[Input, None]{Name: "keys"}
 	EndTurn   = Method[Name, Outcome]{Name: "interrupt"}
 	Hold      = Method[Message, Outcome]{Name: "hold"}
 	Queue     = Method[Name, []core.Queued]{Name: "queue"}
 	Withdraw  = Method[Message, None]{Name: "withdraw"}
 	Seen      = Method[Name, None]{Name: "seen", Limit: quick}
-	Dialog    = Method[Name, core.Dialog]{Name: "dialog"}
+	Dialog    = Method[Name, core.Dialog]{Name: "dialog", Access: Reads}
 	Answer    = Method[Choice, Outcome]{Name: "answer"}
-	Self      = Method[SelfCommand, Reply]{Name: "selfcmd"}
-	Card      = Method[Name, core.TwinCard]{Name: "card", Limit: time.Second}
-	Ping      = Method[None, None]{Name: "ping", Limit: quick}
-	FarStates = Method[None, []core.HostState]{Name: "hosts", Limit: quick}
-	Claim     = Method[Name, core.Exec]{Name: "claim"}
-	Hook      = Method[Hooked, None]{Name: "hook", Limit: quick}
+	Self      = Method[SelfCommand, Reply]{Name: "selfcmd", Access: AgentsToo}
+	Card      = Method[Name, core.TwinCard]{Name: "card", Access: Reads, Limit: time.Second}
+	Ping      = Method[None, None]{Name: "ping", Access: Reads, Limit: quick}
+	FarStates = Method[None, []core.HostState]{Name: "hosts", Access: Reads, Limit: quick}
+	Claim     = Method[Name, core.Exec]{Name: "claim", Access: AgentsToo}
+	Hook      = Method[Hooked, None]{Name: "hook", Access: AgentsToo, Limit: quick}
 )
 
 // The methods that a machine answers with or without a guard.
 var (
-	Welcome       = Method[None, Greeting]{Name: "welcome"}
-	Show          = Method[Name, Details]{Name: "show"}
-	Turns         = Method[Paging, transcript.Page]{Name: "turns"}
-	Checkout      = Method[Folder, core.Checkout]{Name: "checkout", Unwatched: true}
-	Diff          = Method[Folder, []core.FileChange]{Name: "diff"}
-	Logs          = Method[Tail, []core.Event]{Name: "logs"}
-	Twins         = Method[Names, []core.TwinCard]{Name: "twins"}
-	DryInstall    = Method[core.Installation, Outcome]{Name: "dry_install"}
-	DryConverge   = Method[Names, []Outcome]{Name: "dry_converge"}
-	Config        = Method[core.Installation, []core.Field]{Name: "config"}
-	Doctor        = Method[Names, []core.Finding]{Name: "doctor"}
-	Conversations = Method[Query, []core.Conversation]{Name: "conversations"}
-	Usage         = Method[Period, []usage.Row]{Name: "usage"}
-	Folders       = Method[Query, []string]{Name: "folders"}
+	Welcome       = Method[None, Greeting]{Name: "welcome", Access: Reads}
+	Show          = Method[Name, Details]{Name: "show", Access: Reads}
+	Turns         = Method[Paging, transcript.Page]{Name: "turns", Access: Reads}
+	Checkout      = Method[Folder, core.Checkout]{Name: "checkout", Access: Reads, Unwatched: true}
+	Diff          = Method[Folder, []core.FileChange]{Name: "diff", Access: Reads}
+	Logs          = Method[Tail, []core.Event]{Name: "logs", Access: Reads}
+	Twins         = Method[Names, []core.TwinCard]{Name: "twins", Access: Reads}
+	DryInstall    = Method[core.Installation, Outcome]{Name: "dry_install", Access: Reads}
+	DryConverge   = Method[Names, []Outcome]{Name: "dry_converge", Access: Reads}
+	Config        = Method[core.Installation, []core.Field]{Name: "config", Access: Reads}
+	Doctor        = Method[Names, []core.Finding]{Name: "doctor", Access: Reads}
+	Conversations = Method[Query, []core.Conversation]{Name: "conversations", Access: Reads}
+	Usage         = Method[Period, []usage.Row]{Name: "usage", Access: Reads}
+	Folders       = Method[Query, []string]{Name: "folders", Access: Reads}
 	Locate        = Method[Name, Pane]{Name: "locate"}
-	StartGuard    = Method[None, Outcome]{Name: "start_guard"}
+	StartGuard    = Method[None, Outcome]{Name: "start_guard", Access: AgentsToo}
+	StopGuard     = Method[None, Outcome]{Name: "stop_guard"}
+	SelfTest      = Method[None, []core.Finding]{Name: "self_test"}
+	AddHost       = Method[Name, Outcome]{Name: "add_host"}
+	RemoveHost    = Method[Name, Outcome]{Name: "remove_host"}
+	// MayOpenShell is asked before a shell is opened for another machine's dashboard.
+	MayOpenShell = Method[None, None]{Name: "may_open_shell"}
+	Report       = Method[core.Hook, None]{Name: "report", Access: AgentsToo}
 )
 
 // Input is a person's keys or paste, for one body and no other.

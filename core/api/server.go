@@ -23,13 +23,41 @@ import (
 )
 
 // Peer is the process that made a request, followed by its ancestors.
-type Peer []core.Process
+type Peer = core.Ancestry
 
 // Server answers requests.
 type Server struct {
 	// Before, if set, is called ahead of each request, and may hold it up.
-	Before   func(method string)
-	handlers map[string]func(*exchange) error
+	Before func(method string)
+	// Identify says who a peer is. Without it, nobody is a person.
+	Identify func(Peer) core.Actor
+	handlers map[string]handler
+}
+
+type handler struct {
+	access Access
+	answer func(*exchange) error
+}
+
+// Methods lists what the server answers, with who may call each.
+func (s *Server) Methods() map[string]Access {
+	methods := map[string]Access{}
+	for name, h := range s.handlers {
+		methods[name] = h.access
+	}
+	return methods
+}
+
+// admit is the one gate that every request passes.
+func (s *Server) admit(x *exchange, access Access) error {
+	if access != PersonsOnly {
+		return nil
+	}
+	var actor core.Actor
+	if s.Identify != nil {
+		actor = s.Identify(x.peer)
+	}
+	return actor.PersonsOnly("do that")
 }
 
 // exchange is one request in progress.
@@ -63,9 +91,9 @@ func (m Method[P, R]) Handle(s *Server, handle func(context.Context, Peer, P) (R
 // HandleStream serves a method that has many. Its context ends when the client goes away.
 func (m Method[P, R]) HandleStream(s *Server, handle func(context.Context, Peer, P, func(R) error) error) {
 	if s.handlers == nil {
-		s.handlers = map[string]func(*exchange) error{}
+		s.handlers = map[string]handler{}
 	}
-	s.handlers[m.Name] = func(x *exchange) error {
+	answer := func(x *exchange) error {
 		var params P
 		if len(x.Params) > 0 {
 			if err := decodeStrictly(x.Params, &params); err != nil {
@@ -74,6 +102,7 @@ func (m Method[P, R]) HandleStream(s *Server, handle func(context.Context, Peer,
 		}
 		return handle(x.ctx, x.peer, params, func(r R) error { return reply(x, response[R]{Result: &r}) })
 	}
+	s.handlers[m.Name] = handler{m.Access, answer}
 }
 
 // decodeStrictly refuses unknown fields, so that a misspelt option is not silently ignored.
@@ -129,8 +158,8 @@ func (s *Server) accept(ctx context.Context, conn net.Conn) {
 		_ = conn.Close()
 		return
 	}
-	// The lineage is taken at once, while the peer's parents are still its parents.
-	s.converse(ctx, conn, proc.Lineage(pid))
+	// The ancestry is taken at once, while the peer's parents are still its parents.
+	s.converse(ctx, conn, proc.Ancestry(pid))
 }
 
 // Connect returns a connection to the server within this process, for a peer.
@@ -205,12 +234,15 @@ func (s *Server) answer(x *exchange, line []byte) (err error) {
 	if x.Method == Ping.Name {
 		return reply(x, response[None]{})
 	}
-	handle, ok := s.handlers[x.Method]
+	h, ok := s.handlers[x.Method]
 	if !ok {
 		return Fail(BadRequest, fmt.Sprintf("there is no method %q", core.Excerpt(x.Method, 40)))
+	}
+	if err := s.admit(x, h.access); err != nil {
+		return err
 	}
 	if s.Before != nil {
 		s.Before(x.Method)
 	}
-	return handle(x)
+	return h.answer(x)
 }

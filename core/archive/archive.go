@@ -63,7 +63,7 @@ func (a Archive) Conversations() ([]core.Conversation, error) {
 	for _, c := range list {
 		listed[c.SessionID] = true
 	}
-	for _, agent := range all.Agents {
+	for _, agent := range a.Store.WithAllPins(all.Agents) {
 		if !slices.ContainsFunc(append(agent.Earlier, agent.Pin), func(p core.Pin) bool { return p.Spoken && !listed[p.ID] }) {
 			continue
 		}
@@ -116,7 +116,7 @@ func (a Archive) Usage(since time.Time, bySubagent bool) ([]usage.Row, error) {
 	for _, dir := range claude.DirsOf(a.Env, all.Agents) {
 		meter.Read(dir)
 	}
-	return meter.Rows(all.Agents), err
+	return meter.Rows(a.Store.WithAllPins(all.Agents)), err
 }
 
 // Journal writes the notes of some transcripts, or of all.

@@ -55,6 +55,10 @@ func (l *Loop) apply(step core.Step, o core.Observation) (again bool) {
 		l.Note("handover: the caller went to another conversation, so it is left running")
 	case core.Restore:
 		_ = l.restore() // a failure is in the next observation
+	case core.SetCopyAside:
+		_ = l.setCopyAside() // as for a restore
+	case core.QueueUnread:
+		l.queueUnread(o)
 	case core.SaveBranches:
 		l.saveBranches()
 	default:
@@ -135,8 +139,19 @@ func (l *Loop) restore() error {
 	if replaced == "" {
 		l.Note("the transcript was missing, and was restored from waterbear's copy")
 	} else {
-		l.Note("the transcript had lost turns, and was merged with waterbear's copy; what it held before is in " + replaced)
+		l.warn("the transcript had lost turns, and was merged with waterbear's copy; what it held before is in " + replaced)
 	}
+	return nil
+}
+
+func (l *Loop) setCopyAside() error {
+	aside, err := l.machine.SetCopyAside(l.agent)
+	if err != nil {
+		return err
+	}
+	l.Change((*core.Agent).Restored)
+	l.warn("its transcript has been cut short, which is taken for your own edit, so the last turns were not restored. They are in " + aside +
+		": delete that file if they hold a secret, or stop the agent and copy it over the transcript to have them back")
 	return nil
 }
 
@@ -150,8 +165,6 @@ func (l *Loop) saveBranches() {
 	var news bool
 	l.Change(func(a *core.Agent) { news = a.SavedBranches(file) })
 	if news {
-		text := "diverged: the body and another process both added turns. Both branches are saved in " + file
-		l.Note(text)
-		l.record(l.agent.Event(l.g.Now(), core.EventAlert, text))
+		l.warn("diverged: the body and another process both added turns. Both branches are saved in " + file)
 	}
 }

@@ -49,6 +49,17 @@ func (l *Loop) queuePrompt(p core.OwnPrompt, o core.Observation) (again bool) {
 	return true
 }
 
+// queueUnread puts what a person had said to the last body ahead of everything else for the next.
+func (l *Loop) queueUnread(o core.Observation) {
+	plan := core.PlanUnread(l.agent, o.Unread.Value, l.rings.Recovered())
+	unsaved := l.rings.Recover(plan)
+	for _, e := range plan.Events(l.agent, unsaved, o.Now) {
+		l.record(e)
+		l.k.News.add(string(e.Text))
+	}
+	l.Change((*core.Agent).QueuedUnread)
+}
+
 // typeBeside runs a step at the keyboard while the loop goes on, unless another job has that.
 func (l *Loop) typeBeside(do core.Action, o core.Observation) (began bool) {
 	k := l.k
@@ -85,6 +96,12 @@ func (l *Loop) jobFor(do core.Action, o core.Observation) courier.Job {
 				}
 			}
 		}
+	case core.SaveRewind:
+		l.Change(func(a *core.Agent) { a.TriedRewind(o.Now) })
+		return func(t *courier.Typist) func() {
+			_ = t.Say(core.SaveRewindCommand, true) // only the transcript shows whether it worked
+			return func() {}
+		}
 	case core.SaveDrafts:
 		return func(t *courier.Typist) func() {
 			saved := t.SaveDrafts()
@@ -105,5 +122,6 @@ func (l *Loop) keepDraft(saved courier.Saved) {
 	}
 	for _, note := range saved.Notes {
 		l.Note(note)
+		l.k.News.add(note)
 	}
 }

@@ -19,6 +19,7 @@ type Keeper struct {
 	// Senders are the messages that wait to be typed.
 	Senders courier.Line
 	Replies courier.Replies
+	News    News
 
 	g        *Guard
 	machine  Machine

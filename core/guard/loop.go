@@ -204,6 +204,9 @@ func (l *Loop) commit(before core.Agent) error {
 }
 
 func (l *Loop) save() error {
+	if old := l.agent.OldestPins(); len(old) > 0 && l.g.Store.ArchivePins(l.agent.ID, old) == nil {
+		l.Change((*core.Agent).ArchivedPins)
+	}
 	if !reflect.DeepEqual(l.agent, l.saved) {
 		err := l.g.Store.Save(l.agent)
 		l.g.Board.Problem("disk", core.Describe("Records cannot be saved, and are being kept in memory: ", rootCause(err)))
@@ -228,6 +231,7 @@ func (l *Loop) record(events ...core.Event) {
 	for _, e := range events {
 		if e.Type == core.EventAlert {
 			l.g.Board.Alert(e)
+			l.k.News.add(string(e.Text))
 			continue
 		}
 		if err := l.g.Store.Record(l.agent.ID, e); err != nil {
@@ -239,6 +243,12 @@ func (l *Loop) record(events ...core.Event) {
 
 // Note adds a line to the agent's history.
 func (l *Loop) Note(text string) { l.record(l.agent.Event(l.g.Now(), core.EventNote, text)) }
+
+// warn is Note for what a person should hear of at once.
+func (l *Loop) warn(text string) {
+	l.Note(text)
+	l.record(l.agent.Event(l.g.Now(), core.EventAlert, text))
+}
 
 // unstoppable is for what must be finished once begun, even if the guard is told to stop.
 func (l *Loop) unstoppable() context.Context { return context.WithoutCancel(l.g.ctx) }

@@ -15,6 +15,8 @@ type Store interface {
 	// Save notes the pin and the mode even where it fails, and NoteUnsaved does only that.
 	Save(core.Agent) error
 	NoteUnsaved(core.Agent)
+	// ArchivePins keeps earlier pins that leave the record.
+	ArchivePins(id string, pins []core.Pin) error
 	Rename(old, name string) error
 	Forget(name, id string) error
 	// Record adds an event to an agent's history.
@@ -83,8 +85,10 @@ type Panes interface {
 type Files interface {
 	// Mailbox always returns a box. An error says that the stored one was damaged.
 	Mailbox() (*mail.Box, error)
-	// Lacks reports whether the transcript has lost something that Restore can put back.
-	Lacks(a core.Agent) bool
+	// Compare says whether the transcript has lost something that Restore can put back.
+	Compare(a core.Agent) core.Comparison
+	// SetCopyAside lets a person's edit stand, and returns where our copy from before it is.
+	SetCopyAside(a core.Agent) (aside string, err error)
 	// Restore returns where the file that it replaced is kept, if there was one.
 	Restore(a core.Agent) (replaced string, err error)
 	SaveBranches(a core.Agent) (file string, err error)

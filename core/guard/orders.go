@@ -112,7 +112,7 @@ func (l *Loop) Uninstall(forget bool) error {
 // Recover is `restore` for one agent.
 func (l *Loop) Recover() (line string, err error) {
 	s := l.Look(core.Also{})
-	recovery := core.PlanRecovery(s, l.machine.Lacks(s.Agent))
+	recovery := core.PlanRecovery(s, l.machine.Compare(s.Agent).Lacks)
 	switch recovery {
 	case core.RecoverUnsafe:
 		return "", errors.New(recovery.Words(s))
@@ -157,7 +157,12 @@ func (l *Loop) Ready(move string) error {
 	if err := core.MayHand(s, move); err != nil {
 		return err
 	}
-	if s.Observation.Traits.Transcripts && s.Agent.Pin.ID != "" && l.machine.Lacks(s.Agent) {
+	if !s.Observation.Traits.Transcripts || s.Agent.Pin.ID == "" {
+		return nil
+	}
+	if c := l.machine.Compare(s.Agent); c.Edited(s.Agent.Run.Last) {
+		return l.setCopyAside()
+	} else if c.Lacks {
 		return l.restore()
 	}
 	return nil

@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,7 +32,9 @@ type life struct {
 	// name is the agent that the present accident is about.
 	name string
 	// rings were accepted. One may be repeated if its receipt could not be stored.
-	rings    []string
+	rings []string
+	// queued were sent by a person during a turn.
+	queued   []string
 	diskFull bool
 }
 
@@ -85,7 +89,17 @@ var accidents = []accident{
 	{"Ctrl+Z", atPrompt(func(_ *life, b *guardtest.Body) { b.Suspend() })},
 	{"it swells", toBody(func(_ *life, b *guardtest.Body) { b.RSS = 5 << 30 })},
 	{"the API is overloaded", toMachine(func(l *life) { l.w.APIError = "API Error: 529 Overloaded" })},
-	{"a draft", atPrompt(func(l *life, b *guardtest.Body) { b.Draft = fmt.Sprint("draft ", l.random.Int()) })},
+	{"a draft", atPrompt(func(l *life, b *guardtest.Body) { b.Draft = l.words() })},
+	{"a message during a turn", toBody(func(l *life, b *guardtest.Body) {
+		if b.State == core.Idle && b.Draft == "" && !b.Frozen {
+			b.Prompt("work")
+		}
+		if b.State == core.Working {
+			l.queued = append(l.queued, l.words())
+			b.Queue(l.queued[len(l.queued)-1])
+		}
+	})},
+	{"a session cannot be read", toMachine(func(l *life) { l.w.NoRegistry = true })},
 	{"Shift+Tab", atPrompt(func(l *life, b *guardtest.Body) {
 		modes := []core.Mode{core.ModePlan, core.ModeManual, core.ModeAcceptEdits, core.ModeAuto}
 		b.ShiftTab(modes[l.random.IntN(len(modes))])
@@ -105,11 +119,11 @@ var accidents = []accident{
 	{"converge", order(api.Converge, false)},
 	{"restore", order(api.Recover, false)},
 	{"send", func(l *life) {
-		message := api.Message{Name: l.name, Text: "a message", Wait: true, Timeout: 20}
+		message := api.Message{Name: l.name, Text: l.words(), Wait: true, Timeout: 20}
 		go func() { _, _ = api.Send.Call(l.t.Context(), l.w, message) }()
 	}},
 	{"ring", func(l *life) {
-		text := fmt.Sprintf("ring %d.", l.random.Int())
+		text := l.words()
 		if _, err := api.Ring.Call(l.t.Context(), l.w, api.Message{Name: l.name, Text: text}); err == nil {
 			l.rings = append(l.rings, text)
 		}
@@ -127,6 +141,16 @@ var accidents = []accident{
 	{"the inbox refuses", toMachine(func(l *life) { l.w.NoInbox = true })},
 	{"the machine recovers", toMachine(func(l *life) { l.w.Faults = guardtest.Faults{} })},
 	{"the machine recovers", toMachine(func(l *life) { l.w.Faults = guardtest.Faults{} })},
+}
+
+// words are unlike any others, and have no ASCII in which they could differ.
+func (l *life) words() string {
+	letters := []rune("абвгдежзиклмн続止めてαβγ")
+	words := make([]rune, 14)
+	for i := range words {
+		words[i] = letters[l.random.IntN(len(letters))]
+	}
+	return string(words)
 }
 
 func tidy(b *guardtest.Body) {
@@ -183,7 +207,8 @@ func (l *life) check() {
 		})
 		v := l.w.View(name)
 		outOfWakes := v.State == core.Failed && len(l.w.Record(name).Run.Wakes) == 6
-		resting := v.State.AtPrompt() || outOfWakes
+		leftToAPerson := v.State == core.Failed && v.Caution != ""
+		resting := v.State.AtPrompt() || outOfWakes || leftToAPerson
 		if alive != wanted || alive != resting {
 			l.t.Errorf("%s is wanted: %t, alive: %t, and shown as %s: %s", name, wanted, alive, v.State, v.Detail)
 		}
@@ -197,6 +222,15 @@ func (l *life) check() {
 		repeated := times > 1 && !l.diskFull
 		if times == 0 || repeated {
 			l.t.Errorf("%q arrived %d times", ring, times)
+		}
+	}
+	for _, text := range l.queued {
+		times := l.w.Heard(text)
+		named := slices.ContainsFunc(l.w.Alerts(), func(e core.Event) bool { return strings.Contains(string(e.Text), text) })
+		lost := times == 0 && !named
+		repeated := times > 1 && !l.diskFull
+		if lost || repeated {
+			l.t.Errorf("%q, which was sent during a turn, arrived %d times", text, times)
 		}
 	}
 	before := l.w.View("max")

@@ -81,11 +81,26 @@ func (o Others) nudged(a core.Agent) (last time.Time) {
 	return last
 }
 
-// turns adds to an observation whose turn it is to try the API.
+// turns adds to an observation whose turn it is to try the API, and to have a remote session.
 func (r *Roster) turns(a core.Agent, o *core.Observation) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	Others{r}.turns(a, o)
+	Others{r}.links(a, o)
+}
+
+// links finds out whether a /branch has left two agents with one remote session. The one that has it is asked to look.
+func (o Others) links(a core.Agent, into *core.Observation) {
+	if a.Run.Body.Borrowed != "" {
+		into.LinkWanted = o.r.find(func(other *core.Agent) bool { return a.Borrows(*other) }) != nil
+	}
+	if !a.NeedsBody() && !a.Run.Body.Lent {
+		return
+	}
+	if e := o.r.find(func(other *core.Agent) bool { return other.Run.Body.Borrowed != "" && other.Borrows(a) }); e != nil {
+		into.LinkLent = true
+		e.keeper.Poke()
+	}
 }
 
 func (o Others) turns(a core.Agent, into *core.Observation) {

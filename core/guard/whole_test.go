@@ -158,3 +158,62 @@ func TestTheNextBodyIsToldOnceWhatWasLost(t *testing.T) {
 		})
 	}
 }
+
+func TestAQueuedMessageComesBeforeAnyRequestToGoOn(t *testing.T) {
+	play(t, func(t *testing.T, w *guardtest.World) {
+		pin := w.Record("max").Pin.ID
+		var before int
+		w.Do(func() {
+			b := w.Body("max")
+			b.Prompt("deploy")
+			b.Queue("wait")
+			b.Queue("стоп")
+			b.Crash()
+			before = len(w.Conversation(pin).Prompts)
+		})
+		time.Sleep(time.Minute)
+		w.Do(func() {
+			after := w.Conversation(pin).Prompts[before:]
+			expect(t, "prompts", len(after), 2)
+			expect(t, "the first", after[0].Text, "wait\n\nстоп")
+			expect(t, "the second yields to it", strings.Contains(after[1].Text, "comes first"), true)
+		})
+	}, "max")
+}
+
+func TestAnAgentThatMayBeWiderWaitsForItsPerson(t *testing.T) {
+	play(t, func(t *testing.T, w *guardtest.World) {
+		w.Install("docs")
+		prompt(w, "max", guardtest.Loop)
+		w.KillGuard()
+		w.Do(func() {
+			w.DiskFull = true
+			w.Body("max").ShiftTab(core.ModePlan)
+			w.Body("max").Prompt("look around")
+			w.Body("max").LosePane()
+			w.DiskFull = false
+		})
+		w.StartGuard()
+		time.Sleep(10 * time.Minute)
+		_, _ = api.Start.Call(t.Context(), w.As("docs"), justMax)
+		time.Sleep(time.Minute)
+		expect(t, "prompts of waterbear's", w.Heard("[waterbear]"), 0)
+		expect(t, "it is marked", w.View("max").Caution != "", true)
+		_, _ = api.Start.Call(t.Context(), w, justMax)
+		time.Sleep(time.Minute)
+		expect(t, "its wake-up, once a person has started it", w.Heard(guardtest.WakeUp), 1)
+		expect(t, "the mark", w.View("max").Caution, "")
+	}, "max")
+}
+
+func TestTheRecordKeepsOnlyTheLatestEarlierPins(t *testing.T) {
+	play(t, func(t *testing.T, w *guardtest.World) {
+		for range 100 {
+			w.Do(func() { w.Body("max").Clear() })
+			prompt(w, "max", "hello")
+		}
+		kept := len(w.Record("max").Earlier)
+		expect(t, "the record is small", kept < 32, true)
+		expect(t, "pins in all", kept+len(w.ArchivedPins("max")), 100)
+	}, "max")
+}

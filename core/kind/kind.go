@@ -70,12 +70,13 @@ type Sessions interface {
 	// Registry is the folder to watch for an account's sessions, and RegistryPID whose a file in it is.
 	Registry(account string) string
 	RegistryPID(path string) int
-	List(account string, except map[int]bool) []core.Session
+	// List is unknown while a running process has an entry that cannot be read.
+	List(account string, except map[int]bool) core.Fact[[]core.Session]
 	Session(account string, p core.Process) (core.Session, error)
 	// Wrapped looks for the session that a pane's process has become or started.
 	Wrapped(pid int) core.Wrapped
 	// Caller finds the session that a process runs under, and its permission mode. env is the process's own.
-	Caller(lineage []core.Process, env core.Env) (core.Session, core.Mode)
+	Caller(ancestry []core.Process, env core.Env) (core.Fact[core.Session], core.Mode)
 	// Claimed is the session that a process's variables name, and its account.
 	Claimed(env core.Env) (s core.Session, account string)
 	// Setup reads how an agent is configured. Refresh reads again what all agents share.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"time"
 
 	"waterbear/core"
 	"waterbear/core/machine/home"
@@ -60,8 +61,8 @@ func index(f transcript.File) (indexed, error) {
 
 // comparison is a transcript beside its copy, row by row.
 type comparison struct {
-	source, kept indexed
-	lost         bool
+	source, kept    indexed
+	lost, shortened bool
 }
 
 func compare(source, kept transcript.File) (c comparison, err error) {
@@ -72,6 +73,7 @@ func compare(source, kept transcript.File) (c comparison, err error) {
 		return c, err
 	}
 	c.lost = core.Lost(c.kept.rows, c.source.rows, markedIncomplete(kept.Name()))
+	c.shortened = c.lost && !markedIncomplete(kept.Name()) && core.Shortened(c.kept.rows, c.source.rows)
 	return c, nil
 }
 
@@ -100,20 +102,31 @@ func incompleteMark(copyPath string) string { return copyPath + ".incomplete" }
 func markedIncomplete(copyPath string) bool { return home.Exists(incompleteMark(copyPath)) }
 
 // Lacks reports whether a transcript has lost something that its copy can put back.
-func Lacks(path, copyPath string) bool {
+func Lacks(path, copyPath string) bool { return Compare(path, copyPath).Lacks }
+
+// Compare says how a transcript stands beside its copy.
+func Compare(path, copyPath string) core.Comparison {
 	kept, err := transcript.Open(copyPath)
 	if err != nil {
-		return false
+		return core.Comparison{}
 	}
 	defer kept.Close()
 	source, err := transcript.Open(path)
 	if err != nil {
-		return kept.Size > 0 && errors.Is(err, fs.ErrNotExist)
+		return core.Comparison{Lacks: kept.Size > 0 && errors.Is(err, fs.ErrNotExist)}
 	}
 	defer source.Close()
 	if linesUp(source, kept) && !markedIncomplete(copyPath) {
-		return false
+		return core.Comparison{}
 	}
 	c, _ := compare(source, kept) // what cannot be read is not replaced
-	return c.lost
+	return core.Comparison{Lacks: c.lost, Shortened: c.shortened, Written: modified(source), Copied: modified(kept)}
+}
+
+func modified(f transcript.File) time.Time {
+	info, err := f.Stat()
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }

@@ -118,6 +118,11 @@ func reconcile(source, kept transcript.File, now *progress) error {
 		return errors.Join(replaceWith(copyPath, source), setIncomplete(copyPath, false), os.RemoveAll(replacedDir(copyPath)))
 	}
 	now.lost = true
+	if c.shortened {
+		// The copy stays as it is, and the next launch decides. Until then, each change is compared in full.
+		now.copyPath = ""
+		return nil
+	}
 	if last := c.source.spans[len(c.source.spans)-1]; !last.Whole && last.Damaged {
 		now.read = last.Start
 	}
@@ -205,6 +210,20 @@ func (c *Copier) Restore(path, copyPath string, now time.Time) (replaced string,
 	return replaced, setIncomplete(copyPath, false)
 }
 
+// SetAside moves the copy of a transcript that a person has cut short out of the way, and returns where to.
+func (c *Copier) SetAside(copyPath string, now time.Time) (string, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.last = progress{}
+	aside := filepath.Join(copyPath+".before-edit", asideName(now))
+	if err := os.MkdirAll(filepath.Dir(aside), 0o700); err != nil {
+		return "", err
+	}
+	return aside, os.Rename(copyPath, aside)
+}
+
+func asideName(now time.Time) string { return now.UTC().Format("20060102T150405.000") + ".jsonl" }
+
 func setAside(path, copyPath string, now time.Time) (string, error) {
 	old, err := transcript.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -216,6 +235,6 @@ func setAside(path, copyPath string, now time.Time) (string, error) {
 	if old.Size == 0 {
 		return "", nil
 	}
-	aside := filepath.Join(replacedDir(copyPath), now.UTC().Format("20060102T150405.000")+".jsonl")
+	aside := filepath.Join(replacedDir(copyPath), asideName(now))
 	return aside, replaceWith(aside, old)
 }

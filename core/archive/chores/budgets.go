@@ -11,6 +11,7 @@ import (
 	"waterbear/core/archive/usage"
 	"waterbear/core/codec"
 	"waterbear/core/machine/home"
+	"waterbear/core/machine/store"
 )
 
 // warned is the budgets that a person has been told about today.
@@ -37,7 +38,7 @@ func (c *Chores) checkBudgets(context.Context) {
 	if data, err := os.ReadFile(file); err != nil || codec.Unmarshal(data, &told) != nil || !told.Day.Equal(today) {
 		told = warned{Day: today}
 	}
-	for _, over := range usage.Exceeded(c.meter.Rows(c.Records().Agents), budget) {
+	for _, over := range usage.Exceeded(c.meter.Rows(store.Store{Home: c.Home}.WithAllPins(c.Records().Agents)), budget) {
 		if slices.Contains(told.Keys, over.Key) {
 			continue
 		}

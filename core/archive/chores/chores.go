@@ -10,6 +10,7 @@ import (
 	"waterbear/core/kind/claude"
 	"waterbear/core/machine/config"
 	"waterbear/core/machine/home"
+	"waterbear/core/machine/parallel"
 	"waterbear/core/machine/wake"
 	"waterbear/core/machine/watch"
 )
@@ -54,20 +55,25 @@ const Quiet = time.Second
 // Start does the chores until ctx ends.
 func (c *Chores) Start(ctx context.Context, o Options) {
 	c.Options = o
-	go repeat(ctx, c.backups, c.backUp)
-	go repeat(ctx, c.notes, c.writeNotes)
-	go repeat(ctx, c.spending, c.checkBudgets)
+	go c.repeat(ctx, "The backup", c.backups, c.backUp)
+	go c.repeat(ctx, "The journal", c.notes, c.writeNotes)
+	go c.repeat(ctx, "The count of tokens", c.spending, c.checkBudgets)
 	c.Tick()
 }
 
-func repeat(ctx context.Context, wanted wake.Signal, work func(context.Context)) {
+// repeat does a chore whenever it is wanted. One that panics is shown as a problem, and tried again the next time.
+func (c *Chores) repeat(ctx context.Context, name string, wanted wake.Signal, work func(context.Context)) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-wanted:
 			time.Sleep(Quiet)
-			work(ctx)
+			var problem string
+			if parallel.Contain(name, func() { work(ctx) }) != nil {
+				problem = name + " has met a fault in waterbear, and is being tried again. The details are in " + c.Home.GuardLog()
+			}
+			c.Board.Problem("fault: "+name, problem)
 		}
 	}
 }

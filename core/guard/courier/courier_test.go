@@ -29,7 +29,7 @@ func TestRingsArriveOnceAndInOrder(t *testing.T) {
 	for name, prepare := range map[string]func(*guardtest.World, *guardtest.Body){
 		"by the inbox":    func(*guardtest.World, *guardtest.Body) {},
 		"typed":           func(w *guardtest.World, _ *guardtest.Body) { w.NoInbox = true },
-		"in bypass mode":  func(_ *guardtest.World, b *guardtest.Body) { b.Mode = core.ModeBypass; b.Prompt("go") },
+		"in bypass mode":  func(w *guardtest.World, b *guardtest.Body) { w.BypassAllowed = true; b.ShiftTab(core.ModeBypass) },
 		"while it sleeps": func(_ *guardtest.World, b *guardtest.Body) { b.Frozen = true },
 	} {
 		withMax(t, prepare, func(t *testing.T, w *guardtest.World) {

@@ -33,7 +33,7 @@ func (m *memory) saw(d core.Dialog) {
 }
 
 // Answer gives a person's choice, counted from 1, to a dialog if that one is still on the screen.
-// It returns the choice's words, once they have been typed.
+// It returns the choice's words, once the dialog has taken them.
 func (t *Typist) Answer(dialog string, choice int) (chosen string, err error) {
 	name := t.agent.Name
 	time.Sleep(time.Until(t.keyboard.recall().askedAt.Add(time.Second))) // a dialog ignores keys while it is new
@@ -44,15 +44,22 @@ func (t *Typist) Answer(dialog string, choice int) (chosen string, err error) {
 	if choice < 1 || choice > len(d.Choices) {
 		return "", fmt.Errorf("choose from 1 to %d", len(d.Choices))
 	}
-	shown := t.screen()
-	asking := t.report(shown)
+	asking := t.report(core.Screen{})
 	if err := t.keys(strconv.Itoa(choice)); err != nil {
 		return "", err
 	}
-	// The keyboard is kept until the dialog has changed, so that a second dashboard cannot answer it too.
-	choices := func(s core.Screen) string { return s.Text[max(strings.LastIndex(s.Text, "1. "), 0):] }
-	if _, taken := t.until(func(s core.Screen) bool { return choices(s) != choices(shown) || t.report(s) != asking }); !taken {
-		err = fmt.Errorf("%s did not take the answer. Give it on its own screen", name)
+	// The keyboard is kept until the dialog has gone, so that a second dashboard cannot answer it too.
+	if _, taken := t.until(func(s core.Screen) bool { return t.report(s) != asking || t.movedOn(d, s) }); !taken {
+		return "", fmt.Errorf("%s did not take the answer. Give it on its own screen", name)
 	}
-	return d.Choices[choice-1], err
+	return d.Choices[choice-1], nil
+}
+
+// movedOn reports whether a dialog has given way to its next question. A change among its choices
+// is not that: a digit that lands in a text field changes them too.
+func (t *Typist) movedOn(asked core.Dialog, s core.Screen) bool {
+	if now, ok := t.terminal.Dialog(t.ctx, t.agent, ""); ok {
+		return now.Text != asked.Text
+	}
+	return !s.Contains(asked.Text[strings.LastIndexByte(asked.Text, '\n')+1:])
 }

@@ -1,6 +1,7 @@
 package courier
 
 import (
+	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -27,13 +28,13 @@ func (s *Saved) add(t Terminal, a core.Agent, text string) bool {
 	all := strings.Join(s.texts, "\n\n")
 	file, err := t.SaveDraft(a, s.File, all+"\n")
 	if err != nil {
-		s.Notes = append(s.Notes, "its draft could not be saved: "+err.Error())
+		s.Notes = append(s.Notes, fmt.Sprintf("its draft %q could not be saved: %v", core.Excerpt(text, 300), err))
 		return false
 	}
 	s.File = file
 	s.Notes = []string{"its draft is saved in " + file}
-	if (core.DraftView{Text: all}).Folded() {
-		s.Notes[0] += ", without the text of a long paste, which Claude Code does not show"
+	if omitted := (core.DraftView{Text: all}).Omits(); omitted != "" {
+		s.Notes[0] = "its draft had " + omitted + ", which is lost, since Claude Code does not show it. The rest is saved in " + file
 	}
 	return true
 }

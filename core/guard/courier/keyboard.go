@@ -122,7 +122,7 @@ func (k *Keyboard) BodyEnded(a core.Agent) (saved Saved) {
 	last := k.memory
 	k.memory = memory{}
 	k.mu.Unlock()
-	ours := last.leftover.text != "" && last.composer.Draft.Is(last.leftover.text)
+	ours := last.leftover.on(last.composer)
 	if a.Run.Last.Crash() && last.composer.Composer == core.Draft && !ours {
 		saved.add(k.terminal, a, last.composer.Draft.Text)
 	}

@@ -70,7 +70,13 @@ func (r *Rings) Replace(letters []core.Letter, key string) error {
 func (r *Rings) Withdraw(text string) error { return r.queue().Withdraw(text) }
 
 // AddOwn is Add for a prompt of the guard's own.
-func (r *Rings) AddOwn(p core.OwnPrompt) error { return r.queue().AddOnce(p.Text, p.Key) }
+func (r *Rings) AddOwn(p core.OwnPrompt) error { return r.queue().AddOnce(p) }
+
+// Recovered is the time of the last message that was taken from a dead body's queue.
+func (r *Rings) Recovered() time.Time { return r.queue().Recovered }
+
+// Recover puts such messages first.
+func (r *Rings) Recover(p core.UnreadPlan) error { return r.queue().Recover(p) }
 
 // Store writes the queue again.
 func (r *Rings) Store() error { return r.queue().Save() }
@@ -88,6 +94,11 @@ func (r *Rings) Observe(a core.Agent, o core.Observation) (m core.Mail) {
 	m.Unfinished = box.Unfinished
 	if m.Rings == 0 {
 		return m
+	}
+	for _, ring := range box.Rings {
+		if ring.Voice != core.VoiceRing {
+			m.Words++
+		}
 	}
 	m.Inbound = r.inbox.Inbound(a)
 	box.Promote(func(ring mail.Ring) bool { return ring.From.Reaches(a, m.Inbound) })

@@ -98,8 +98,13 @@ func (t *Typist) Say(message string, command bool) error {
 	if before.Composer == core.NoComposer {
 		return t.keys(keys.Submit)
 	}
-	if err := t.submit(text, keys.Submit, t.arrival(text, before)); err != nil {
-		t.keyboard.remember(t.agent, func(m *memory) { m.leftover = leftover{text: text, since: time.Now()} })
+	arrived := t.arrival(text, before)
+	if err := t.submit(text, keys.Submit, arrived); err != nil {
+		left := leftover{text: text, since: time.Now()}
+		if t.shows(arrived, text) {
+			left.seen = arrived
+		}
+		t.keyboard.remember(t.agent, func(m *memory) { m.leftover = left })
 		t.EraseLeftover()
 		return fmt.Errorf("nothing was sent, because %w", err)
 	}
@@ -157,7 +162,7 @@ func (t *Typist) arrival(text string, before core.Screen) core.Screen {
 // shows reports whether the composer holds a text and nothing else, as far as it can be read.
 func (t *Typist) shows(s core.Screen, text string) bool {
 	if t.traits.Drafts {
-		return holdsDraft(s) && s.Draft.Is(text)
+		return holdsDraft(s) && s.Draft.Shows(text)
 	}
 	return holdsDraft(s)
 }
@@ -197,13 +202,27 @@ func (t *Typist) submit(text, key string, s core.Screen) error {
 type leftover struct {
 	text       string
 	since, due time.Time
+	// seen is the screen that showed it just after the paste, if one did.
+	seen core.Screen
+}
+
+// on reports whether a composer certainly holds the leftover and nothing else. A folded paste is
+// known by its number, and a composer that cannot be read by its whole screen.
+func (l leftover) on(s core.Screen) bool {
+	switch {
+	case l.text == "" || !holdsDraft(s):
+		return false
+	case s.Draft.Text == "":
+		return s.Text == l.seen.Text && s.Contains(l.text)
+	}
+	return s.Draft.Is(l.text) || s.Draft == l.seen.Draft
 }
 
 // EraseLeftover takes our text out of the composer, if that now holds it and nothing else.
 func (t *Typist) EraseLeftover() {
 	left := t.keyboard.recall().leftover
 	s := t.screen()
-	if t.shows(s, left.text) && !t.dialogOpen(s) {
+	if left.on(s) && !t.dialogOpen(s) {
 		t.erase(utf8.RuneCountInString(left.text))
 	}
 	left.due = time.Now().Add(min(max(time.Since(left.since)/4, time.Second), time.Minute))

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"waterbear/core/machine/config"
+	"waterbear/core/machine/parallel"
 	"waterbear/core/machine/watch"
 )
 
@@ -13,13 +14,14 @@ import (
 func (d *daemon) watchConfig(ctx context.Context) {
 	d.hosts.Set(ctx, d.Config().Hosts)
 	// An editor empties the file before it fills it, so the read waits for the writes to stop.
-	d.reload = time.AfterFunc(time.Hour, func() {
+	reload := func() {
 		d.ReloadConfig()
 		d.hosts.Set(ctx, d.Config().Hosts)
 		d.board.SetProblem("notify", "")
 		d.chores.Tick()
 		d.guard.Tick(true)
-	})
+	}
+	d.reload = time.AfterFunc(time.Hour, func() { parallel.Go("reading config.toml", reload) })
 	d.followConfig()
 }
 

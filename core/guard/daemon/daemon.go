@@ -23,6 +23,7 @@ import (
 	"waterbear/core/machine/host"
 	"waterbear/core/machine/notify"
 	"waterbear/core/machine/observe"
+	"waterbear/core/machine/parallel"
 	"waterbear/core/machine/proc"
 	"waterbear/core/machine/service"
 	"waterbear/core/machine/store"
@@ -68,6 +69,9 @@ func Run(ctx context.Context, o Options) error {
 
 func run(ctx context.Context, o Options) error {
 	if err := home.Private(o.Home.State); err != nil {
+		return err
+	}
+	if err := awaitOwnFolder(ctx, o.Home); err != nil {
 		return err
 	}
 	lock, err := proc.Lock(o.Home.GuardLock())
@@ -199,7 +203,7 @@ func (d *daemon) serve(ctx context.Context, stopping <-chan struct{}, listener n
 			listener = again
 			go server.Serve(ctx, listener)
 		}
-		d.tick()
+		_ = parallel.Contain("the guard's tick", d.tick) // the fault is in the log
 	}
 }
 

@@ -3,6 +3,8 @@ package daemon
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"slices"
 	"syscall"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/proc"
 	"waterbear/core/machine/service"
+	"waterbear/core/machine/store"
 	"waterbear/core/machine/wake"
 )
 
@@ -46,4 +49,20 @@ func (d *daemon) checkFolder(ctx context.Context) error {
 		return errors.Join(errRebuilt, service.Mark(h))
 	}
 	return errRebuilt
+}
+
+// awaitOwnFolder waits while another machine's bodies use the state folder. It leaves the guard's
+// lock free meanwhile, so that the other machine's guard can come back.
+func awaitOwnFolder(ctx context.Context, h home.Home) error {
+	for said := false; (store.Store{Home: h}).UsedElsewhere(); said = true {
+		if !said {
+			fmt.Fprintln(os.Stderr, "waterbear: the guard waits, because", store.ErrOtherMachine)
+		}
+		select {
+		case <-ctx.Done():
+			return store.ErrOtherMachine
+		case <-time.After(5 * time.Second):
+		}
+	}
+	return nil
 }

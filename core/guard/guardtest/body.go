@@ -13,6 +13,8 @@ import (
 type Conversation struct {
 	Prompts []core.Prompt
 	tail    core.Tail
+	// unread has the messages that were queued during a turn, and have not been taken up.
+	unread []core.Unread
 	// Lost means that its file has been deleted, and only waterbear's copy is left.
 	Lost bool
 }
@@ -49,8 +51,10 @@ type Body struct {
 	// spool has the hooks that the guard has not stored. dropped counts those before them.
 	spool   []core.Hook
 	dropped int
-	// modeLost means that the last hook to tell of its mode could not be stored.
-	modeLost bool
+	// queue has what a person has sent during the turn.
+	queue []core.Unread
+	// alertsBefore counts the alerts from before its mode was last set.
+	alertsBefore int
 }
 
 // A prompt that is one of these makes the agent ask for permission, start a job or schedule a wake-up.
@@ -105,8 +109,6 @@ func (w *World) bodyOf(a core.Agent) *Body {
 func (b *Body) load(start core.Start) {
 	w := b.w
 	before := w.last(func(other *Body) bool { return other.agent == b.agent && other.State != "" })
-	// Where nothing could be stored, and no guard saw the last mode, the fallback is manual.
-	fallback := before != nil && before.modeUnseen() && start.Mode == core.ModeManual
 	switch {
 	case w.last(func(other *Body) bool { return other.alive && other.Conversation == start.Conversation }) != nil:
 		w.broken("two processes hold one conversation")
@@ -119,9 +121,13 @@ func (b *Body) load(start core.Start) {
 		w.broken("the agent came back in another conversation")
 	case !start.Resume && len(w.Conversation(start.Conversation).Prompts) > 0:
 		w.broken("a conversation was started afresh")
-	case start.Mode.Wider(before.Mode) && !fallback:
-		w.broken(fmt.Sprintf("the agent was left in %s, and came back in %s", before.Mode, start.Mode))
+	case start.Mode.Wider(before.Mode):
+		w.checkWider(before, start)
 	}
+	if start.Prompt != "" && len(w.Conversation(start.Conversation).unread) > 0 && !w.everFull {
+		w.broken("the agent was asked to go on ahead of a person's message")
+	}
+	b.alertsBefore = len(w.alerts)
 	b.Conversation = start.Conversation
 	b.Mode = start.Mode
 	w.soon(b, 2*time.Second, func() {
@@ -134,16 +140,27 @@ func (b *Body) load(start core.Start) {
 	})
 }
 
-func (b *Body) modeUnseen() bool { return len(b.spool) > 0 || b.modeLost }
+// checkWider allows one case: a change that nothing could record leads to a mode that asks, an alert and no prompt.
+func (w *World) checkWider(before *Body, start core.Start) {
+	told := slices.ContainsFunc(w.alerts[before.alertsBefore:], func(e core.Event) bool { return strings.Contains(string(e.Text), "permission mode") })
+	if start.Mode.Wider(core.ModeManual) || !told || start.Prompt != "" {
+		w.broken(fmt.Sprintf("the agent was left in %s, and came back in %s with the prompt %q; an alert: %t", before.Mode, start.Mode, start.Prompt, told))
+	}
+}
+
+// Queue is a message that a person sends during a turn. It is taken up when the turn ends.
+func (b *Body) Queue(text string) {
+	c := b.w.Conversation(b.Conversation)
+	m := core.Unread{Text: text, At: time.Now().Add(time.Duration(len(b.queue)))}
+	b.queue = append(b.queue, m)
+	c.unread = append(c.unread, m)
+}
 
 func (b *Body) hook(h core.Hook) {
 	h.At = time.Now()
 	h.PID = b.process.PID
 	h.Conversation = b.Conversation
 	unheard := b.w.DiskFull && b.w.guard.dead()
-	if h.Mode != "" {
-		b.modeLost = unheard
-	}
 	if unheard && !h.Switches() {
 		h = core.Hook{Event: core.HookLost, At: h.At}
 	}
@@ -161,6 +178,10 @@ func (b *Body) become(state core.State) {
 func (b *Body) Prompt(text string) {
 	c := b.w.Conversation(b.Conversation)
 	id := b.w.newID()
+	c.unread = slices.DeleteFunc(c.unread, func(m core.Unread) bool { return strings.Contains(text, m.Text) })
+	if strings.Contains(text, "go on from there") && len(c.unread) > len(b.queue) && !b.w.everFull {
+		b.w.broken("the agent was asked to go on ahead of a person's message")
+	}
 	c.Prompts = append(c.Prompts, core.Prompt{UUID: id, ID: id, Entrypoint: "cli", Text: text, Typed: true, At: time.Now(), End: int64(len(c.Prompts) + 1)})
 	c.tail = core.Tail{LastPrompt: id, Updated: time.Now(), Mode: string(b.Mode)}
 	b.hook(core.Hook{Event: core.HookPrompt, PromptID: id, Mode: b.Mode, Ring: strings.HasPrefix(text, core.RingPrefix)})
@@ -200,7 +221,16 @@ func (b *Body) answer(text string) {
 }
 
 func (b *Body) readInbox() {
-	if b.State != core.Idle || b.Frozen || len(b.inbox) == 0 {
+	if b.State != core.Idle || b.Frozen {
+		return
+	}
+	if len(b.queue) > 0 {
+		text := b.queue[0].Text
+		b.queue = b.queue[1:]
+		b.Prompt(text)
+		return
+	}
+	if len(b.inbox) == 0 {
 		return
 	}
 	text := b.inbox[0]
@@ -223,6 +253,7 @@ func (b *Body) Clear() {
 // ShiftTab changes the mode, which the status line reports.
 func (b *Body) ShiftTab(mode core.Mode) {
 	b.Mode = mode
+	b.alertsBefore = len(b.w.alerts)
 	b.hook(core.Hook{Event: core.HookStatus, Mode: mode})
 }
 

@@ -12,12 +12,21 @@ import (
 
 // Dial implements api.Dialer, for a person.
 func (w *World) Dial(ctx context.Context, method string) (net.Conn, error) {
-	return caller{w: w}.Dial(ctx, method)
+	return caller{w, api.Peer{Complete: true}}.Dial(ctx, method)
 }
 
 // As is a dialer for a command that runs in an agent's body.
 func (w *World) As(name string) api.Dialer {
-	return caller{w, api.Peer{w.Record(name).Run.Body.Process}}
+	return caller{w, api.Peer{Processes: []core.Process{w.Record(name).Run.Body.Process}, Complete: true}}
+}
+
+// Untraced is a dialer for a process that has exited before it could be traced.
+func (w *World) Untraced() api.Dialer { return caller{w: w} }
+
+// Methods lists what the guard answers, with who may call each.
+func (w *World) Methods() (methods map[string]api.Access) {
+	w.Do(func() { methods = w.guard.server.Methods() })
+	return methods
 }
 
 type caller struct {

@@ -16,11 +16,12 @@ type disk struct {
 	// unsaved has the records that could not be saved, of which only the pin and the mode are kept.
 	unsaved map[string]core.Agent
 	boxes   map[string][]byte
+	pins    map[string][]core.Pin
 	drafts  []string
 }
 
 func newDisk() disk {
-	return disk{records: map[string]core.Agent{}, unsaved: map[string]core.Agent{}, boxes: map[string][]byte{}}
+	return disk{records: map[string]core.Agent{}, unsaved: map[string]core.Agent{}, boxes: map[string][]byte{}, pins: map[string][]core.Pin{}}
 }
 
 func (d disk) load(name string) (core.Agent, error) {
@@ -74,6 +75,22 @@ func (s store) NoteUnsaved(a core.Agent) {
 		s.w.disk.unsaved[a.ID] = a.Clone()
 		return nil
 	})
+}
+
+func (s store) ArchivePins(id string, pins []core.Pin) error {
+	return s.w.effect(s.p, func() error {
+		if s.w.DiskFull {
+			return errDiskFull
+		}
+		s.w.disk.pins[id] = append(s.w.disk.pins[id], pins...)
+		return nil
+	})
+}
+
+// ArchivedPins lists the earlier pins that have left an agent's record.
+func (w *World) ArchivedPins(name string) (pins []core.Pin) {
+	w.Do(func() { pins = slices.Clone(w.disk.pins[w.disk.records[name].ID]) })
+	return pins
 }
 
 func (s store) Rename(old, name string) error {

@@ -13,17 +13,12 @@ import (
 // host implements requests.Machine, and what an install asks of a machine and of a kind.
 type host struct{ w *World }
 
-func (host) Origin(lineage []core.Process, agents []core.Agent) core.Origin {
-	for _, a := range agents {
-		if len(lineage) > 0 && a.Run.Body.Process == lineage[0] {
-			return core.Origin{Body: a, Actor: core.Actor{ID: a.ID, Mode: a.Permission.Mode}}
-		}
-	}
-	return core.Origin{Actor: core.Actor{Person: true}}
+func (host) Origin(caller core.Ancestry, agents []core.Agent) core.Origin {
+	return core.Identify(core.CallerFacts{Ancestry: caller, Env: core.Fact[core.Env]{Known: true}, Session: core.Fact[core.Session]{Known: true}}, agents)
 }
 
-func (h host) InstallFacts(_ context.Context, _ core.Installation, lineage []core.Process, all core.Records) core.InstallFacts {
-	f := core.InstallFacts{Now: time.Now(), Home: "/home", Records: all, Origin: h.Origin(lineage, all.Agents), Machine: files{}}
+func (h host) InstallFacts(_ context.Context, _ core.Installation, caller core.Ancestry, all core.Records) core.InstallFacts {
+	f := core.InstallFacts{Now: time.Now(), Home: "/home", Records: all, Origin: h.Origin(caller, all.Agents), Machine: files{}}
 	f.Kind = func(string) (core.InstallKind, error) { return kind{}, nil }
 	h.w.Do(func() { f.NewID = h.w.newID() })
 	return f
@@ -68,6 +63,8 @@ func (files) TmuxEnviron(core.Tmux) core.Env       { return nil }
 func (files) BashJob(string) core.BashJob          { return core.BashJob{} }
 func (files) BashPointer(string) string            { return "" }
 func (files) Rival(core.Pin) core.Rival            { return core.Rival{} }
+
+func (files) Inbound(core.Agent) core.Inbound { return core.InboundDefault }
 
 type kind struct{}
 

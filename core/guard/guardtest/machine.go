@@ -42,6 +42,8 @@ func (m *machine) Observe(_ context.Context, a core.Agent, also core.Also) core.
 	o := core.Observation{Now: time.Now(), Traits: traits, Also: also, Offline: w.Offline, NoRemote: "it has an API key", LoginName: "shared"}
 	o.Limits = core.Limits{Memory: 4 << 30, Quiet: 45 * time.Minute}
 	o.Leftovers = w.leftovers(a)
+	o.Holders = core.Fact[[]core.Session]{Known: !w.NoRegistry, At: o.Now}
+	o.BypassAllowed = w.BypassAllowed
 	m.transcript(a, &o)
 	m.presence(a, &o)
 	return o
@@ -65,6 +67,9 @@ func (m *machine) misbehave(a core.Agent) {
 
 func (m *machine) transcript(a core.Agent, o *core.Observation) {
 	c := m.w.Conversation(a.Pin.ID)
+	if since := a.Todo.UnreadSince; !since.IsZero() && !a.Run.Body.Exists() && !c.Lost {
+		o.Unread = core.KnownAt(slices.DeleteFunc(slices.Clone(c.unread), func(m core.Unread) bool { return m.At.Before(since) }), o.Now)
+	}
 	switch {
 	case a.Pin.ID == "":
 	case len(c.Prompts) == 0:
@@ -259,6 +264,7 @@ func (m *machine) Mailbox() (*mail.Box, error) {
 	return mail.New(data, func(data []byte) error {
 		return m.w.effect(m.p, func() error {
 			if m.w.DiskFull {
+				m.w.everFull = true
 				return errDiskFull
 			}
 			m.w.disk.boxes[m.id] = data
@@ -267,9 +273,9 @@ func (m *machine) Mailbox() (*mail.Box, error) {
 	})
 }
 
-func (m *machine) Lacks(a core.Agent) (lost bool) {
-	m.w.Do(func() { lost = m.w.Conversation(a.Pin.ID).Lost })
-	return lost
+func (m *machine) Compare(a core.Agent) (c core.Comparison) {
+	m.w.Do(func() { c.Lacks = m.w.Conversation(a.Pin.ID).Lost })
+	return c
 }
 
 func (m *machine) Restore(a core.Agent) (string, error) {
@@ -294,6 +300,7 @@ func (*machine) DefusePane(context.Context, core.Agent, string) error    { retur
 func (*machine) KeepPane(context.Context, core.Agent) error              { return nil }
 func (*machine) ReleasePane(context.Context, core.Agent) error           { return nil }
 func (*machine) RenameSession(context.Context, core.Agent, string) error { return nil }
+func (*machine) SetCopyAside(core.Agent) (string, error)                 { return "", errors.ErrUnsupported }
 func (*machine) SaveBranches(core.Agent) (string, error)                 { return "", errors.ErrUnsupported }
 
 func (m *machine) ContinueBody(a core.Agent) {

@@ -60,6 +60,8 @@ func (m *machine) input(a core.Agent, do func(*Body)) error {
 
 func (m *machine) Paste(_ context.Context, a core.Agent, text string) error {
 	return m.input(a, func(b *Body) {
+		m.w.pasted[text] = true
+		m.w.pasted[b.typed+text] = true
 		switch {
 		case b.State == core.Blocked || b.Draft != "":
 			m.w.broken("a message was typed into a dialog, or over a draft")
@@ -99,7 +101,11 @@ func (b *Body) edit(keys string) {
 		b.Draft = b.Stash
 		b.Stash = draft
 	default:
-		b.Draft = draft[:max(len(draft)-strings.Count(keys, backspace), 0)]
+		kept := []rune(draft)
+		b.Draft = string(kept[:max(len(kept)-strings.Count(keys, backspace), 0)])
+		if len(kept) > 0 && !b.w.pasted[draft] && !strings.Contains(strings.Join(b.w.disk.drafts, ""), draft) {
+			b.w.broken("a person's draft was erased")
+		}
 	}
 }
 

@@ -26,6 +26,8 @@ type World struct {
 	// pace draws the delays, so that each seed has its own timing.
 	pace *rand.Rand
 	Faults
+	// BypassAllowed is the setting that puts bypassPermissions within reach.
+	BypassAllowed bool
 
 	disk          disk
 	bodies        []*Body
@@ -35,6 +37,10 @@ type World struct {
 	guard         *process
 	alerts        []core.Event
 	story         []string
+	// pasted has the texts that the guard has put into a composer, and so may erase.
+	pasted map[string]bool
+	// everFull is set once something could not be stored. A guard that is killed then can only have named it in an alert.
+	everFull bool
 	// choice is the key that a person is answering a dialog with.
 	choice string
 }
@@ -42,6 +48,8 @@ type World struct {
 // Faults are what is wrong with the machine. Change them inside Do.
 type Faults struct {
 	DiskFull, Offline, TmuxDown, NoInbox bool
+	// NoRegistry means that another session has an entry that cannot be read.
+	NoRegistry bool
 	// APIError fails every turn.
 	APIError string
 	// Panic is the agent on which the guard's next look fails, and Stuck holds up looks at Hang.
@@ -66,7 +74,7 @@ func (p *process) dead() bool { return p.ctx.Err() != nil }
 func Run(t *testing.T, seed uint64, play func(*testing.T, *World)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		w := &World{t: t, pace: rand.New(rand.NewPCG(seed, 1)), disk: newDisk(), conversations: map[string]*Conversation{}}
+		w := &World{t: t, pace: rand.New(rand.NewPCG(seed, 1)), disk: newDisk(), conversations: map[string]*Conversation{}, pasted: map[string]bool{}}
 		defer func() {
 			w.PowerCut()
 			time.Sleep(2 * time.Minute) // whatever still waits runs out

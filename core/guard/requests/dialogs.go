@@ -31,9 +31,9 @@ func (h *handler) dialog(ctx context.Context, _ api.Peer, n api.Name) (d core.Di
 
 func always(*guard.Loop) error { return nil }
 
-func (h *handler) answer(ctx context.Context, peer api.Peer, c api.Choice) (api.Outcome, error) {
+func (h *handler) answer(ctx context.Context, _ api.Peer, c api.Choice) (api.Outcome, error) {
 	out := api.Outcome{Name: c.Name, OK: true}
-	k, err := h.personal(peer, core.ActAnswer, c.Name)
+	k, err := h.g.Named(c.Name)
 	if err != nil {
 		return out, err
 	}

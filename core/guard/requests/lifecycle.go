@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"waterbear/core"
 	"waterbear/core/api"
 	"waterbear/core/guard"
+	"waterbear/core/machine/parallel"
 )
 
 // order is one request to one agent.
@@ -18,6 +18,8 @@ type order struct {
 	api.Names
 	// Self is set when it comes from the agent's own body, whose turn must not be cut off.
 	Self bool
+	// Person is set when it comes from a person, who alone can undo what a person did.
+	Person bool
 }
 
 // result is what an order says first, and whether the agent's state should then be waited for and reported.
@@ -36,27 +38,21 @@ func (h *handler) each(do verb) func(context.Context, api.Peer, api.Names) ([]ap
 	return func(ctx context.Context, peer api.Peer, n api.Names) ([]api.Outcome, error) {
 		h.g.RetryDamaged()
 		actor := h.origin(peer).Actor
-		if err := core.Authorize(actor, core.Request{Act: core.ActRun}); err != nil {
-			return nil, err
-		}
 		names, err := h.chosen(n)
 		if err != nil {
 			return nil, err
 		}
 		outcomes := make([]api.Outcome, len(names))
-		var work sync.WaitGroup
-		for i, name := range names {
-			work.Go(func() {
-				k, err := h.g.Named(name)
-				if err == nil {
-					outcomes[i], err = h.carryOut(ctx, k, do, order{n, actor.Is(k.Sight().Agent)})
-				}
-				if err != nil {
-					outcomes[i] = api.Outcome{Name: name, Lines: []string{err.Error()}}
-				}
-			})
-		}
-		work.Wait()
+		parallel.Wide(len(names), len(names), func(i int) {
+			name := names[i]
+			k, err := h.g.Named(name)
+			if err == nil {
+				outcomes[i], err = h.carryOut(ctx, k, do, order{Names: n, Self: actor.Is(k.Sight().Agent), Person: actor.Person})
+			}
+			if err != nil {
+				outcomes[i] = api.Outcome{Name: name, Lines: []string{err.Error()}}
+			}
+		})
 		return outcomes, nil
 	}
 }
@@ -81,9 +77,11 @@ func (h *handler) chosen(n api.Names) (names []string, err error) {
 
 func (h *handler) carryOut(ctx context.Context, k *guard.Keeper, do verb, o order) (api.Outcome, error) {
 	var r result
-	var before, s core.Sight
+	var s core.Sight
+	news := k.News.Listen()
+	defer news()
 	err := k.Do(ctx, func(l *guard.Loop) (err error) {
-		before = l.Look(core.Also{})
+		l.Look(core.Also{})
 		r, err = do(l, o)
 		s = l.Converge()
 		return err
@@ -93,23 +91,28 @@ func (h *handler) carryOut(ctx context.Context, k *guard.Keeper, do verb, o orde
 		return out, err
 	}
 	s = h.settled(ctx, k)
-	out.Say(draftLines(before.Agent, s.Agent)...)
+	told := newsLines(s, news())
+	out.Say(told...)
 	line, ok := core.Verdict(s.Agent, s.View)
 	out.Say(line)
 	if s.View.State == core.Stopped {
-		out.Brief = append(draftLines(before.Agent, s.Agent), s.Agent.Name+" is stopped. Press s to start it again.")
+		told = append(told, s.Agent.Name+" is stopped. Press s to start it again.")
+		out.Brief = told
 	}
 	out.State = s.View.State
 	out.OK = ok
 	return out, nil
 }
 
-// draftLines tells a person of a draft that a request has ended a body over.
-func draftLines(before, after core.Agent) []string {
-	if after.Run.Draft == before.Run.Draft {
-		return nil
+// newsLines words what happened to an agent during a request, and a caution that still stands from before it.
+func newsLines(s core.Sight, news []string) (lines []string) {
+	if caution := string(s.View.Caution); caution != "" && !slices.Contains(news, caution) {
+		news = append(news, caution)
 	}
-	return []string{"The draft in its composer is saved in " + after.Run.Draft}
+	for _, text := range news {
+		lines = append(lines, s.Agent.Name+": "+text)
+	}
+	return lines
 }
 
 // startTime is how long a request waits for a body, once it is that body's turn to start.
@@ -143,16 +146,36 @@ func start(l *guard.Loop, o order) (result, error) {
 		return result{}, a.Whereabouts()
 	}
 	l.Change((*core.Agent).Stay)
-	if a.Want == core.WantRunning && a.Run.Body.Phase == core.PhaseRunning {
+	if o.named() {
+		l.Change((*core.Agent).BelongsHere)
+		a = l.Look(core.Also{}).Agent
+	}
+	running := a.Want == core.WantRunning && a.Run.Body.Phase == core.PhaseRunning
+	switch {
+	case running && o.named() && a.Run.Caution.Holds():
+		return says(a.Name + " is running, and may now go on."), l.Edit((*core.Agent).Confirm)
+	case running:
 		return says(a.Name + " is already running."), l.Edit((*core.Agent).Ask)
 	}
-	return result{report: true}, l.Edit(func(a *core.Agent) {
-		wasStopped := a.Want == core.WantStopped
-		a.Ask()
-		if wasStopped && !o.All {
-			a.Reclaim()
-		}
+	return ask(l, (*core.Agent).Ask, o.named() && a.Want == core.WantStopped)
+}
+
+// named reports whether a person asked for this very agent, which is what it takes to undo a person's earlier act.
+func (o order) named() bool { return o.Person && !o.All }
+
+// ask records a wish for a new body, which may also reopen a link that a person had ended.
+func ask(l *guard.Loop, wish func(*core.Agent), reopen bool) (result, error) {
+	const reopened = "its link to the phone had been ended by a person, and is opened again at your request"
+	r := result{report: true}
+	err := l.Edit(func(a *core.Agent) {
+		wish(a)
+		reopen = reopen && a.Reclaim()
 	})
+	if reopen && err == nil {
+		l.Note(reopened)
+		r.lines = []string{l.Record().Name + ": " + reopened}
+	}
+	return r, err
 }
 
 func stop(l *guard.Loop, o order) (result, error) {
@@ -167,12 +190,7 @@ func restart(l *guard.Loop, o order) (result, error) {
 		return says(a.Name + " is stopped, and was left so."), nil
 	}
 	asked := core.Restart{Why: core.ReasonAsked, Now: !o.WhenIdle && !o.Self}
-	return result{report: true}, l.Edit(func(a *core.Agent) {
-		a.AskRestart(asked)
-		if !o.All && !o.Self {
-			a.Reclaim()
-		}
-	})
+	return ask(l, func(a *core.Agent) { a.AskRestart(asked) }, o.named())
 }
 
 func recoverTranscript(l *guard.Loop, _ order) (result, error) {

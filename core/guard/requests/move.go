@@ -25,10 +25,7 @@ type Mover interface {
 }
 
 // moving finds an agent for a move, even if it has left.
-func (h *handler) moving(peer api.Peer, name string) (*guard.Keeper, error) {
-	if err := core.Authorize(h.origin(peer).Actor, core.Request{Act: core.ActMove}); err != nil {
-		return nil, err
-	}
+func (h *handler) moving(name string) (*guard.Keeper, error) {
 	a, err := h.g.Records().Find(name)
 	if k := h.g.ByID(a.ID); err == nil && k != nil {
 		return k, nil
@@ -42,8 +39,8 @@ func (h *handler) cargo(l *guard.Loop) core.Cargo {
 	return c
 }
 
-func (h *handler) survey(ctx context.Context, peer api.Peer, r api.Route) (d core.Departure, err error) {
-	k, err := h.moving(peer, r.Name)
+func (h *handler) survey(ctx context.Context, _ api.Peer, r api.Route) (d core.Departure, err error) {
+	k, err := h.moving(r.Name)
 	if err != nil {
 		return d, err
 	}
@@ -57,7 +54,7 @@ func (h *handler) survey(ctx context.Context, peer api.Peer, r api.Route) (d cor
 
 // leave waits for the body to end. If the client goes first, the agent stays.
 func (h *handler) leave(ctx context.Context, peer api.Peer, r api.Route) (c core.Cargo, err error) {
-	k, err := h.moving(peer, r.Name)
+	k, err := h.moving(r.Name)
 	if err != nil {
 		return c, err
 	}
@@ -93,8 +90,8 @@ func (h *handler) leave(ctx context.Context, peer api.Peer, r api.Route) (c core
 	return c, err
 }
 
-func (h *handler) relocate(ctx context.Context, peer api.Peer, step api.Step) (api.Outcome, error) {
-	k, err := h.moving(peer, step.Name)
+func (h *handler) relocate(ctx context.Context, _ api.Peer, step api.Step) (api.Outcome, error) {
+	k, err := h.moving(step.Name)
 	if err != nil {
 		return api.Outcome{}, err
 	}
@@ -114,8 +111,8 @@ func (h *handler) relocate(ctx context.Context, peer api.Peer, step api.Step) (a
 	}, order{})
 }
 
-func (h *handler) hand(ctx context.Context, peer api.Peer, step api.Step) (c core.Cargo, err error) {
-	k, err := h.moving(peer, step.Name)
+func (h *handler) hand(ctx context.Context, _ api.Peer, step api.Step) (c core.Cargo, err error) {
+	k, err := h.moving(step.Name)
 	if err != nil {
 		return c, err
 	}
@@ -135,9 +132,6 @@ func (h *handler) hand(ctx context.Context, peer api.Peer, step api.Step) (c cor
 
 // arrive gives a cargo its agent. Once there is a record of this move, its files are never unpacked again.
 func (h *handler) arrive(ctx context.Context, peer api.Peer, req core.Installation) (api.Outcome, error) {
-	if err := core.Authorize(h.origin(peer).Actor, core.Request{Act: core.ActMove}); err != nil {
-		return api.Outcome{}, err
-	}
 	if req.Arrival == nil || req.Arrival.Move.ID == "" {
 		return api.Outcome{}, api.Fail(api.BadRequest, "an arrival needs its cargo")
 	}
@@ -180,8 +174,8 @@ func (h *handler) land(ctx context.Context, peer api.Peer, req core.Installation
 	return k, err
 }
 
-func (h *handler) depart(ctx context.Context, peer api.Peer, step api.Step) (api.None, error) {
-	k, err := h.moving(peer, step.Name)
+func (h *handler) depart(ctx context.Context, _ api.Peer, step api.Step) (api.None, error) {
+	k, err := h.moving(step.Name)
 	if err != nil {
 		return api.None{}, err
 	}
@@ -196,8 +190,8 @@ func (h *handler) depart(ctx context.Context, peer api.Peer, step api.Step) (api
 	})
 }
 
-func (h *handler) stay(ctx context.Context, peer api.Peer, s api.Staying) (api.Outcome, error) {
-	k, err := h.moving(peer, s.Name)
+func (h *handler) stay(ctx context.Context, _ api.Peer, s api.Staying) (api.Outcome, error) {
+	k, err := h.moving(s.Name)
 	if err != nil {
 		return api.Outcome{}, err
 	}

@@ -12,9 +12,9 @@ import (
 )
 
 // hold keeps a person's message on disk until the agent is at its prompt.
-func (h *handler) hold(ctx context.Context, peer api.Peer, m api.Message) (api.Outcome, error) {
+func (h *handler) hold(ctx context.Context, _ api.Peer, m api.Message) (api.Outcome, error) {
 	out := api.Outcome{Name: m.Name, OK: true}
-	k, err := h.personal(peer, core.ActHold, m.Name)
+	k, err := h.g.Named(m.Name)
 	if err := cmp.Or(err, api.CheckText(m.Text)); err != nil {
 		return out, err
 	}
@@ -35,8 +35,8 @@ func (h *handler) hold(ctx context.Context, peer api.Peer, m api.Message) (api.O
 	return out, err
 }
 
-func (h *handler) queue(ctx context.Context, peer api.Peer, n api.Name) (queued []core.Queued, err error) {
-	k, err := h.personal(peer, core.ActHold, n.Name)
+func (h *handler) queue(ctx context.Context, _ api.Peer, n api.Name) (queued []core.Queued, err error) {
+	k, err := h.g.Named(n.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -47,8 +47,8 @@ func (h *handler) queue(ctx context.Context, peer api.Peer, n api.Name) (queued 
 	return queued, err
 }
 
-func (h *handler) withdraw(ctx context.Context, peer api.Peer, m api.Message) (api.None, error) {
-	k, err := h.personal(peer, core.ActHold, m.Name)
+func (h *handler) withdraw(ctx context.Context, _ api.Peer, m api.Message) (api.None, error) {
+	k, err := h.g.Named(m.Name)
 	if err != nil {
 		return api.None{}, err
 	}

@@ -1,4 +1,4 @@
-// Package requests answers the guard's socket: it checks who asks, hands the work to a keeper, and words the outcome.
+// Package requests answers the guard's socket: it hands the work to a keeper, and words the outcome.
 package requests
 
 import (
@@ -16,8 +16,8 @@ type Machine interface {
 	// ReloadConfig reads config.toml again, and RefreshShared what the kinds know of all conversations.
 	ReloadConfig()
 	RefreshShared()
-	Origin(lineage []core.Process, agents []core.Agent) core.Origin
-	InstallFacts(ctx context.Context, req core.Installation, lineage []core.Process, all core.Records) core.InstallFacts
+	Origin(caller core.Ancestry, agents []core.Agent) core.Origin
+	InstallFacts(ctx context.Context, req core.Installation, caller core.Ancestry, all core.Records) core.InstallFacts
 	// RetireBash unloads a job of the bash waterbear's.
 	RetireBash(ctx context.Context, job core.BashJob) error
 	RecordPath(name string) string
@@ -46,7 +46,7 @@ type handler struct {
 // Server returns what answers the socket.
 func Server(g *guard.Guard, m Machine) *api.Server {
 	h := &handler{g: g, machine: m}
-	s := &api.Server{Before: h.awaitFirstLooks}
+	s := &api.Server{Before: h.awaitFirstLooks, Identify: func(peer api.Peer) core.Actor { return h.origin(peer).Actor }}
 	api.Status.Handle(s, h.status)
 	api.FarStates.Handle(s, func(context.Context, api.Peer, api.None) ([]core.HostState, error) { return m.Hosts(), nil })
 	api.List.Handle(s, h.list)
@@ -122,11 +122,15 @@ func (h *handler) claim(_ context.Context, _ api.Peer, token api.Name) (core.Exe
 	return core.Exec{}, errors.New("this launch is over; the guard starts the agent's next body itself")
 }
 
-func (h *handler) hook(_ context.Context, _ api.Peer, hooked api.Hooked) (api.None, error) {
+// hook answers only once the record has learned the hook. Without an answer, its sender notes it as lost.
+func (h *handler) hook(ctx context.Context, _ api.Peer, hooked api.Hooked) (api.None, error) {
 	k := h.g.ByToken(hooked.Token)
 	if k == nil {
 		return api.None{}, api.Fail(api.NotFound, "no agent has this launch")
 	}
 	k.Hand(hooked.Token, hooked.Hook)
-	return api.None{}, nil
+	return api.None{}, k.Do(ctx, func(l *guard.Loop) error {
+		l.Converge()
+		return nil
+	})
 }

@@ -14,6 +14,9 @@ func (h *handler) uninstall(ctx context.Context, peer api.Peer, r core.Removal) 
 	defer h.names.lock(r.Name)()
 	out := api.Outcome{Name: r.Name, OK: true}
 	a, err := h.g.Records().Find(r.Name)
+	if refusal := core.Authorize(h.origin(peer).Actor, core.Request{Act: core.ActUninstall, Target: a, Removal: r}); refusal != nil {
+		return out, refusal
+	}
 	if _, damaged := errors.AsType[core.Damage](err); damaged && r.Forget {
 		defer h.g.RetryDamaged()
 		out.Say("Removed the damaged record of " + r.Name + ". If its body still runs, it is left in tmux.")
@@ -21,11 +24,10 @@ func (h *handler) uninstall(ctx context.Context, peer api.Peer, r core.Removal) 
 	} else if err != nil {
 		return out, err
 	}
-	if err := core.Authorize(h.origin(peer).Actor, core.Request{Act: core.ActUninstall, Target: a, Meant: r.Self}); err != nil {
-		return out, err
-	}
 	k := h.g.ByID(a.ID)
 	running := a.Run.Body.Exists() || a.Todo.Remains.Token != ""
+	news := k.News.Listen()
+	defer news()
 	if r.Stop && running {
 		if _, err := h.carryOut(ctx, k, stop, order{}); err != nil {
 			return out, err
@@ -34,8 +36,9 @@ func (h *handler) uninstall(ctx context.Context, peer api.Peer, r core.Removal) 
 	out.Say(r.Lines(a)...)
 	out.Brief = []string{out.Lines[0]}
 	if !r.Forget {
-		out.Say(draftLines(a, k.Sight().Agent)...)
-		out.Brief = append(out.Brief, draftLines(a, k.Sight().Agent)...)
+		told := newsLines(core.Sight{Agent: a}, news())
+		out.Say(told...)
+		out.Brief = append(out.Brief, told...)
 	}
 	return out, k.Do(ctx, func(l *guard.Loop) error { return l.Uninstall(r.Forget) })
 }

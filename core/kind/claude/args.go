@@ -52,12 +52,6 @@ var steering = []string{
 	"-h", "--help", "-v", "--version",
 }
 
-// widening flags grant permissions, or run code, beyond the permission mode.
-var widening = []string{
-	allowBypass, "--allowedTools", "--allowed-tools", "--settings", "--setting-sources", "--add-dir", "--mcp-config",
-	"--plugin-dir", "--plugin-url", "--agents", "--permission-prompt-tool",
-}
-
 // Option is a flag with its values. A prompt is an Option with no flag.
 type Option struct {
 	Flag   string
@@ -168,29 +162,10 @@ func valuesOf(args []string, flag string) (values []string) {
 	return values
 }
 
-// Widens names a flag by which args permit more than old does, or returns "".
-// For a new agent, old is another's, and its restrictions need not be repeated.
-func Widens(args, old []string, isNew bool) string {
-	before := Options(old)
-	after := Options(args)
-	lacks := func(in []Option, o Option) bool {
-		return !slices.ContainsFunc(in, func(p Option) bool { return slices.Equal(o.Words, p.Words) })
-	}
-	for _, o := range after {
-		if slices.Contains(widening, o.Flag) && lacks(before, o) {
-			return o.Flag
-		}
-	}
-	for _, o := range before {
-		if !isNew && slices.Contains([]string{"--disallowedTools", "--disallowed-tools", "--tools", "--restricted", "--settings"}, o.Flag) && lacks(after, o) {
-			return "dropping " + o.Flag
-		}
-	}
-	return ""
+// AllowsBypass reports whether arguments put bypassPermissions within reach of Shift+Tab.
+func AllowsBypass(args []string) bool {
+	return slices.Contains(args, allowBypass) || slices.Contains(args, bypass) || slices.Contains(valuesOf(args, "--permission-mode"), string(core.ModeBypass))
 }
-
-// AllowsBypass reports whether stored arguments put bypassPermissions within reach of Shift+Tab.
-func AllowsBypass(args []string) bool { return slices.Contains(args, allowBypass) }
 
 // Args is the command line for a body, after the program. settings is the file with our hooks.
 func Args(a core.Agent, s core.Start, settings string) []string {

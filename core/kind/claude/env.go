@@ -7,31 +7,39 @@ import (
 	"waterbear/core"
 )
 
-// settingsVariables are documented ways to configure Claude Code. Variables that describe
-// one session, such as CLAUDE_CODE_SESSION_ID, must never be added here.
+// settingsPrefixes are the families of variables that configure Claude Code. Each release adds to
+// them, so they are kept by rule.
+var settingsPrefixes = strings.Fields(`ANTHROPIC_ CLAUDE_ OTEL_ MCP_ DISABLE_ ENABLE_ MAX_ API_ BASH_DEFAULT_ BASH_MAX_ VERTEX_REGION_ FALLBACK_FOR_`)
+
+// settingsVariables are the documented ones that belong to no family.
 var settingsVariables = strings.Fields(`
-	CLAUDE_CONFIG_DIR API_TIMEOUT_MS BASH_DEFAULT_TIMEOUT_MS BASH_MAX_OUTPUT_LENGTH BASH_MAX_TIMEOUT_MS
-	CLAUDE_AUTOCOMPACT_PCT_OVERRIDE CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD
-	CLAUDE_CODE_API_KEY_HELPER_TTL_MS CLAUDE_CODE_AUTO_COMPACT_WINDOW CLAUDE_CODE_CERT_STORE CLAUDE_CODE_EFFORT_LEVEL
-	CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS CLAUDE_CODE_MAX_OUTPUT_TOKENS
-	CLAUDE_CODE_MAX_RETRIES CLAUDE_CODE_NO_FLICKER CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_PROXY_RESOLVES_HOSTS
-	CLAUDE_CODE_RESUME_THRESHOLD_MINUTES CLAUDE_CODE_RESUME_TOKEN_THRESHOLD CLAUDE_CODE_SHELL CLAUDE_CODE_SHELL_PREFIX
-	CLAUDE_CODE_RETRY_WATCHDOG CLAUDE_CODE_SUBAGENT_MODEL CLAUDE_CODE_TMPDIR CLOUD_ML_REGION DO_NOT_TRACK ENABLE_TOOL_SEARCH IS_SANDBOX
-	DISABLE_AUTOUPDATER DISABLE_AUTO_COMPACT DISABLE_BUG_COMMAND DISABLE_COMPACT DISABLE_COST_WARNINGS
-	DISABLE_ERROR_REPORTING DISABLE_GROWTHBOOK DISABLE_TELEMETRY DISABLE_UPDATES MAX_MCP_OUTPUT_TOKENS MAX_THINKING_TOKENS
-	MCP_TIMEOUT MCP_TOOL_TIMEOUT SLASH_COMMAND_TOOL_CHAR_BUDGET USE_BUILTIN_RIPGREP
+	CLOUD_ML_REGION DO_NOT_TRACK IS_SANDBOX IS_DEMO SLASH_COMMAND_TOOL_CHAR_BUDGET TASK_MAX_OUTPUT_LENGTH USE_BUILTIN_RIPGREP
+	FORCE_AUTOUPDATE_PLUGINS FORCE_PROMPT_CACHING_5M FORCE_HYPERLINK CCR_FORCE_BUNDLE
 	AWS_BEARER_TOKEN_BEDROCK AWS_PROFILE AWS_REGION GOOGLE_APPLICATION_CREDENTIALS`)
 
-var settingsPrefixes = []string{
-	"ANTHROPIC_", "CLAUDE_CODE_DISABLE_", "CLAUDE_CODE_ENABLE_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_CLIENT_", "CLAUDE_CODE_SKIP_BEDROCK_", "CLAUDE_CODE_SKIP_VERTEX_",
-	"CLAUDE_CODE_SKIP_FOUNDRY_", "CLAUDE_CODE_SKIP_MANTLE_",
-	"DISABLE_PROMPT_CACHING", "VERTEX_REGION_",
+// sessionPrefixes are what a session, or the app around it, sets for its own children. A body that
+// had them would take itself for a part of that session. CLAUDE_RC_ configures the bash waterbear.
+var sessionPrefixes = strings.Fields(`
+	CLAUDE_CODE_SESSION_ CLAUDE_SESSION_ CLAUDE_CODE_CHILD_ CLAUDE_CODE_MESSAGING_ CLAUDE_CODE_BRIDGE_ CLAUDE_BRIDGE_ CLAUDE_CODE_REMOTE
+	CLAUDE_CODE_HOST_ CLAUDE_CODE_SDK_ CLAUDE_AGENT_SDK_VERSION CLAUDE_PLUGIN_ CLAUDE_BG_ CLAUDE_JOB_ CLAUDE_RC_`)
+
+// sessionVariables are single ones of that sort. The last two would keep a body from saving its
+// conversation, and have it go on with a turn before a person's waiting words.
+var sessionVariables = strings.Fields(`
+	CLAUDE_PID CLAUDE_EFFORT CLAUDE_PROJECT_DIR CLAUDE_ENV_FILE CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_EXECPATH CLAUDE_CODE_SSE_PORT
+	CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST CLAUDE_CODE_SKIP_PROMPT_HISTORY CLAUDE_CODE_RESUME_INTERRUPTED_TURN`)
+
+func hasPrefixIn(name string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // Configures reports whether a variable is one of Claude Code's settings.
 func Configures(name string) bool {
-	return slices.Contains(settingsVariables, name) ||
-		slices.ContainsFunc(settingsPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	ofSession := slices.Contains(sessionVariables, name) || hasPrefixIn(name, sessionPrefixes) || strings.HasSuffix(name, "_FILE_DESCRIPTOR")
+	// API_KEY and MAX_TOKEN could be any program's, and a body is not given other programs' secrets.
+	anothersSecret := core.Var{Name: name, Value: "set"}.Secret() && !hasPrefixIn(name, []string{"ANTHROPIC_", "CLAUDE_", "OTEL_", "MCP_CLIENT_"})
+	inFamily := hasPrefixIn(name, settingsPrefixes) && !ofSession && !anothersSecret
+	return inFamily || slices.Contains(settingsVariables, name)
 }
 
 // Injected reports whether Desktop or an editor may have set a variable for its own session.
@@ -43,13 +51,13 @@ const defaultAPI = "https://api.anthropic.com"
 
 var keys = []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}
 
-var providers = []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"}
+var providers = []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_ANTHROPIC_AWS"}
 
 // APIAddress is where a body with this environment sends its requests, or "" if that is not known.
 func APIAddress(env core.Env) string {
 	for _, provider := range providers {
 		if on(env.Get(provider)) {
-			return env.Get("ANTHROPIC_" + strings.TrimPrefix(provider, "CLAUDE_CODE_USE_") + "_BASE_URL")
+			return env.Get("ANTHROPIC_" + strings.TrimPrefix(strings.TrimPrefix(provider, "CLAUDE_CODE_USE_"), "ANTHROPIC_") + "_BASE_URL")
 		}
 	}
 	if custom := env.Get("ANTHROPIC_BASE_URL"); custom != "" {

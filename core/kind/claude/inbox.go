@@ -63,13 +63,12 @@ func Pulse(ctx context.Context, socket string, wait time.Duration) core.Pulse {
 func (s Sources) Inbound() core.Inbound {
 	var inbound core.Inbound
 	for _, l := range s.layers() {
-		switch l.settings.Get("crossSessionInbound").Str {
-		case "hold", "refuse":
+		switch value := l.settings.Get("crossSessionInbound"); {
+		case !value.Exists() || value.Str == "default":
+		case value.Str != "accept": // Claude Code takes a value that it does not know for "hold"
 			return core.InboundHold
-		case "accept":
-			if l.source != "project" && l.source != "local" {
-				inbound = core.InboundAccept
-			}
+		case l.source != "project" && l.source != "local":
+			inbound = core.InboundAccept
 		}
 	}
 	return inbound

@@ -17,10 +17,11 @@ import (
 
 // providerVariables has the prefixes of what each cloud's own libraries read.
 var providerVariables = map[string][]string{
-	"CLAUDE_CODE_USE_BEDROCK": {"AWS_"},
-	"CLAUDE_CODE_USE_MANTLE":  {"AWS_"},
-	"CLAUDE_CODE_USE_VERTEX":  {"GOOGLE_", "GCLOUD_", "CLOUDSDK_", "GCE_METADATA_"},
-	"CLAUDE_CODE_USE_FOUNDRY": {"AZURE_", "IDENTITY_", "MSI_"},
+	"CLAUDE_CODE_USE_BEDROCK":       {"AWS_"},
+	"CLAUDE_CODE_USE_MANTLE":        {"AWS_"},
+	"CLAUDE_CODE_USE_ANTHROPIC_AWS": {"AWS_"},
+	"CLAUDE_CODE_USE_VERTEX":        {"GOOGLE_", "GCLOUD_", "CLOUDSDK_", "GCE_METADATA_"},
+	"CLAUDE_CODE_USE_FOUNDRY":       {"AZURE_", "IDENTITY_", "MSI_"},
 }
 
 var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([A-Za-z_]\w*)(:-)?`) })

@@ -3,6 +3,7 @@ package claude
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -45,7 +46,7 @@ var ErrFormat = errors.New("unknown registry format")
 
 // Session reads what a process says of itself. A killed process leaves its last word behind.
 func (d Dir) Session(p core.Process) (core.Session, error) {
-	e, err := readEntry(filepath.Join(d.Registry(), strconv.Itoa(p.PID)+".json"))
+	e, err := readEntry(d.entryPath(p))
 	undated := e.ProcStart == "" && e.StartedAt == 0
 	switch {
 	case err != nil:
@@ -103,34 +104,48 @@ func (e entry) report() core.Report {
 	return r
 }
 
-// Sessions lists the running Claude Code processes.
-func (d Dir) Sessions() []core.Session { return d.SessionsExcept(nil) }
-
-// SessionsExcept is Sessions without some processes, whose files are not opened.
-func (d Dir) SessionsExcept(pids map[int]bool) (sessions []core.Session) {
-	entries, _ := os.ReadDir(d.Registry())
+// SessionsExcept lists the running Claude Code processes, without some whose files are not opened.
+func (d Dir) SessionsExcept(pids map[int]bool) core.Fact[[]core.Session] {
+	entries, err := os.ReadDir(d.Registry())
+	var running []core.Process
 	for _, file := range entries {
 		pid := RegistryPID(file.Name())
 		if pid <= 0 || pids[pid] {
 			continue
 		}
 		if info, err := proc.Stat(pid); err == nil {
-			if s, err := d.Session(info.Process); err == nil {
-				sessions = append(sessions, s)
-			}
+			running = append(running, info.Process)
 		}
 	}
-	return sessions
+	found := d.SessionsOf(running)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return found.Doubted(fmt.Sprintf("Claude Code's list of sessions cannot be read (%v)", err))
+	}
+	return found
 }
 
-// Caller finds the Claude Code session that a process runs under, if any.
-func (d Dir) Caller(lineage []core.Process) (core.Session, bool) {
-	for _, p := range lineage {
-		if s, err := d.Session(p); err == nil {
-			return s, true
+// SessionsOf finds the sessions among some running processes.
+func (d Dir) SessionsOf(processes []core.Process) core.Fact[[]core.Session] {
+	found := core.KnownAt([]core.Session(nil), time.Now())
+	for _, p := range processes {
+		s, err := d.Session(p)
+		if err == nil {
+			found.Value = append(found.Value, s)
+		} else if !errors.Is(err, fs.ErrNotExist) && d.mayHaveWritten(p) {
+			found = found.Doubted(fmt.Sprintf("the file %s, in which process %d names its conversation, cannot be read", d.entryPath(p), p.PID))
 		}
 	}
-	return core.Session{}, false
+	return found
+}
+
+func (d Dir) entryPath(p core.Process) string {
+	return filepath.Join(d.Registry(), strconv.Itoa(p.PID)+".json")
+}
+
+// mayHaveWritten rules out a file that is older than the process, such as one that a power cut left empty.
+func (d Dir) mayHaveWritten(p core.Process) bool {
+	info, err := os.Lstat(d.entryPath(p))
+	return err == nil && !info.ModTime().Before(proc.Started(p).Add(-2*time.Second))
 }
 
 // FindWrapped looks for the session that a pane's process has become or started, in the folder

@@ -101,13 +101,16 @@ func ReadDialog(captured, salt string) (core.Dialog, bool) {
 	return d, cursor && len(d.Choices) > 1 && !slices.ContainsFunc(d.Choices, isCheckbox)
 }
 
+// textFields open the choices that are fields to type in.
+var textFields = []string{"Type something", "Tell Claude what to change", "Type here to tell Claude"}
+
 // choicesOf reads numbered choices, with the lines that they wrap onto, and reports whether the
 // cursor is on one. It stops at a text field, where a digit would be typed and not chosen.
 func choicesOf(lines screen.Lines) (choices []string, cursor bool) {
 	for _, line := range lines {
 		m := optionLine().FindStringSubmatch(line.Text)
 		switch next := m != nil && int(m[2][0]-'0') == len(choices)+1; {
-		case next && strings.HasPrefix(m[3], "Type something"), !next && !strings.HasPrefix(line.Text, "    "):
+		case next && hasPrefixIn(m[3], textFields), !next && !strings.HasPrefix(line.Text, "    "):
 			return choices, cursor
 		case next:
 			choices = append(choices, m[3])

@@ -126,9 +126,16 @@ func BodySettings(spec core.Spec, hook Matcher) ([]byte, error) {
 	return sjson.SetBytes(settings, "disableAgentView", true)
 }
 
-// WithoutRemote keeps a resume from reconnecting, which leaving out the flag does not.
-func WithoutRemote(settings []byte) ([]byte, error) {
-	return sjson.SetBytes(settings, "disableRemoteControl", true)
+// WithRemote keeps a body from connecting where it should not. Leaving out the flag is not enough:
+// a resume reconnects by itself, and the user's settings may connect every session.
+func WithRemote(settings []byte, remote core.RemoteStart) ([]byte, error) {
+	switch {
+	case remote.Forbidden():
+		return sjson.SetBytes(settings, "disableRemoteControl", true)
+	case remote == core.RemoteLeftOff:
+		return sjson.SetBytes(settings, "remoteControlAtStartup", false)
+	}
+	return settings, nil
 }
 
 // LacksFeature reports whether Claude Code has found that the account does not have Remote Control.

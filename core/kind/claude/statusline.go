@@ -21,14 +21,7 @@ func WithStatusLine(settings []byte, command string) ([]byte, error) {
 }
 
 // StatusLine is the user's own status line command as their settings stand now, or "".
-func (s Sources) StatusLine() (command string) {
-	for _, l := range s.layers() {
-		if own := l.settings.Get("statusLine.command"); own.Exists() {
-			command = own.Str
-		}
-	}
-	return command
-}
+func (s Sources) StatusLine() string { return s.last("statusLine.command").Str }
 
 // sourcesFile is among an agent's files, for its status line to read.
 const sourcesFile = "status-line.json"

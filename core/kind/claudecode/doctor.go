@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"waterbear/core"
 	"waterbear/core/archive/backup"
@@ -53,6 +54,7 @@ func (k *Kind) CheckAgent(f *core.Findings, s core.Sight, card core.TwinCard) {
 		k.checkTranscript(f, s)
 	}
 	checkStart(f, s)
+	checkHooks(f, s)
 	if unset := claude.Needs(s.Agent).Required; len(unset) > 0 {
 		f.Add(core.Note, "environment", "its MCP settings name "+strings.Join(unset, ", ")+", which it does not get", "from a shell that has it, run: waterbear install "+s.Agent.Name)
 	}
@@ -147,5 +149,19 @@ func checkRemote(f *core.Findings, s core.Sight) {
 	}
 	if b.Expiry != "" {
 		f.Add(core.Note, "login", b.Expiry, "run /login after: waterbear attach "+v.Name)
+	}
+}
+
+// checkHooks also catches a cause that cannot be read here, such as a policy that comes from Anthropic's servers.
+func checkHooks(f *core.Findings, s core.Sight) {
+	const firstHook = 10 * time.Second
+	b := s.Agent.Run.Body
+	why := claude.NoHooks(s.Agent)
+	neverHeard := b.WasReady() && !b.Hooked && s.Observation.Now.Sub(b.Ready) > firstHook && s.Agent.Run.Turn.Began.After(b.Ready)
+	if neverHeard {
+		why = cmp.Or(why, "a setting or a policy has switched them off")
+	}
+	if why != "" {
+		f.Add(core.Note, "hooks", core.NoHooksWarning(why), "")
 	}
 }

@@ -1,6 +1,8 @@
 package claudecode
 
 import (
+	"time"
+
 	"waterbear/core/kind"
 
 	"os"
@@ -54,6 +56,9 @@ func (f *follower) Observe(a core.Agent, o *core.Observation) {
 	}
 	o.Split = f.splitOf(a.Run.Sync)
 	o.Rejoined = o.Split == core.InSync && f.compared == [2]string{a.Run.Sync.Own, a.Run.Sync.Foreign}
+	if !a.Todo.UnreadSince.IsZero() && !a.Run.Body.Exists() {
+		o.Unread = f.unread(a.Todo.UnreadSince, o.Now)
+	}
 	exited := o.Presence == core.Dead && o.Exit.Signal == 0
 	takingOver := a.Todo.Takeover == core.TakeoverPinned && a.NeedsBody()
 	if exited || takingOver {
@@ -86,6 +91,26 @@ func dropOf(tail transcript.Tail) core.Drop {
 		drop.Cause = core.DropLogin
 	}
 	return drop
+}
+
+// unread leaves out rings, which our own queue gives again.
+func (f *follower) unread(since, now time.Time) (found core.Fact[[]core.Unread]) {
+	file, err := transcript.Open(f.path)
+	if err != nil {
+		return found.Doubted(err.Error())
+	}
+	defer file.Close()
+	queued, err := file.Unread(since)
+	if err != nil {
+		return found.Doubted(err.Error())
+	}
+	found = core.KnownAt(found.Value, now)
+	for _, m := range queued {
+		if !strings.HasPrefix(m.Text, core.RingPrefix) && !strings.HasPrefix(m.Text, "Another Claude session") {
+			found.Value = append(found.Value, core.Unread(m))
+		}
+	}
+	return found
 }
 
 func (f *follower) recordedMode(info os.FileInfo) core.RecordedMode {
@@ -123,6 +148,9 @@ func (f *follower) advance(a core.Agent, info os.FileInfo, o *core.Observation) 
 		}
 		f.tail.Add(r)
 		f.writers.Note(r)
+		if name, folder := r.Skill(); name != "" && r.Time().After(a.Run.Body.Started) && claude.SkillGuards(a, name, folder) {
+			o.GuardSkills = append(o.GuardSkills, name)
+		}
 		if text, ok := r.Prompt(); ok && r.End > classified {
 			o.Prompts = append(o.Prompts, core.Prompt{
 				UUID: strings.Clone(r.UUID), ID: r.PromptID, Entrypoint: r.Entrypoint, Text: text, End: r.End, At: r.Time(),

@@ -2,13 +2,17 @@ package claudecode
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
+	"os"
 	"os/exec"
+	"strconv"
 	"time"
 
 	"waterbear/core"
 	"waterbear/core/kind/claude"
+	"waterbear/core/machine/proc"
 	"waterbear/core/machine/store"
 	"waterbear/tmux"
 )
@@ -17,17 +21,42 @@ import (
 type Call struct {
 	payload []byte
 	env     core.Env
+	began   time.Time
 }
 
 // ReadCall reads what Claude Code hands to a command.
 func ReadCall(input io.Reader, env core.Env) Call {
+	began := time.Now()
 	payload, _ := io.ReadAll(io.LimitReader(input, claude.MaxHook))
 	_, _ = io.Copy(io.Discard, input)
-	return Call{payload, env}
+	return Call{payload, env, began}
 }
 
-// Hook is what the call tells the guard.
-func (c Call) Hook() core.Hook { return claude.ParseHook(c.payload, c.env, time.Now()) }
+// Genuine reports whether Claude Code itself made the call. The agent's commands have the same
+// environment, and could otherwise claim any mode or conversation.
+func (c Call) Genuine() bool {
+	session, _ := strconv.Atoi(cmp.Or(c.env.Get("CLAUDE_PID"), c.env.Get(core.PIDVariable))) // with neither, it is no body's
+	parent := os.Getppid()
+	above := []core.Process{{PID: parent}}
+	if parent != session { // a shell prefix, or a shell that does not exec, is in between
+		above = proc.Ancestry(parent).Processes
+	}
+	ancestors := make([]core.Ancestor, len(above))
+	for i, p := range above {
+		args, _, _ := proc.Command(p.PID)
+		// A shell has its script as an argument. A session's arguments may quote anything.
+		ancestors[i] = core.Ancestor{PID: p.PID, ToolShell: len(args) > 1 && args[1] == "-c" && claude.ToolShell(args)}
+	}
+	_, gone := proc.Stat(session)
+	return core.RunBySession(ancestors, session, gone == nil)
+}
+
+// Hook is what the call tells the guard. One whose input was cut short stands for a lost hook.
+func (c Call) Hook() core.Hook {
+	h := claude.ParseHook(c.payload, c.env, c.began)
+	h.Event = cmp.Or(h.Event, core.HookLost)
+	return h
+}
 
 // Transcript is the file of the calling conversation.
 func (c Call) Transcript() string { return claude.HookTranscript(c.payload) }

@@ -22,7 +22,7 @@ func (*Kind) Account(a core.Agent) string { return string(claude.DirFor(a)) }
 func (*Kind) AccountVariable() string { return "CLAUDE_CONFIG_DIR" }
 
 // Running implements core.SessionKind.
-func (*Kind) Running(a core.Agent) []core.Session { return claude.DirFor(a).Sessions() }
+func (*Kind) Running(a core.Agent) []core.Session { return claude.DirFor(a).SessionsExcept(nil).Value }
 
 // Complete implements core.SessionKind.
 func (*Kind) Complete(a core.Agent, start string) (ids []string) {
@@ -103,10 +103,21 @@ func (*Kind) CheckSettings(spec core.Spec) error {
 	return err
 }
 
-// Widens implements core.SessionKind.
-func (*Kind) Widens(args, granted []string, isNew bool) string {
-	return claude.Widens(args, granted, isNew)
+// Unlisted implements core.SessionKind.
+func (*Kind) Unlisted(args, granted []string, isNew bool) string {
+	return claude.Unlisted(args, granted, isNew)
 }
+
+// Restrictions implements core.SessionKind.
+func (*Kind) Restrictions(creator core.Spec, args []string) []string {
+	return claude.Restrictions(creator, args)
+}
+
+// BypassAllowed implements core.SessionKind.
+func (*Kind) BypassAllowed(a core.Agent) bool { return claude.BypassAllowed(a) }
+
+// NoHooks implements core.SessionKind.
+func (*Kind) NoHooks(a core.Agent) string { return claude.NoHooks(a) }
 
 // Needs implements core.SessionKind.
 func (*Kind) Needs(a core.Agent) core.Needs { return claude.Needs(a) }

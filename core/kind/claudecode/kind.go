@@ -72,8 +72,8 @@ func (*Kind) Launch(a core.Agent, s core.Start, c kind.Callbacks) ([]string, cor
 	if err == nil {
 		settings, err = claude.WithFolders(settings, a.Choices.Folders)
 	}
-	if err == nil && s.Remote == core.RemoteForbidden {
-		settings, err = claude.WithoutRemote(settings)
+	if err == nil {
+		settings, err = claude.WithRemote(settings, s.Remote)
 	}
 	if err != nil {
 		return nil, nil, err

@@ -3,6 +3,7 @@ package claudecode
 import (
 	"cmp"
 	"strconv"
+	"time"
 
 	"waterbear/core"
 	"waterbear/core/kind"
@@ -25,7 +26,7 @@ func (*Kind) Registry(account string) string { return claude.Dir(account).Regist
 func (*Kind) RegistryPID(path string) int { return claude.RegistryPID(path) }
 
 // List implements kind.Sessions.
-func (*Kind) List(account string, except map[int]bool) []core.Session {
+func (*Kind) List(account string, except map[int]bool) core.Fact[[]core.Session] {
 	return claude.Dir(account).SessionsExcept(except)
 }
 
@@ -38,17 +39,22 @@ func (*Kind) Session(account string, p core.Process) (core.Session, error) {
 func (*Kind) Wrapped(pid int) core.Wrapped { return claude.FindWrapped(pid) }
 
 // Caller implements kind.Sessions.
-func (k *Kind) Caller(lineage []core.Process, env core.Env) (core.Session, core.Mode) {
+func (k *Kind) Caller(ancestry []core.Process, env core.Env) (core.Fact[core.Session], core.Mode) {
 	dirs := []claude.Dir{claude.DirOf(k.env)}
 	if env.Get("HOME") != "" && claude.DirOf(env) != dirs[0] {
 		dirs = append(dirs, claude.DirOf(env))
 	}
+	none := core.KnownAt(core.Session{}, time.Now())
 	for _, dir := range dirs {
-		if s, found := dir.Caller(lineage); found {
-			return s, lastMode(dir, s.Dir, s.Conversation)
+		found := dir.SessionsOf(ancestry)
+		if len(found.Value) > 0 {
+			s := found.Value[0]
+			return core.KnownAt(s, found.At), lastMode(dir, s.Dir, s.Conversation)
+		} else if !found.Known {
+			none = none.Doubted(found.Why)
 		}
 	}
-	return core.Session{}, ""
+	return none, ""
 }
 
 // Claimed implements kind.Sessions.
@@ -63,9 +69,11 @@ func (*Kind) Claimed(env core.Env) (s core.Session, account string) {
 func (*Kind) Setup(a core.Agent) kind.Setup {
 	env := claude.Environ(a)
 	actual := env
-	if b := a.Run.Body; b.WasReady() { // a wrapper script may have set a key
-		pairs, _ := proc.Environ(b.PID())
+	bypassAllowed := claude.BypassAllowed(a)
+	if b := a.Run.Body; b.WasReady() || b.Hooked { // a wrapper script may have set a key, or added a flag
+		args, pairs, _ := proc.Command(b.PID())
 		actual = env.With(core.ParseEnv(pairs)...)
+		bypassAllowed = bypassAllowed || claude.AllowsBypass(args)
 	}
 	var refreshed string
 	if !claude.HasKey(actual) {
@@ -74,7 +82,7 @@ func (*Kind) Setup(a core.Agent) kind.Setup {
 	return kind.Setup{
 		Refreshed: refreshed,
 		Env:       env, Address: claude.APIAddress(env), NoRemote: cmp.Or(claude.NoRemote(actual), claude.SourcesOf(a).NoRemote()),
-		Login: claude.Account(claude.EnvOf(a)), BypassAllowed: claude.AllowsBypass(a.Spec.Args), Folders: claude.FoldersOf(a),
+		Login: claude.Account(claude.EnvOf(a)), BypassAllowed: bypassAllowed, Folders: claude.FoldersOf(a),
 	}
 }
 

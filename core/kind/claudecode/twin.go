@@ -18,7 +18,7 @@ func (f *follower) Card(a core.Agent, o core.Observation) core.TwinCard {
 		f.writers = origins.Writers
 	}
 	facts := core.TwinFacts{
-		Entrypoint: f.print.Entrypoint, FirstMessage: f.print.FirstMessage, Born: f.print.Born, Holders: o.Holders, Chats: f.kind.desktopChats(),
+		Entrypoint: f.print.Entrypoint, FirstMessage: f.print.FirstMessage, Born: f.print.Born, Holders: o.Holders.Value, Chats: f.kind.desktopChats(),
 	}
 	for _, w := range f.writers.List {
 		if w.Last.After(facts.LastForeign) {

@@ -52,7 +52,7 @@ func (k Kind) Traits() core.Traits {
 	d := k.def
 	return core.Traits{
 		Resumes: len(d.Resume) > 0, Mints: d.IDFrom.Name == config.IDMint, Wakes: len(d.Wake) > 0,
-		Shell: d.Program == "", Polled: d.Working.Set() || d.Blocked.Set() || d.Idle.Set(),
+		Remembers: d.Remembers, Shell: d.Program == "", Polled: d.Working.Set() || d.Blocked.Set() || d.Idle.Set(),
 	}
 }
 
@@ -94,14 +94,20 @@ func (k Kind) Launch(a core.Agent, s core.Start, h kind.Callbacks) (args []strin
 		}
 		return filled
 	}
-	args = append(fill(own), a.Spec.Args...)
+	given := a.Spec.Args
+	if s.WithoutFlags {
+		_, given = k.splitArgs(given)
+	}
+	args = append(fill(own), given...)
 	if s.Prompt != "" {
 		args = append(args, fill(k.def.Wake)...)
 	}
 	if k.def.Helper != "" {
 		err = home.Refresh(helper, []byte(k.def.Helper))
 	}
-	env = core.ParseEnv(fill(k.def.Set))
+	for _, v := range core.ParseEnv(fill(k.def.Set)) {
+		env = env.With(core.Var{Name: v.Name, Value: addedTo(a.Spec.Environ().Get(v.Name), v.Value)})
+	}
 	if k.Traits().Shell && s.Conversation != "" {
 		env = env.With(core.Var{Name: core.IDVariable, Value: s.Conversation})
 	}
@@ -193,6 +199,7 @@ func (k Kind) Screen(captured tmux.Screen) core.Screen {
 			s.Composer = core.EmptyComposer
 		}
 	}
+	s.Indicator, _ = k.def.Mode.Last(bottom.Text())
 	if k.def.IDFrom.Name == config.IDScreen {
 		s.Conversation, _ = k.def.IDPattern.Last(s.Text)
 	}

@@ -14,7 +14,7 @@ import (
 // permission prompt, a leading /word is a command, a bare "exit" quits, and an @path or the path of
 // an image reads that file. Claude Code removes invisible characters, so a backslash has to do.
 func Disarm(text string) string {
-	text = strings.TrimSpace(strings.TrimLeftFunc(text, func(r rune) bool { return invisible(r) || unicode.IsSpace(r) }))
+	text = strings.TrimSpace(strings.TrimLeftFunc(text, func(r rune) bool { return core.Invisible(r) || unicode.IsSpace(r) }))
 	text = escapeMentions(text)
 	word, _, _ := strings.Cut(Visible(text), " ")
 	isCommand := strings.HasPrefix(word, "/") && !strings.Contains(word[1:], "/")
@@ -41,7 +41,7 @@ func escapeMentions(text string) string {
 			out.WriteByte('\\')
 		}
 		out.WriteRune(r)
-		if !invisible(r) {
+		if !core.Invisible(r) {
 			before = r
 		}
 	}
@@ -59,14 +59,10 @@ func isImagePath(text string) bool {
 	return strings.HasPrefix(text, "/") && slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"}, strings.ToLower(path.Ext(text)))
 }
 
-func invisible(r rune) bool {
-	return unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) || r == '\u2800'
-}
-
 // Visible is a message on one line, as Claude Code sees it once it has removed invisible characters.
 func Visible(text string) string {
 	return core.Line(strings.Map(func(r rune) rune {
-		if invisible(r) {
+		if core.Invisible(r) {
 			return -1
 		}
 		return r

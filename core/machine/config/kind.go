@@ -30,6 +30,13 @@ type Kind struct {
 	Home         string `toml:"home"`
 	HomeVariable string `toml:"home_variable"`
 
+	// PermissionFlags are globs for the arguments that set its permissions, each of one word or two.
+	PermissionFlags []string `toml:"permission_flags"`
+	// Remembers means that a resume without those flags restores the conversation's own permissions.
+	Remembers bool `toml:"remembers_permissions"`
+	// Mode matches what its screen says of its permissions.
+	Mode Pattern `toml:"mode"`
+
 	Working Pattern `toml:"working"`
 	Blocked Pattern `toml:"blocked"`
 	Idle    Pattern `toml:"idle"`

@@ -13,6 +13,9 @@ func (c Checker) agent(f *core.Findings, look observe.Look) {
 	before := len(f.List)
 	look.View, _ = c.Snapshot.Find(a.Name) // the guard's own knows more
 	checkState(f, look.Sight)
+	if caution := look.View.Caution; caution != "" {
+		f.Add(core.Note, "caution", string(caution), "")
+	}
 	if c.World.Protected(a.Spec.Dir) {
 		f.Add(core.Note, "folder", "macOS protects "+a.Spec.Dir+", and can hold the agent up behind a privacy dialog", "give waterbear and tmux Full Disk Access in System Settings")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/api"
+	"waterbear/core/machine/parallel"
 )
 
 // Follow implements api.Link. event may be nil.
@@ -65,7 +66,7 @@ func (l *Link) listen(ctx context.Context, state *core.HostState, show func(core
 			show(*state)
 			if !subscribed && s.Guard.Running {
 				subscribed = true
-				go func() { _ = l.Events(guard, nil, event) }() // it ends with the guard, as this stream does
+				parallel.Go("following a host's events", func() { _ = l.Events(guard, nil, event) }) // it ends with the guard, as this stream does
 			}
 		})
 		stop()

@@ -19,7 +19,7 @@ import (
 type machine struct{ *api.Server }
 
 func (m machine) Dial(ctx context.Context, _ string) (net.Conn, error) {
-	return m.Connect(ctx, nil), nil
+	return m.Connect(ctx, api.Peer{}), nil
 }
 
 // linked is a link to a server in memory.
@@ -37,7 +37,7 @@ func linked(t *testing.T, s *api.Server, version string) *Link {
 
 func TestWhatAHostSendsIsData(t *testing.T) {
 	const odd = "a\x1b]52;c;eA==\a\x1b[2J\u009b\r\x1b[31mb"
-	s := &api.Server{}
+	s := &api.Server{Identify: func(api.Peer) core.Actor { return core.Actor{Person: true} }}
 	api.Show.Handle(s, func(context.Context, api.Peer, api.Name) (api.Details, error) {
 		return api.Details{Title: odd, Folders: []string{odd}}, nil
 	})

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"waterbear/core"
+	"waterbear/core/machine/parallel"
 )
 
 // Watcher follows hosts for as long as it lives, and passes on their events, each machine's once.
@@ -53,7 +54,10 @@ func (w *Watcher) follow(ctx context.Context, h *watched) {
 	}
 	ctx, h.stop = context.WithCancel(ctx)
 	h.state.Problem = ""
-	go NewLink(h.state.Name, w.Options).Follow(ctx, func(s core.HostState) { w.note(h, s) }, func(e core.Event) { w.pass(h, e) })
+	name := h.state.Name
+	parallel.Keep("following a host", func() {
+		NewLink(name, w.Options).Follow(ctx, func(s core.HostState) { w.note(h, s) }, func(e core.Event) { w.pass(h, e) })
+	})
 }
 
 func (w *Watcher) note(h *watched, now core.HostState) {

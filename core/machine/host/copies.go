@@ -10,6 +10,7 @@ import (
 	"waterbear/core/archive/backup"
 	"waterbear/core/kind"
 	"waterbear/core/machine/home"
+	"waterbear/core/machine/parallel"
 	"waterbear/transcript"
 )
 
@@ -67,7 +68,7 @@ func (c *copies) follow(path, copyPath string) {
 
 func (c *copies) work() {
 	for path, copyPath := c.next(); path != ""; path, copyPath = c.next() {
-		if err := c.Update(path, copyPath); err != nil {
+		if err := parallel.Try("copying a conversation", func() error { return c.Update(path, copyPath) }); err != nil {
 			slog.Warn("a conversation was not copied", "path", path, "err", err)
 			c.mu.Lock()
 			delete(c.stamps, path)

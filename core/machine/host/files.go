@@ -12,9 +12,19 @@ func (h *Host) Mailbox() (*mail.Box, error) { return mail.Open(h.m.Store.Files(h
 
 func (h *Host) copyPath(pin core.Pin) string { return backup.CopyPath(h.m.Store, h.id, pin.ID) }
 
-// Lacks reports whether the transcript has lost something that our copy has.
-func (h *Host) Lacks(a core.Agent) bool {
-	return backup.Lacks(h.observer.Transcript(), h.copyPath(a.Pin))
+// Compare says how the transcript stands beside our copy.
+func (h *Host) Compare(a core.Agent) core.Comparison {
+	return backup.Compare(h.observer.Transcript(), h.copyPath(a.Pin))
+}
+
+// SetCopyAside begins a new copy, of a transcript that a person has cut short.
+func (h *Host) SetCopyAside(a core.Agent) (aside string, err error) {
+	aside, err = h.copies.SetAside(h.copyPath(a.Pin), h.m.Now())
+	h.observer.Restored(err)
+	if err == nil {
+		_ = h.copies.Update(h.observer.Transcript(), h.copyPath(a.Pin)) // the transcript's next change tries again
+	}
+	return aside, err
 }
 
 // Restore merges the transcript with our copy.

@@ -151,7 +151,7 @@ func (h *Host) Watch(a core.Agent, o core.Observation) {
 		h.watchKeys(a.Run.Body.Process)
 	}
 	wanted := map[core.Process]bool{a.Run.Body.Process: true, a.Todo.Handover.Caller: true}
-	for _, holder := range o.Holders {
+	for _, holder := range o.Holders.Value {
 		wanted[holder.Process] = true
 	}
 	for _, p := range o.Leftovers.Ours {

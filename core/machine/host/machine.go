@@ -10,12 +10,12 @@ import (
 	"sync"
 
 	"waterbear/core"
-	"waterbear/core/kind"
 	"waterbear/core/machine/bashwb"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/layout"
 	"waterbear/core/machine/netprobe"
 	"waterbear/core/machine/observe"
+	"waterbear/core/machine/parallel"
 	"waterbear/core/machine/store"
 	"waterbear/core/machine/wake"
 	"waterbear/core/machine/watch"
@@ -41,6 +41,7 @@ type Machine struct {
 
 	ctx       context.Context //nolint:containedctx // it ends with the guard, and every watch with it
 	terminals watch.Terminals
+	ticks     int
 	// sessionsChanged and pollWanted wake followSessions and pollScreens.
 	sessionsChanged, pollWanted wake.Signal
 
@@ -80,8 +81,8 @@ func New(ctx context.Context, w *observe.World, o Options) *Machine {
 // Follow begins to watch for what belongs to no one agent. Each agent must have been opened.
 func (m *Machine) Follow() {
 	m.watchRegistry(m.Kinds.Sessions().Accounts(nil)[0])
-	go m.followSessions()
-	go m.pollScreens()
+	parallel.Keep("following sessions", m.followSessions)
+	parallel.Keep("reading screens", m.pollScreens)
 }
 
 // Tick catches what events missed. It starts no process.
@@ -89,8 +90,13 @@ func (m *Machine) Tick() {
 	m.Files.Rearm()
 	m.RefreshShared()
 	tokens := map[string]bool{}
+	const ticksForOldPins = 20
+	m.ticks++
 	for h, a := range m.agents() {
 		tokens[a.Run.Body.Token] = true
+		if m.ticks%ticksForOldPins == 1 {
+			a.Earlier = m.Store.AllPins(a)
+		}
 		h.copyEarlier(a)
 	}
 	m.Store.SweepHooks(func(token string) bool { return tokens[token] })
@@ -98,7 +104,7 @@ func (m *Machine) Tick() {
 	servers := slices.Collect(maps.Values(m.servers))
 	m.mu.Unlock()
 	for _, s := range servers {
-		go s.Tick(m.ctx)
+		parallel.Go("looking at tmux", func() { s.Tick(m.ctx) })
 	}
 	m.sessionsChanged.Raise()
 }
@@ -155,12 +161,12 @@ func (m *Machine) layoutOf(t core.Tmux) *layout.Server {
 	if m.servers[t] != nil {
 		return m.servers[t]
 	}
-	var scope []string
+	var scopes [][]string
 	if m.Service == core.ServiceSystemd {
-		scope = systemd.Scope
+		scopes = systemd.Scopes
 	}
 	m.servers[t] = &layout.Server{
-		Client: m.Tmux(t), Scope: scope, File: m.Store.Path("layouts", home.Tag(t.Socket)+".json"), Wanted: m.wanted, Closed: func(pane tmux.Pane) { m.paneClosed(t, pane) },
+		Client: m.Tmux(t), Scopes: scopes, File: m.Store.Path("layouts", home.Tag(t.Socket)+".json"), Wanted: m.wanted, Closed: func(pane tmux.Pane) { m.paneClosed(t, pane) },
 		Looked: func(pane string) {
 			m.pokeWhere(func(a *core.Agent) bool { return a.Run.Body.Pane == pane && a.Spec.Tmux == t })
 		},
@@ -174,10 +180,10 @@ func (m *Machine) watchServer(t core.Tmux) {
 	server := m.layoutOf(t)
 	server.Watch(m.ctx)
 	m.Files.Set("tmux "+t.Socket, func(string) {
-		go func() {
+		parallel.Go("mending a tmux socket", func() {
 			server.Tick(m.ctx)
 			m.pokeWhere(func(a *core.Agent) bool { return a.Spec.Tmux == t && a.Run.Body.Health.Socket != home.Stamp(t.Socket) })
-		}()
+		})
 	}, t.Socket)
 }
 
@@ -194,11 +200,3 @@ func (m *Machine) RecordPath(name string) string { return m.Store.RecordPath(nam
 
 // CommandOf says what a text would do if it were typed into an agent as it is.
 func (m *Machine) CommandOf(a core.Agent, text string) core.Command { return m.Kind(a).CommandOf(text) }
-
-// Inbound is the user's setting for messages to an agent from other sessions.
-func (m *Machine) Inbound(a core.Agent) core.Inbound {
-	if inbox, ok := m.Kind(a).(kind.Inbox); ok {
-		return inbox.Inbound(a)
-	}
-	return core.InboundDefault
-}

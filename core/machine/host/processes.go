@@ -24,7 +24,7 @@ const (
 
 // Prepare finds a pane and a command for a launch.
 func (h *Host) Prepare(ctx context.Context, a core.Agent, s core.Start, o core.Observation) (core.Launch, core.Exec, error) {
-	l := core.Launch{Start: s, Token: uuid.New().String(), Pane: o.Vacant, Program: home.Stamp(a.Spec.Program), Size: o.Size}
+	l := core.Launch{Start: s, Token: uuid.New().String(), Pane: o.Vacant, Program: home.Stamp(a.Spec.Program), Size: o.Size, Machine: proc.Machine()}
 	if l.Conversation == "" && o.Traits.Mints {
 		l.Conversation = uuid.New().String()
 	}

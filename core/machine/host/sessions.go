@@ -61,7 +61,7 @@ func (m *Machine) otherSessions() (others []core.Session) {
 		}
 	}
 	for _, account := range m.Kinds.Sessions().Accounts(agents) {
-		others = append(others, m.Sessions(account, true)...)
+		others = append(others, m.Sessions(account, true).Value...)
 	}
 	others = slices.DeleteFunc(others, func(s core.Session) bool { return ours[s.Process.PID] })
 	m.ShowSessions(observe.Unkept(others, agents))

@@ -111,17 +111,20 @@ func freeName(taken map[string]bool, name string) string {
 }
 
 // newSessions starts a server that is not running in a scope of its own, if it can.
-func (s *Server) newSessions(ctx context.Context, running bool, sessions ...tmux.Session) (made []tmux.Made) {
-	if !running && len(s.Scope) > 0 {
+func (s *Server) newSessions(ctx context.Context, running bool, sessions ...tmux.Session) []tmux.Made {
+	if running {
+		return s.Client.NewSessions(ctx, sessions...)
+	}
+	for _, scope := range s.Scopes {
 		scoped := s.Client
-		scoped.Wrap = s.Scope
-		made = scoped.NewSessions(ctx, sessions[0])
+		scoped.Wrap = scope
+		first := scoped.NewSessions(ctx, sessions[0])
+		if first[0].Err == nil {
+			return append(first, s.Client.NewSessions(ctx, sessions[1:]...)...)
+		}
+		slog.Info("tmux could not be started in this kind of scope", "scope", scope, "err", first[0].Err)
 	}
-	if len(made) > 0 && made[0].Err != nil {
-		slog.Warn("tmux could not be started in a scope of its own", "err", made[0].Err)
-		made = nil
-	}
-	return append(made, s.Client.NewSessions(ctx, sessions[len(made):]...)...)
+	return s.Client.NewSessions(ctx, sessions...)
 }
 
 // Respawn runs a body's launcher in its pane, together with any others that are due.

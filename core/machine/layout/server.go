@@ -24,8 +24,8 @@ import (
 type Server struct {
 	Client tmux.Client
 	File   string
-	// Scope goes in front of the call that starts the server.
-	Scope []string
+	// One of Scopes goes in front of the call that starts the server.
+	Scopes [][]string
 	// Wanted reports whether an agent should have a pane.
 	Wanted func(agent string) bool
 	// Looked is called with each pane that a person has just begun to look at.
@@ -76,7 +76,7 @@ func (s *Server) do(ctx context.Context, job func() error) error {
 	})
 	done := make(chan error)
 	select {
-	case s.work <- func() { done <- job() }:
+	case s.work <- func() { done <- parallel.Try("a job in tmux", job) }:
 		return <-done
 	case <-ctx.Done():
 		return ctx.Err()

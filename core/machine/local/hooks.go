@@ -29,15 +29,14 @@ func LeaveHook(ctx context.Context, s store.Store, token string, h core.Hook) er
 	return nil
 }
 
-// Report leaves a program's own word about itself, as a hook does.
-func (m *Machine) Report(ctx context.Context, h core.Hook) error {
+// report leaves a program's own word about itself, as a hook does.
+func (m *Machine) report(ctx context.Context, h core.Hook) (api.None, error) {
 	token := m.Env.Get(core.LaunchVariable)
 	if token == "" {
-		return errors.New("report works only from inside a program that waterbear keeps alive")
+		return api.None{}, errors.New("report works only from inside a program that waterbear keeps alive")
 	}
 	if id := h.Conversation; len(id) > 200 || core.Line(id) != id || strings.HasPrefix(id, "-") {
-		return errors.New("an id must be one short line, and cannot start with -")
+		return api.None{}, errors.New("an id must be one short line, and cannot start with -")
 	}
-	h.At = time.Now()
-	return LeaveHook(ctx, m.Store, token, h)
+	return api.None{}, LeaveHook(ctx, m.Store, token, core.Hook{Event: core.HookReport, At: time.Now(), Conversation: h.Conversation, State: h.State, Text: h.Text})
 }

@@ -1,7 +1,6 @@
 package local
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -26,12 +25,6 @@ func (h hosts) Links() (links []api.Link) {
 		links = append(links, link)
 	}
 	return links
-}
-
-// actor is who runs this process.
-func (m *Machine) actor() core.Actor {
-	all, _ := m.LoadAll() // without records, an agent is still known as a session
-	return m.world().Origin(self(), all.Agents).Actor
 }
 
 // Dialing is how this process dials a host.
@@ -77,13 +70,13 @@ func (m *Machine) Everything(ctx context.Context) (core.Snapshot, error) {
 	return s.With(far.Identity(m.Home), m.HostStates(ctx)), err
 }
 
-// AddHost checks a host, lists it, and sees that both guards run.
-func (m *Machine) AddHost(ctx context.Context, host string) (out api.Outcome, err error) {
-	dialing := m.Dialing()
-	if err := cmp.Or(core.CheckHost(host), core.Authorize(dialing.Actor, core.Request{Act: core.ActHosts})); err != nil {
+// addHost checks a host, lists it, and sees that both guards run.
+func (m *Machine) addHost(ctx context.Context, n api.Name) (out api.Outcome, err error) {
+	host := n.Name
+	if err := core.CheckHost(host); err != nil {
 		return out, err
 	}
-	link := far.NewLink(host, dialing)
+	link := far.NewLink(host, m.Dialing())
 	defer link.Close() //nolint:errcheck // it only says why the link ended
 	state := link.State(ctx)
 	switch {
@@ -132,10 +125,10 @@ func (m *Machine) awaitHost(ctx context.Context, host string) core.Text {
 	return "it has not answered"
 }
 
-// RemoveHost forgets a host. Its agents carry on.
-func (m *Machine) RemoveHost(ctx context.Context, host string) (api.Outcome, error) {
-	_, unknown := m.Far().Find(host)
-	if err := cmp.Or(unknown, core.Authorize(m.actor(), core.Request{Act: core.ActHosts})); err != nil {
+// removeHost forgets a host. Its agents carry on.
+func (m *Machine) removeHost(ctx context.Context, n api.Name) (api.Outcome, error) {
+	host := n.Name
+	if _, err := m.Far().Find(host); err != nil {
 		return api.Outcome{}, err
 	}
 	err := config.EditHosts(m.Home, func(hosts []string) []string {

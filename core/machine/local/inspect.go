@@ -80,7 +80,7 @@ func (m *Machine) Details(ctx context.Context, n api.Name) (api.Details, error) 
 			Doorbell: core.Text(spec.Doorbell), Resume: !spec.NoResume, Chain: !spec.NoChain, Env: spec.Env.Names(), Inherited: spec.Inherited.Names(),
 		},
 	}
-	for _, p := range a.Earlier {
+	for _, p := range m.AllPins(a) {
 		d.Earlier = append(d.Earlier, api.EarlierPin{ID: p.ID, Since: p.Since, Why: p.Why.Words(), Spoken: p.Spoken, Chosen: p.Chosen})
 	}
 	d.AgentView, err = m.guardsView(ctx, n.Name)

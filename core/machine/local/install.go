@@ -3,7 +3,6 @@ package local
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 
@@ -119,30 +118,11 @@ func (m *Machine) removable(r core.Removal) (core.Agent, error) {
 	}
 	a, err := all.Find(r.Name)
 	if _, damaged := errors.AsType[core.Damage](err); damaged && r.Forget {
-		return core.Agent{Name: r.Name}, nil
+		a = core.Agent{Name: r.Name}
 	} else if err != nil {
 		return a, err
 	}
-	return a, core.Authorize(m.world().Origin(self(), all.Agents).Actor, core.Request{Act: core.ActUninstall, Target: a, Meant: r.Self})
-}
-
-// RestoreTranscripts has the guard put transcripts back, since it is the one that keeps the copies.
-func (m *Machine) RestoreTranscripts(ctx context.Context, names []string) ([]api.Outcome, error) {
-	if len(names) == 0 {
-		return nil, nil
-	}
-	return Call(ctx, m, api.Recover, api.Names{Names: names})
-}
-
-// StartGuard starts the guard, or replaces the one that runs. Bodies are not touched.
-func (m *Machine) StartGuard(ctx context.Context) (api.Outcome, error) {
-	advice, err := m.Service().Ensure(ctx, m.Version, true)
-	if err != nil {
-		return api.Outcome{}, err
-	}
-	health, err := api.Status.Call(ctx, m.Guard(), api.None{})
-	line := fmt.Sprintf("The guard is running (pid %d, %s) and keeps %s.", health.PID, health.Service, core.Count(health.Agents, "agent"))
-	return api.Outcome{OK: true, Lines: append([]string{line}, advice...)}, err
+	return a, core.Authorize(m.actor(), core.Request{Act: core.ActUninstall, Target: a, Removal: r})
 }
 
 func (m *Machine) resolvedConfig(ctx context.Context, req core.Installation) ([]core.Field, error) {

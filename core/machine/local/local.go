@@ -34,11 +34,15 @@ type Machine struct {
 	Far func() *far.Hosts
 
 	// These are made on first use, since a request to the guard needs none of them.
-	world   func() *observe.World
-	front   func() *api.Server
+	world func() *observe.World
+	front func() *api.Server
+	// actor is who runs this process.
+	actor   func() core.Actor
 	watcher func() *watch.Watcher
 	// packed is the files of the last move that was packed.
 	packed atomic.Pointer[[]kind.File]
+	// restoring is the last plan of a restore, with the repository that it reads.
+	restoring atomic.Pointer[plannedRestore]
 	// counting lets git run in one checkout at a time.
 	counting sync.Mutex
 }
@@ -49,6 +53,7 @@ func New(env core.Env, version string) (*Machine, error) {
 	m := &Machine{Home: h, Env: env, Version: version}
 	m.world = sync.OnceValue(func() *observe.World { return observe.NewWorld(h, env, m.Settings()) })
 	m.front = sync.OnceValue(m.newFront)
+	m.actor = sync.OnceValue(m.identify)
 	m.Far = sync.OnceValue(m.newHosts)
 	m.watcher = sync.OnceValue(func() *watch.Watcher { return watch.New(func(error) {}) })
 	return m, err
@@ -72,7 +77,12 @@ func (m *Machine) Service() service.Service {
 }
 
 // self is this process as the guard would see it.
-func self() api.Peer { return proc.Lineage(os.Getpid()) }
+func self() api.Peer { return proc.Ancestry(os.Getpid()) }
+
+func (m *Machine) identify() core.Actor {
+	all, _ := m.LoadAll() // without records, an agent is still known by its variables and as a session
+	return m.world().Origin(self(), all.Agents).Actor
+}
 
 // Installed loads an agent's record, and refuses one that has been uninstalled.
 func (m *Machine) Installed(name string) (core.Agent, error) {

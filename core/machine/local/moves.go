@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"waterbear/core"
 	"waterbear/core/api"
@@ -19,34 +18,24 @@ import (
 )
 
 func (m *Machine) handleMoves(s *api.Server) {
-	handleMove(m, s, api.Survey, m.survey)
-	handleMove(m, s, api.Offer, m.offer)
-	handleMove(m, s, api.Pack, m.pack)
-	handleMove(m, s, api.Fetch, m.fetch)
-	handleMove(m, s, api.Stage, m.stage)
-	handleMove(m, s, api.Verify, m.verify)
-	handleMove(m, s, api.Discard, func(_ context.Context, step api.Step) (api.None, error) {
+	handle(s, api.Survey, m.survey)
+	handle(s, api.Offer, m.offer)
+	handle(s, api.Pack, m.pack)
+	handle(s, api.Fetch, m.fetch)
+	handle(s, api.Stage, m.stage)
+	handle(s, api.Verify, m.verify)
+	handle(s, api.Discard, func(_ context.Context, step api.Step) (api.None, error) {
 		m.Discard(step.Move)
 		return api.None{}, nil
 	})
-	handleMove(m, s, api.Arrive, func(ctx context.Context, req core.Installation) (api.Outcome, error) {
+	handle(s, api.Arrive, func(ctx context.Context, req core.Installation) (api.Outcome, error) {
 		return Call(ctx, m, api.Arrive, m.landed(req))
 	})
-	handleMove(m, s, api.Leave, guarded(m, api.Leave))
-	handleMove(m, s, api.Relocate, guarded(m, api.Relocate))
-	handleMove(m, s, api.Hand, guarded(m, api.Hand))
-	handleMove(m, s, api.Depart, guarded(m, api.Depart))
-	handleMove(m, s, api.Stay, guarded(m, api.Stay))
-}
-
-func handleMove[P, R any](m *Machine, s *api.Server, method api.Method[P, R], answer func(context.Context, P) (R, error)) {
-	refusal := sync.OnceValue(func() error { return core.Authorize(m.actor(), core.Request{Act: core.ActMove}) })
-	handle(s, method, func(ctx context.Context, params P) (result R, err error) {
-		if err := refusal(); err != nil {
-			return result, err
-		}
-		return answer(ctx, params)
-	})
+	handle(s, api.Leave, guarded(m, api.Leave))
+	handle(s, api.Relocate, guarded(m, api.Relocate))
+	handle(s, api.Hand, guarded(m, api.Hand))
+	handle(s, api.Depart, guarded(m, api.Depart))
+	handle(s, api.Stay, guarded(m, api.Stay))
 }
 
 func guarded[P, R any](m *Machine, method api.Method[P, R]) func(context.Context, P) (R, error) {

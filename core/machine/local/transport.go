@@ -29,8 +29,11 @@ func (m *Machine) Dial(ctx context.Context, method string) (net.Conn, error) {
 			return conn, err
 		}
 	}
-	return m.front().Connect(ctx, nil), nil
+	return m.front().Connect(ctx, api.Peer{}), nil
 }
+
+// Methods lists what is answered within this process, with who may call each.
+func (m *Machine) Methods() map[string]api.Access { return m.front().Methods() }
 
 // Attach implements api.Transport.
 func (m *Machine) Attach(_ string, p api.Pane) *exec.Cmd {
@@ -42,7 +45,7 @@ func handle[P, R any](s *api.Server, method api.Method[P, R], answer func(contex
 }
 
 func (m *Machine) newFront() *api.Server {
-	s := &api.Server{}
+	s := &api.Server{Identify: func(api.Peer) core.Actor { return m.actor() }}
 	api.Watch.HandleStream(s, m.watchUnguarded)
 	handle(s, api.Show, m.Details)
 	handle(s, api.Locate, m.Locate)
@@ -70,7 +73,14 @@ func (m *Machine) newFront() *api.Server {
 		return Call(ctx, m, api.Hold, text, text.Name)
 	})
 	handle(s, api.Welcome, func(context.Context, api.None) (api.Greeting, error) { return m.Welcome(), nil })
-	handle(s, api.StartGuard, func(ctx context.Context, _ api.None) (api.Outcome, error) { return m.StartGuard(ctx) })
+	handle(s, api.StartGuard, m.startGuard)
+	handle(s, api.StopGuard, m.stopGuard)
+	handle(s, api.SelfTest, m.selfTest)
+	handle(s, api.AddHost, m.addHost)
+	handle(s, api.RemoveHost, m.removeHost)
+	handle(s, api.Report, m.report)
+	handle(s, api.MayOpenShell, func(context.Context, api.None) (api.None, error) { return api.None{}, nil })
+	m.handleArchive(s)
 	handle(s, api.Doctor, func(ctx context.Context, n api.Names) ([]core.Finding, error) { return m.Doctor(ctx, n.Names) })
 	handle(s, api.Folders, func(_ context.Context, q api.Query) ([]string, error) { return m.Folders(q.Text), nil })
 	handle(s, api.Usage, func(_ context.Context, p api.Period) ([]usage.Row, error) { return m.Archive().Usage(p.Since, false) })

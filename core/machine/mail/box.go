@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -34,6 +36,8 @@ type contents struct {
 	Bell   cursor       `json:"doorbell,omitzero"`
 	Rings  []Ring       `json:"rings,omitempty"`
 	Posted core.Attempt `json:"posted,omitzero"`
+	// Recovered is the time of the last message that was taken from a dead body's queue.
+	Recovered time.Time `json:"recovered,omitzero"`
 	// LastKey is that of the guard's last own prompt.
 	LastKey string `json:"last_key,omitzero"`
 }
@@ -45,6 +49,9 @@ type Box struct {
 	// store writes the contents, and returns once they would survive a power cut.
 	store func([]byte) error
 	bell  *os.File
+	// asking is set while a look at the doorbell, whose path is asked, has not come back.
+	asked  string
+	asking *atomic.Bool
 	// Unfinished is set while the doorbell ends in a line that has no newline.
 	Unfinished bool
 }
@@ -145,19 +152,37 @@ func (b *Box) Withdraw(text string) error {
 }
 
 // AddOnce queues a prompt of the guard's own, unless it waits already, or a guard that then died has queued it.
-func (b *Box) AddOnce(text, key string) error {
+func (b *Box) AddOnce(p core.OwnPrompt) error {
 	before := b.LastKey
+	ring := Ring{Text: core.Clean(p.Text), Voice: p.Voice()}
+	if ring.Voice == core.VoiceRing {
+		ring.Text = core.RingPrefix + ring.Text
+	}
 	// The same notice for each of several bodies would cost a turn each.
-	queued := slices.ContainsFunc(b.Rings, func(r Ring) bool { return r.Text == core.RingPrefix+core.Clean(text) })
-	if key == before || queued {
+	if p.Key == before || slices.Contains(b.Rings, ring) {
 		return nil
 	}
-	b.LastKey = key
-	err := b.Add(text, core.FromPerson)
+	b.LastKey = p.Key
+	err := b.add(ring)
 	if err != nil {
 		b.LastKey = before
 	}
 	return err
+}
+
+// Recover puts what a person had said to a dead body first. With an error, the words wait in memory only.
+func (b *Box) Recover(p core.UnreadPlan) error {
+	if p.Newest.IsZero() {
+		return nil
+	}
+	b.Recovered = p.Newest
+	words := Ring{Text: core.Clean(p.Words), Voice: core.VoiceWords}
+	// Words that we had typed ourselves may have gone into that queue, and are still first in this one.
+	if p.Words != "" && !slices.Contains(b.Rings[:min(len(b.Rings), 1)], words) {
+		b.Rings = slices.Insert(b.Rings, 0, words)
+		b.Posted = core.Attempt{}
+	}
+	return b.Save()
 }
 
 // Post notes that the first ring is being handed over.
@@ -196,7 +221,7 @@ func (b *Box) Letters() (letters []core.Letter) {
 // Replace has these wait, in place of any that did, unless a guard that then died has done so.
 func (b *Box) Replace(letters []core.Letter, key string) error {
 	if key != b.LastKey {
-		b.contents = contents{Bell: b.Bell, LastKey: key}
+		b.contents = contents{Bell: b.Bell, Recovered: b.Recovered, LastKey: key}
 		for _, letter := range letters {
 			b.Rings = append(b.Rings, Ring{Text: letter.Text, From: letter.From, Voice: letter.Voice})
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -69,10 +70,18 @@ func (b *Box) Collect(doorbell string) error {
 		b.Close()
 		b.rewind(cursor{Path: doorbell})
 	}
+	if doorbell != b.asked || b.asking == nil {
+		b.asked = doorbell
+		b.asking = new(atomic.Bool)
+	}
 	if doorbell == "" && b.Bell == before {
 		return nil
 	}
-	info, missing := os.Stat(doorbell)
+	info, missing := b.stat(doorbell)
+	if errors.Is(missing, errNoAnswer) {
+		b.Bell = before
+		return missing
+	}
 	if b.bell != nil {
 		// A file that was rotated away is read to its end before the new one is begun.
 		if done := b.drain(); done && missing == nil && home.Inode(info) != b.Bell.Inode {
@@ -97,6 +106,33 @@ func (b *Box) Collect(doorbell string) error {
 		return nil
 	}
 	return b.Save()
+}
+
+var errNoAnswer = errors.New("its folder does not answer, as on a network mount that is down")
+
+// stat gives up on a file system that hangs, so that the agent is still looked after. It does not
+// ask again until the first question has come back.
+func (b *Box) stat(doorbell string) (os.FileInfo, error) {
+	asking := b.asking
+	if !asking.CompareAndSwap(false, true) {
+		return nil, errNoAnswer
+	}
+	type answer struct {
+		info os.FileInfo
+		err  error
+	}
+	answered := make(chan answer, 1)
+	go func() {
+		info, err := os.Stat(doorbell)
+		asking.Store(false)
+		answered <- answer{info, err}
+	}()
+	select {
+	case a := <-answered:
+		return a.info, a.err
+	case <-time.After(time.Second):
+		return nil, errNoAnswer
+	}
 }
 
 // startOf is where a doorbell that is new to us begins: at its stored offset, or else at its end.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"waterbear/core"
+	"waterbear/core/machine/parallel"
 )
 
 // Target is an address, the way to it, and how often to try it.
@@ -124,7 +125,7 @@ func (m *Monitor) watch(ctx context.Context, t Target) *watched {
 		w = &watched{}
 		m.targets[t] = w
 		m.probe(ctx, t, w)
-		go m.repeat(ctx, t, w)
+		parallel.Keep("probing the network", func() { m.repeat(ctx, t, w) })
 	}
 	w.asked = time.Now()
 	return w

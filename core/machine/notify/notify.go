@@ -16,6 +16,7 @@ import (
 	"waterbear/core"
 	"waterbear/core/codec"
 	"waterbear/core/machine/config"
+	"waterbear/core/machine/parallel"
 )
 
 const patience = 30 * time.Second
@@ -24,10 +25,10 @@ const patience = 30 * time.Second
 // hearing, passes its result to done. A desktop is often absent, and fails quietly.
 func Send(ctx context.Context, c config.Notify, e core.Event, done func(error)) {
 	if c.Desktop {
-		go func() { _ = Show(ctx, e) }()
+		parallel.Go("a desktop notification", func() { _ = Show(ctx, e) })
 	}
 	if input, err := codec.Marshal(e); err == nil && len(c.Command) > 0 {
-		go func() { done(run(ctx, c.Command, append(input, '\n'))) }()
+		parallel.Go("a notification", func() { done(run(ctx, c.Command, append(input, '\n'))) })
 	}
 }
 

@@ -41,7 +41,7 @@ func (h *Hooks) waiting(s store.Store, token string) []core.Hook {
 			continue
 		}
 		h.read = append(h.read, path)
-		if hook, err := store.ReadHook(path); err == nil {
+		if hook, found := store.ReadHook(path); found {
 			hooks = append(hooks, hook)
 		}
 	}

@@ -14,46 +14,11 @@ import (
 	"waterbear/core/machine/proc"
 )
 
-func environOf(pid int) core.Env {
-	pairs, err := proc.Environ(pid)
-	if err != nil {
-		return nil
-	}
-	return core.ParseEnv(pairs)
-}
-
-// Origin looks through a process's ancestors, nearest first. One that has left its parents is
-// still known by the variable that it inherited.
-func (w *World) Origin(lineage []core.Process, agents []core.Agent) (o core.Origin) {
-	var inherited core.Env
-	if len(lineage) > 0 {
-		inherited = environOf(lineage[0].PID)
-	}
-	var mode core.Mode
-	o.Session, mode = w.Kinds.Sessions().Caller(lineage, inherited)
-	at := slices.IndexFunc(agents, func(a core.Agent) bool { return a.Run.Body.Exists() && slices.Contains(lineage, a.Run.Body.Process) })
-	if at < 0 {
-		at = slices.IndexFunc(agents, func(a core.Agent) bool { return a.ID == inherited.Get(core.AgentVariable) })
-	}
-	switch {
-	case at >= 0:
-		o.Body = agents[at]
-		o.Actor = core.Actor{ID: o.Body.ID, Mode: o.Body.Permission.Mode, Env: o.Body.Spec.Environ()}
-	case o.Session.Process.PID != 0:
-		o.Actor = core.Actor{Mode: mode, Env: environOf(o.Session.Process.PID)}
-	case inherited.Get(core.CallerVariable) != "":
-		o.Actor.Mode = core.ParseMode(inherited.Get(core.CallerVariable))
-	default:
-		o.Actor.Person = true
-	}
-	return o
-}
-
-// InstallFacts gathers what core.Resolve needs for a request from a process with this lineage.
-func (w *World) InstallFacts(ctx context.Context, req core.Installation, lineage []core.Process, all core.Records) core.InstallFacts {
+// InstallFacts gathers what core.Resolve needs for a request from a process with this ancestry.
+func (w *World) InstallFacts(ctx context.Context, req core.Installation, caller core.Ancestry, all core.Records) core.InstallFacts {
 	f := core.InstallFacts{
 		Now: w.Now(), NewID: uuid.New().String(), Home: w.Store.User, UID: os.Getuid(), Records: all,
-		TmuxSocket: w.Config().TmuxSocket, Origin: w.Origin(lineage, all.Agents), Machine: installMachine{w, ctx},
+		TmuxSocket: w.Config().TmuxSocket, Origin: w.Origin(caller, all.Agents), Machine: installMachine{w, ctx},
 		Kind: func(name string) (core.InstallKind, error) { return w.Kinds.Find(name, w.Config()) },
 	}
 	sessions := w.Kinds.Sessions()
@@ -88,7 +53,7 @@ func (installMachine) Executable(path string) bool {
 func (installMachine) Environ(pid int) core.Env { return environOf(pid) }
 
 func (installMachine) Under(pid, ancestor int) bool {
-	return slices.ContainsFunc(proc.Lineage(pid), func(p core.Process) bool { return p.PID == ancestor })
+	return slices.ContainsFunc(proc.Ancestry(pid).Processes, func(p core.Process) bool { return p.PID == ancestor })
 }
 
 func (m installMachine) Panes(t core.Tmux) (panes []core.Pane, err error) {

@@ -42,6 +42,7 @@ func (w *World) Look(ctx context.Context, a core.Agent, owner core.Owner, also c
 		// The guard deals with these at once, and they would hide the step after them.
 		o.Leftovers.Ours = nil
 		o.BranchesSaved = true
+		o.Unread.Value = nil
 		return o
 	}
 	o, step := core.Look(&d, also)
@@ -75,6 +76,6 @@ func (w *World) Snapshot(ctx context.Context, all core.Records) core.Snapshot {
 	}
 	core.SortByName(s.Agents)
 	usersOwn := w.Kinds.Sessions().Accounts(nil)[0]
-	s.Sessions = Unkept(w.Sessions(usersOwn, true), agents)
+	s.Sessions = Unkept(w.Sessions(usersOwn, true).Value, agents)
 	return s
 }

@@ -65,6 +65,9 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also core.Also) c
 	if o.Traits.Resumes { // another program's logins are unknown, so all its agents may share one
 		o.LoginName = a.Spec.Kind
 	}
+	if flags, ok := k.(core.FlagKind); ok {
+		o.PermissionFlags = flags.PermissionFlags(a.Spec.Args)
+	}
 	o.Watched = ob.Viewed
 	o.Typed = ob.Keys.Last
 	o.Shortcuts = ob.shortcuts(a)
@@ -105,6 +108,8 @@ func (ob *Observer) Observe(ctx context.Context, a core.Agent, also core.Also) c
 		setup = ob.setupOf(a, sessions, o.Missing)
 		ob.holders(ctx, a, k, deciding, &o)
 		ob.account(ctx, a, sessions, setup, &o)
+	} else {
+		o.Holders.Known = true // no other process is known by its conversation
 	}
 	ob.network(ctx, a, setup, &o)
 	return o
@@ -197,8 +202,12 @@ func (ob *Observer) transcript(a core.Agent, transcripts kind.Transcripts, o *co
 	if a.Pin.ID == "" {
 		return
 	}
-	if a.NeedsBody() && backup.Lacks(ob.Transcript(), backup.CopyPath(ob.Store, a.ID, a.Pin.ID)) {
+	if a.NeedsBody() {
+		o.Copy = backup.Compare(ob.Transcript(), backup.CopyPath(ob.Store, a.ID, a.Pin.ID))
+	}
+	if o.Copy.Lacks {
 		o.Stored = core.Incomplete
+		o.Unread = core.Fact[[]core.Unread]{} // it is looked for again in the whole transcript
 		if ob.restoreError != nil && o.Now.Sub(ob.restoreAt).Abs() < core.RestoreRetry {
 			o.RestoreError = ob.restoreError.Error()
 		}
@@ -242,7 +251,7 @@ func (ob *Observer) Restored(err error) {
 
 // setupOf reads an agent's settings once for each body, and not from a folder that may hang.
 func (ob *Observer) setupOf(a core.Agent, sessions kind.Sessions, missing core.Missing) kind.Setup {
-	key := fmt.Sprint(a.Run.Body.Token, a.Run.Account, a.Run.Body.WasReady())
+	key := fmt.Sprint(a.Run.Body.Token, a.Run.Account, a.Run.Body.WasReady(), a.Run.Body.Hooked)
 	if ob.setup.Env != nil && ob.setupFor == key && a.Run.Body.Exists() {
 		return ob.setup
 	}
@@ -259,9 +268,12 @@ func (ob *Observer) holders(ctx context.Context, a core.Agent, k kind.Kind, deci
 	b := a.Run.Body
 	sessions := ob.Kinds.Sessions()
 	account := sessions.Account(a)
-	for _, s := range ob.Sessions(account, deciding) {
+	all := ob.Sessions(account, deciding)
+	o.Holders = all
+	o.Holders.Value = nil
+	for _, s := range all.Value {
 		if s.Conversation == a.Pin.ID && s.Process.PID != b.PID() && s.Process != b.Process && proc.Alive(s.Process) {
-			o.Holders = append(o.Holders, s)
+			o.Holders.Value = append(o.Holders.Value, s)
 		}
 	}
 	h := a.Todo.Handover
@@ -271,7 +283,7 @@ func (ob *Observer) holders(ctx context.Context, a core.Agent, k kind.Kind, deci
 	caller, err := sessions.Session(account, h.Caller)
 	o.CallerAlive = true
 	o.CallerLeft = err == nil && caller.Conversation != a.Pin.ID && h.Signalled.IsZero()
-	if h.Pane != "" && slices.ContainsFunc(o.Holders, func(s core.Session) bool { return s.State == core.Idle }) {
+	if h.Pane != "" && slices.ContainsFunc(o.Holders.Value, func(s core.Session) bool { return s.State == core.Idle }) {
 		if screen, read := ob.capture(ctx, h.Tmux, h.Pane); read {
 			o.CallerScreen = k.Screen(screen)
 		}

@@ -42,6 +42,13 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 	case !b.Exists() && a.Want != core.WantRunning:
 		return
 	}
+	if seenAlive := ob.Began.IsZero(); !seenAlive {
+		o.Doubt = core.Elsewhere(a, proc.Machine(), ob.Store.UsedElsewhere())
+	}
+	if o.Doubt != "" {
+		o.Presence = core.Doubtful
+		return
+	}
 	if !b.Exists() && vacated != "" {
 		o.Vacant = vacated
 		return

@@ -7,6 +7,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/kind"
+	"waterbear/core/machine/parallel"
 )
 
 const (
@@ -47,11 +48,11 @@ func (p *pulse) observe(ctx context.Context, a core.Agent, inbox kind.Inbox, pok
 	case o.Also.Pulse:
 		ask()
 	case poke != nil && p.due():
-		go func() {
+		parallel.Go("asking for a sign of life", func() {
 			if ask() {
 				poke()
 			}
-		}()
+		})
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

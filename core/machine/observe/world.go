@@ -39,9 +39,9 @@ type World struct {
 	config atomic.Pointer[config.Config]
 
 	mu       sync.Mutex
-	sessions map[string][]core.Session
+	sessions map[string]sessionList
 	// registries, servers and processes are the costly looks, which those who need them at once share.
-	registries map[string]*parallel.Shared[[]core.Session]
+	registries map[string]*parallel.Shared[sessionList]
 	servers    map[core.Tmux]*server
 	processes  parallel.Shared[census]
 	logins     map[string]time.Time
@@ -52,6 +52,8 @@ type World struct {
 	versions    map[string]func() string
 }
 
+type sessionList = core.Fact[[]core.Session]
+
 // NewWorld returns the world of one user.
 func NewWorld(h home.Home, env core.Env, c config.Config) *World {
 	s := store.Store{Home: h}
@@ -59,8 +61,8 @@ func NewWorld(h home.Home, env core.Env, c config.Config) *World {
 		Store: s, Kinds: kinds.New(s, env), Env: env,
 		OwnBodies: func() map[int]bool { return nil },
 		Now:       func() time.Time { return time.Now().Round(0) },
-		sessions:  map[string][]core.Session{}, logins: map[string]time.Time{}, versions: map[string]func() string{},
-		quotas: map[string]core.Quota{}, registries: map[string]*parallel.Shared[[]core.Session]{}, servers: map[core.Tmux]*server{},
+		sessions:  map[string]sessionList{}, logins: map[string]time.Time{}, versions: map[string]func() string{},
+		quotas: map[string]core.Quota{}, registries: map[string]*parallel.Shared[sessionList]{}, servers: map[core.Tmux]*server{},
 	}
 	w.SetConfig(c)
 	return w
@@ -92,18 +94,21 @@ func (w *World) Read(ctx context.Context, a core.Agent, screen bool) (string, er
 }
 
 // Sessions lists an account's running sessions, other than our own bodies. Only a fresh list is fit to act on.
-func (w *World) Sessions(account string, fresh bool) []core.Session {
+func (w *World) Sessions(account string, fresh bool) core.Fact[[]core.Session] {
 	w.mu.Lock()
 	sessions, known := w.sessions[account]
-	registry := cmp.Or(w.registries[account], &parallel.Shared[[]core.Session]{})
+	registry := cmp.Or(w.registries[account], &parallel.Shared[sessionList]{})
 	w.registries[account] = registry
 	w.mu.Unlock()
 	if known && !fresh {
 		return sessions
 	}
-	sessions = registry.Get(func() []core.Session { return w.Kinds.Sessions().List(account, w.OwnBodies()) })
+	sessions = registry.Get(func() sessionList { return w.Kinds.Sessions().List(account, w.OwnBodies()) })
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if before := w.sessions[account]; known && !before.Known && !sessions.Known {
+		sessions.At = before.At
+	}
 	w.sessions[account] = sessions
 	return sessions
 }

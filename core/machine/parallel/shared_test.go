@@ -1,7 +1,9 @@
 package parallel
 
 import (
+	"log/slog"
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -26,4 +28,20 @@ func TestASharedLookIsNeverOlderThanTheQuestion(t *testing.T) {
 			t.Errorf("asked about %d, and was told %d", asked, double)
 		}
 	})
+}
+
+func TestAWorkersPanicCanBeContainedByItsCaller(t *testing.T) {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	var done atomic.Int32
+	err := Contain("the chore", func() {
+		Wide(8, 4, func(i int) {
+			done.Add(1)
+			if i%2 == 1 {
+				panic("a fault")
+			}
+		})
+	})
+	if err == nil || !strings.Contains(err.Error(), "a fault") || done.Load() != 8 {
+		t.Errorf("got %v after %d", err, done.Load())
+	}
 }

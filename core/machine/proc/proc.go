@@ -2,8 +2,11 @@
 package proc
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"os"
 	"sync"
 	"syscall"
@@ -67,18 +70,35 @@ func countDescriptors() int {
 	return len(names)
 }
 
-// Lineage lists a process and its ancestors, nearest first.
-func Lineage(pid int) (line []core.Process) {
-	const deepest = 256
-	for pid > 1 && len(line) < deepest {
-		info, err := Stat(pid)
-		if err != nil {
+// Ancestry lists a process and its ancestors. An ancestor that exits during the walk gives its
+// children another parent, so the walk is then made again.
+func Ancestry(pid int) (a core.Ancestry) {
+	for range 3 {
+		a = ancestry(pid)
+		if a.Complete || len(a.Processes) == 0 {
 			break
 		}
-		line = append(line, info.Process)
+	}
+	return a
+}
+
+func ancestry(pid int) (a core.Ancestry) {
+	const deepest = 256
+	for pid > 0 && len(a.Processes) < deepest {
+		info, err := Stat(pid)
+		if err != nil {
+			// A /proc that is mounted with hidepid does not show other users' processes.
+			a.Complete = len(a.Processes) > 0 && errors.Is(syscall.Kill(pid, 0), syscall.EPERM)
+			break
+		}
+		a.Processes = append(a.Processes, info.Process)
+		if info.Parent <= 1 {
+			a.Complete = true
+			break
+		}
 		pid = info.Parent
 	}
-	return line
+	return a
 }
 
 // Lock takes a lock that lasts until the file is closed or the process ends.
@@ -123,3 +143,13 @@ func Holder(path string) (core.Process, bool) {
 	info, err := Stat(int(lock.Pid))
 	return info.Process, err == nil
 }
+
+// Machine names this machine. Only Linux has an id that can be read without privileges.
+var Machine = sync.OnceValue(func() core.MachineName {
+	id, _ := os.ReadFile("/etc/machine-id")
+	host, _ := os.Hostname()
+	if len(bytes.TrimSpace(id)) == 0 {
+		return core.MachineName{Host: host}
+	}
+	return core.MachineName{ID: fmt.Sprintf("%08x", crc32.ChecksumIEEE(id)), Host: host} // the id itself is confidential
+})

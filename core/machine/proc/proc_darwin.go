@@ -178,3 +178,12 @@ func TerminalOf(pid int) string {
 	}
 	return path
 }
+
+// Started is when a process began.
+func Started(p core.Process) time.Time {
+	start, _ := strconv.ParseInt(p.Start, 10, 64)
+	return time.Unix(0, start)
+}
+
+// Space names the set of processes that this one can see.
+func Space() string { return Boot() }

@@ -168,3 +168,20 @@ func Release() string {
 	release, _ := os.ReadFile("/proc/sys/kernel/osrelease")
 	return string(bytes.TrimSpace(release))
 }
+
+// Started is when a process began, by the wall clock as it is set now.
+func Started(p core.Process) time.Time {
+	const tick = 10 * time.Millisecond // USER_HZ is 100 on every architecture that Go supports
+	ticks, _ := strconv.ParseInt(p.Start, 10, 64)
+	var up unix.Timespec
+	if unix.ClockGettime(unix.CLOCK_BOOTTIME, &up) != nil {
+		return time.Time{}
+	}
+	return time.Now().Add(time.Duration(ticks)*tick - time.Duration(up.Nano()))
+}
+
+// Space names the set of processes that this one can see: those of its boot, and of its container.
+func Space() string {
+	namespace, _ := os.Readlink("/proc/self/ns/pid")
+	return Boot() + namespace
+}

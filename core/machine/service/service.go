@@ -18,6 +18,7 @@ import (
 	"waterbear/core/api"
 	"waterbear/core/machine/home"
 	"waterbear/core/machine/proc"
+	"waterbear/core/machine/store"
 	"waterbear/launchd"
 	"waterbear/systemd"
 )
@@ -157,6 +158,9 @@ func (s Service) Ensure(ctx context.Context, version string, replace bool) (advi
 	}
 	if fine() {
 		return nil, nil
+	}
+	if (store.Store{Home: s.Home}).UsedElsewhere() {
+		return nil, store.ErrOtherMachine
 	}
 	unlock, err := s.lock(ctx)
 	if err != nil {

@@ -95,24 +95,27 @@ func (s Store) Hooks(token string) (paths []string) {
 	return paths
 }
 
-// ReadHook reads one waiting hook.
-func ReadHook(path string) (h core.Hook, err error) {
-	if _, escaped, found := strings.Cut(filepath.Base(path), switchMark); found {
-		return readSwitch(escaped)
-	}
-	if strings.HasSuffix(path, lostSuffix) {
-		info, err := os.Stat(path)
-		if err != nil {
-			return h, err
-		}
-		return core.Hook{Event: core.HookLost, At: info.ModTime()}, nil
-	}
-	data, err := os.ReadFile(path)
+// ReadHook reads one waiting hook, unless it is gone. A file that is empty, torn or unreadable
+// stands for a hook that was lost when the file was written.
+func ReadHook(path string) (h core.Hook, found bool) {
+	info, err := os.Lstat(path)
 	if err != nil {
-		return h, err
+		return h, false
 	}
-	return h, codec.Unmarshal(data, &h)
+	if _, escaped, isSwitch := strings.Cut(filepath.Base(path), switchMark); isSwitch {
+		h, err = readSwitch(escaped)
+	} else {
+		data, _ := os.ReadFile(path) // with nothing read, nothing parses
+		err = codec.Unmarshal(data, &h)
+	}
+	if err != nil || h.Event == "" {
+		// A file's time is kept more coarsely than a hook's, and must not sort before the hook that it follows.
+		return core.Hook{Event: core.HookLost, At: info.ModTime().Add(fileTimeStep)}, true
+	}
+	return h, true
 }
+
+const fileTimeStep = 10 * time.Millisecond
 
 // SweepHooks removes old hooks from bodies that no agent has any more.
 func (s Store) SweepHooks(known func(token string) bool) {

@@ -18,7 +18,11 @@ func (s Store) unsavedPath(id string) string { return s.Files(id, "unsaved") }
 // NoteUnsaved notes the little of a record that must not be lost.
 func (s Store) NoteUnsaved(a core.Agent) {
 	e := core.EssentialsOf(a)
-	note := fmt.Sprintf("%d %t %s- %s", slices.Index(core.Modes, e.Mode), e.Spoken, e.Launch, e.Pin)
+	sign := "-"
+	if e.Cautious {
+		sign = "?"
+	}
+	note := fmt.Sprintf("%d %t %s%s %s", slices.Index(core.Modes, e.Mode), e.Spoken, e.Launch, sign, e.Pin)
 	path := s.unsavedPath(a.ID)
 	_ = os.Remove(path + ".new")
 	if os.Symlink(note, path+".new") == nil {
@@ -34,6 +38,7 @@ func (s Store) applyUnsaved(a *core.Agent) {
 		return
 	}
 	_, e.Pin, _ = strings.Cut(note, e.Launch+" ")
+	e.Launch, e.Cautious = strings.CutSuffix(e.Launch, "?")
 	e.Launch = strings.TrimSuffix(e.Launch, "-")
 	if mode >= 0 && mode < len(core.Modes) {
 		e.Mode = core.Modes[mode]

@@ -8,14 +8,18 @@ import (
 	"time"
 
 	"waterbear/core/machine/home"
+	"waterbear/core/machine/parallel"
 )
 
 // scanEvery is the time between looks at paths that the kernel will not watch.
 const scanEvery = 500 * time.Millisecond
 
 func (w *Watcher) refuse(s *subscription, cause error) {
-	if w.refused[s] == nil {
-		w.refused[s] = stamps(s.path)
+	now := stamps(s.path)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.refused[s] == nil && !s.dropped {
+		w.refused[s] = now
 	}
 	if !w.scanning {
 		w.scanning = true
@@ -54,12 +58,15 @@ func (w *Watcher) scan(cause error) {
 			return
 		}
 		for _, s := range refused {
-			w.compare(s)
+			if s.comparing.CompareAndSwap(false, true) {
+				parallel.Go("looking for a change to a file", func() { w.compare(s) })
+			}
 		}
 	}
 }
 
 func (w *Watcher) compare(s *subscription) {
+	defer s.comparing.Store(false)
 	now := stamps(s.path)
 	w.mu.Lock()
 	before, wanted := w.refused[s]

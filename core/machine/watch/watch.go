@@ -10,10 +10,12 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"waterbear/core"
+	"waterbear/core/machine/parallel"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -44,6 +46,12 @@ type subscription struct {
 	at               string
 	call             func(changed string)
 	polling, dropped bool
+	// arming is set while a goroutine looks for the path, and again has it look once more.
+	arming, again bool
+	// owed means that the subscriber is to be called after that look, even if the path is missing.
+	owed bool
+	// comparing is set while a path that the kernel will not watch is being looked at.
+	comparing atomic.Bool
 }
 
 // New starts a Watcher.
@@ -73,16 +81,16 @@ func (w *Watcher) Close() error {
 // in case it changed just before it was watched.
 func (w *Watcher) Set(owner string, call func(changed string), paths ...string) {
 	w.mu.Lock()
+	defer w.mu.Unlock()
 	old := w.owners[owner]
-	var kept, added []*subscription
+	var kept []*subscription
 	for _, path := range paths {
 		if i := slices.IndexFunc(old, func(s *subscription) bool { return s.path == path }); i >= 0 {
 			kept = append(kept, old[i])
 		} else if path != "" {
-			s := &subscription{path: path, call: call}
-			w.arm(s)
+			s := &subscription{path: path, call: call, owed: true}
+			w.rearm(s)
 			kept = append(kept, s)
-			added = append(added, s)
 		}
 	}
 	for _, s := range old {
@@ -96,10 +104,6 @@ func (w *Watcher) Set(owner string, call func(changed string), paths ...string) 
 	if len(kept) == 0 {
 		delete(w.owners, owner)
 	}
-	w.mu.Unlock()
-	for _, s := range added {
-		s.call(s.path)
-	}
 }
 
 func nearest(path string) string {
@@ -111,36 +115,75 @@ func nearest(path string) string {
 	}
 }
 
-// arm watches the nearest thing that exists, and looks again in case more was made meanwhile.
-func (w *Watcher) arm(s *subscription) {
-	if w.fs == nil {
-		w.refuse(s, errors.New("the kernel has no queue left"))
-		return
+// rearm has a subscription armed on a goroutine of its own. A path on a mount that hangs then
+// holds up nothing else, since no file is looked at under the lock.
+func (w *Watcher) rearm(s *subscription) {
+	s.again = true
+	if !s.arming {
+		s.arming = true
+		parallel.Go("watching a file", func() { w.armUntilSettled(s) })
 	}
-	for range 32 {
+}
+
+func (w *Watcher) armUntilSettled(s *subscription) {
+	for w.takeTurn(s) {
 		at := nearest(s.path)
-		if at != s.path && w.polls {
-			w.disarm(s)
-			if !s.polling {
-				w.poll(s)
-			}
-			return
+		refusal := w.arm(s, at)
+		if refusal != nil {
+			w.refuse(s, refusal)
 		}
-		if at != s.at {
-			w.disarm(s)
-			s.at = at
-			w.armed[at] = append(w.armed[at], s)
-		}
-		err := w.fs.Add(at) // any other failure is mended at the guard's slow tick
-		if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE) {
-			w.refuse(s, errors.New("the kernel has no watches left"))
-			return
-		}
-		delete(w.refused, s)
-		if nearest(s.path) == at {
-			return
+		// More of the path may have been made before the watch was in place.
+		if w.finishTurn(s, at, nearest(s.path)) {
+			s.call(s.path)
 		}
 	}
+}
+
+func (w *Watcher) takeTurn(s *subscription) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	s.arming = s.again && !s.dropped
+	s.again = false
+	return s.arming
+}
+
+// finishTurn reports whether the subscriber should be called.
+func (w *Watcher) finishTurn(s *subscription, armedAt, now string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if now != armedAt {
+		s.again = true
+		return false
+	}
+	due := s.owed || armedAt == s.path
+	s.owed = false
+	return due && !s.dropped
+}
+
+// arm watches the nearest thing that exists, which has just answered. It returns why the kernel will not.
+func (w *Watcher) arm(s *subscription, at string) (refusal error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case s.dropped:
+		return nil
+	case w.fs == nil:
+		return errors.New("the kernel has no queue left")
+	case at != s.path && w.polls:
+		w.disarm(s)
+		w.poll(s)
+		return nil
+	case at != s.at:
+		w.disarm(s)
+		s.at = at
+		w.armed[at] = append(w.armed[at], s)
+	}
+	err := w.fs.Add(at) // any other failure is mended at the guard's slow tick
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE) {
+		return errors.New("the kernel has no watches left")
+	}
+	delete(w.refused, s)
+	return nil
 }
 
 func (w *Watcher) disarm(s *subscription) {
@@ -169,7 +212,7 @@ func (w *Watcher) Rearm() {
 	for _, subscriptions := range w.owners {
 		for _, s := range subscriptions {
 			if !live[s.path] || s.at != s.path {
-				w.arm(s)
+				w.rearm(s)
 			}
 		}
 	}
@@ -187,49 +230,45 @@ func (w *Watcher) run() {
 	}
 }
 
-// poll looks for a missing path until it appears or is no longer wanted.
+// poll looks for a missing path again in a second.
 func (w *Watcher) poll(s *subscription) {
+	if s.polling {
+		return
+	}
 	s.polling = true
 	time.AfterFunc(time.Second, func() {
 		w.mu.Lock()
+		defer w.mu.Unlock()
 		s.polling = false
-		if !s.dropped {
-			w.arm(s)
-		}
-		appeared := s.at == s.path
-		w.mu.Unlock()
-		if appeared {
-			s.call(s.path)
-		}
+		w.rearm(s)
 	})
 }
 
 func (w *Watcher) dispatch(event fsnotify.Event) {
-	var calls []func()
+	for _, s := range w.concerned(event) {
+		_ = parallel.Contain("handling a change to a file", func() { s.call(event.Name) }) // the fault is in the log
+	}
+}
+
+// concerned lists the subscribers to call at once. Those whose path may have come or gone are called once they are armed again.
+func (w *Watcher) concerned(event fsnotify.Event) (now []*subscription) {
 	w.mu.Lock()
+	defer w.mu.Unlock()
 	for _, s := range slices.Concat(w.armed[event.Name], w.armed[filepath.Dir(event.Name)]) {
-		changed := event.Name
 		waiting := s.at != s.path
-		if waiting && event.Op == fsnotify.Write {
-			continue
+		switch {
+		case waiting && event.Op == fsnotify.Write:
+		case waiting:
+			w.rearm(s)
+		case event.Name == s.path && event.Op != fsnotify.Write:
+			_ = w.fs.Remove(s.path) // the name may now be another file's
+			s.owed = true
+			w.rearm(s)
+		default:
+			now = append(now, s)
 		}
-		replaced := event.Name == s.path && event.Op != fsnotify.Write
-		if waiting || replaced {
-			if event.Name == s.path && !waiting {
-				_ = w.fs.Remove(s.path) // the name may now be another file's
-			}
-			w.arm(s)
-			changed = s.path
-			if waiting && s.at != s.path {
-				continue
-			}
-		}
-		calls = append(calls, func() { s.call(changed) })
 	}
-	w.mu.Unlock()
-	for _, call := range calls {
-		call()
-	}
+	return now
 }
 
 // WithTarget lists a path and, if it leads through a link, where that is.

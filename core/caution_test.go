@@ -1,0 +1,125 @@
+package core
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func alertsIn(events []Event) (all string) {
+	for _, e := range events {
+		if e.Type == EventAlert {
+			all += string(e.Text) + "\n"
+		}
+	}
+	return all
+}
+
+// killed has a body die, and returns what a person is told and how the next one starts.
+func killed(a *Agent, o Observation) (alerts string, next Start) {
+	o.Presence = Dead
+	o.Exit = Exit{Pane: true, Signal: 9}
+	alerts = alertsIn(a.Learn(o, nobody))
+	a.Todo.Remains = Remains{}
+	_, gone := down()
+	gone.Traits = o.Traits
+	return alerts, Plan(*a, gone).Start
+}
+
+func TestASkillsGuardIsNamedAsLost(t *testing.T) {
+	a, o := up()
+	o.Screen.Mode = ModeManual
+	o.GuardSkills = []string{"freeze"}
+	a.Learn(o, nobody)
+	o.GuardSkills = nil
+	a.Todo.Asked = true
+	if alerts, next := killed(&a, o); !strings.Contains(alerts, "/freeze") || next.Prompt != "" {
+		t.Errorf("got %q and %+v", alerts, next)
+	}
+}
+
+func TestARewindIsSavedBeforeARestartOrNamedAsLost(t *testing.T) {
+	rewound := func() (Agent, Observation) {
+		a, o := up()
+		o.Screen.Mode = ModeManual
+		o.Tail.Chained = ago(time.Minute)
+		o.Hooks = []Hook{{Event: HookStatus, Mode: ModeManual, PromptID: "unheard of", At: epoch}}
+		a.Learn(o, nobody)
+		o.Hooks = nil
+		a.Todo.Restart.Why = ReasonAsked
+		return a, o
+	}
+	a, o := rewound()
+	if step := Plan(a, o); step.Do != SaveRewind {
+		t.Errorf("at first: %+v", step)
+	}
+	a.TriedRewind(ago(time.Minute))
+	if step := Plan(a, o); step.Do != Hold || step.Wait != WaitRewind {
+		t.Errorf("with no row written: %+v", step)
+	}
+	o.Tail.Chained = epoch
+	a.Learn(o, nobody)
+	if step := Plan(a, o); step.Do != EndBody {
+		t.Errorf("with a row: %+v", step)
+	}
+	a, o = rewound()
+	if alerts, next := killed(&a, o); !strings.Contains(alerts, "/rewind") || next.Prompt != "" {
+		t.Errorf("after a crash: %q and %+v", alerts, next)
+	}
+}
+
+func TestPermissionFlagsComeBackOnlyOnProof(t *testing.T) {
+	for name, c := range map[string]struct {
+		first, atEnd       string
+		remembers          bool
+		given, told, woken bool
+	}{
+		"its screen still says YOLO":   {"YOLO", "YOLO", false, true, false, true},
+		"a person has left that mode":  {"YOLO", "plan", false, false, true, false},
+		"its screen has gone":          {"YOLO", "", false, false, true, true},
+		"its screen never says":        {"", "", false, false, true, true},
+		"the program restores its own": {"", "", true, false, false, true},
+	} {
+		a, o := up()
+		o.Traits = Traits{Resumes: true, Wakes: true, Polled: true, Remembers: c.remembers}
+		o.PermissionFlags = []string{"--yolo"}
+		o.Screen.Indicator = c.first
+		a.Learn(o, nobody)
+		o.Screen.Indicator = c.atEnd
+		alerts, next := killed(&a, o)
+		if next.WithoutFlags == c.given || strings.Contains(alerts, "--yolo") != c.told || (next.Prompt != "") != c.woken {
+			t.Errorf("%s: got %q and %+v", name, alerts, next)
+		}
+	}
+}
+
+func TestALinkThatStaysDownRaisesOneAlert(t *testing.T) {
+	a, o := up()
+	a.Run.Link = Link{Up: ago(time.Hour), Drop: Drop{At: epoch, Detail: "403"}}
+	o.Report.Link = ""
+	o.Report.Shell = true
+	var alerts []string
+	for range 4 {
+		alerts = append(alerts, alertsIn(a.Learn(o, nobody)))
+		o.Now = o.Now.Add(10 * time.Second)
+	}
+	if alerts[0]+alerts[1]+alerts[3] != "" || !strings.Contains(alerts[2], "cannot be reached") {
+		t.Errorf("got %q", alerts)
+	}
+}
+
+func TestWhatBecomesOfUnreadMessages(t *testing.T) {
+	messages := []Unread{{"old", ago(3 * time.Second)}, {"/clear", ago(2 * time.Second)}, {"wait", ago(time.Second)}, {"стоп", epoch}}
+	a, _ := down()
+	if p := PlanUnread(a, messages, messages[0].At); p.Words != "wait\n\nстоп" || !slices.Equal(p.Lost, []string{"/clear"}) {
+		t.Errorf("got %+v", p)
+	}
+	if p := PlanUnread(a, messages, epoch); p.Words != "" || p.Lost != nil {
+		t.Errorf("a second time: %+v", p)
+	}
+	a.Spec.NoResume = true
+	if p := PlanUnread(a, messages, time.Time{}); p.Words != "" || !strings.Contains(alertsIn(p.Events(a, nil, epoch)), "стоп") {
+		t.Errorf("for a fresh conversation: %+v", p)
+	}
+}
