@@ -5,7 +5,7 @@ import "time"
 // EventType names something that happened to an agent.
 type EventType string
 
-// EventState and EventAlert are streamed; the others are also kept in the agent's history.
+// EventState, and the alert for a state, are only streamed. The others are also kept in the agent's history.
 const (
 	EventInstalled   EventType = "installed"
 	EventUninstalled EventType = "uninstalled"

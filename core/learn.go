@@ -75,10 +75,7 @@ func (l *learner) tell(what EventType, text string) {
 }
 
 // alert is for what a person should hear of at once.
-func (l *learner) alert(text string) {
-	l.tell(EventNote, text)
-	l.tell(EventAlert, text)
-}
+func (l *learner) alert(text string) { l.tell(EventAlert, text) }
 
 // adopt takes over a body whose launch was cut short before its pid was stored.
 func (l *learner) adopt() {

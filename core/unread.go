@@ -44,7 +44,7 @@ func PlanUnread(a Agent, messages []Unread, recovered time.Time) (p UnreadPlan) 
 func (p UnreadPlan) Events(a Agent, unsaved error, now time.Time) (events []Event) {
 	quoted := func(text string) string { return `"` + Excerpt(a.Spec.Environ().Redact(text), 300) + `"` }
 	alert := func(text string) {
-		events = append(events, a.Event(now, EventNote, text), a.Event(now, EventAlert, text))
+		events = append(events, a.Event(now, EventAlert, text))
 	}
 	for _, text := range p.Lost {
 		alert("it lost " + quoted(text) + ", which you had sent during its turn; send that again if you still want it")

@@ -208,7 +208,8 @@ func TestAnotherConversationNeverInheritsAWiderMode(t *testing.T) {
 func TestHandoverThatIsCalledOffLeavesTheCallerAlone(t *testing.T) {
 	m := withClaude(t)
 	caller := m.chat("mine", "PLUM", nil)
-	m.has(m.bash("mine", "waterbear install max --here && waterbear stop max && waterbear uninstall max --forget"), "status 0")
+	m.has(m.bash("mine", "waterbear install max --here && waterbear stop max && waterbear uninstall max"), "status 0")
+	m.wb("uninstall", "max", "--forget")
 	m.tell("mine", caller.Conversation, "are you still here")
 
 	m.tmux("send-keys", "-t", "mine", "-l", "/clear ")

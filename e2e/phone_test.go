@@ -58,7 +58,7 @@ func TestThePhoneReachesAnAgentThatWasNeverPromptedAfterAKill(t *testing.T) {
 
 	m.has(m.wb("install", "max", "--title", "Moritz"), "Moritz")
 	m.has(m.phone("Moritz", "and now").History, "the train")
-	equal(m, "remote sessions", len(m.Cloud.SessionsExcept(nil).Value), 1)
+	equal(m, "remote sessions", len(m.Cloud.Sessions()), 1)
 }
 
 func TestALinkThatAPersonEndedStaysEnded(t *testing.T) {
@@ -73,7 +73,7 @@ func TestALinkThatAPersonEndedStaysEnded(t *testing.T) {
 			m.Cloud.Edit("max", end)
 			m.wb("send", "max", "which finds it out")
 			v := m.remote("max", core.Disconnected)
-			ended := m.Cloud.SessionsExcept(nil).Value[0].Epoch
+			ended := m.Cloud.Sessions()[0].Epoch
 			m.lacks(m.wb("converge", "max"), "nothing was needed")
 			m.fails(1, "a person ended it", "doctor")
 			equal(m, "body", m.ready("max").PID, v.PID)
@@ -81,7 +81,7 @@ func TestALinkThatAPersonEndedStaysEnded(t *testing.T) {
 			m.has(m.memory("max"), "PLUM")
 			m.wb("restart", "--all")
 			m.has(m.memory("max"), "PLUM")
-			equal(m, "connections", m.Cloud.SessionsExcept(nil).Value[0].Epoch, ended)
+			equal(m, "connections", m.Cloud.Sessions()[0].Epoch, ended)
 			m.wb("restart", "max")
 			m.phone("max", "welcome back")
 		})

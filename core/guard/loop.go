@@ -229,15 +229,15 @@ func rootCause(err error) error {
 
 func (l *Loop) record(events ...core.Event) {
 	for _, e := range events {
-		if e.Type == core.EventAlert {
-			l.g.Board.Alert(e)
-			l.k.News.add(string(e.Text))
-			continue
-		}
 		if err := l.g.Store.Record(l.agent.ID, e); err != nil {
 			slog.Warn("an event was not logged", "agent", e.Agent, "event", e.Text, "err", err)
 		}
-		l.g.Board.Emit(e)
+		if e.Type == core.EventAlert {
+			l.g.Board.Alert(e)
+			l.k.News.add(string(e.Text))
+		} else {
+			l.g.Board.Emit(e)
+		}
 	}
 }
 
@@ -245,10 +245,7 @@ func (l *Loop) record(events ...core.Event) {
 func (l *Loop) Note(text string) { l.record(l.agent.Event(l.g.Now(), core.EventNote, text)) }
 
 // warn is Note for what a person should hear of at once.
-func (l *Loop) warn(text string) {
-	l.Note(text)
-	l.record(l.agent.Event(l.g.Now(), core.EventAlert, text))
-}
+func (l *Loop) warn(text string) { l.record(l.agent.Event(l.g.Now(), core.EventAlert, text)) }
 
 // unstoppable is for what must be finished once begun, even if the guard is told to stop.
 func (l *Loop) unstoppable() context.Context { return context.WithoutCancel(l.g.ctx) }
