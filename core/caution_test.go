@@ -39,14 +39,43 @@ func TestASkillsGuardIsNamedAsLost(t *testing.T) {
 	}
 }
 
+func TestWhatShowsARewind(t *testing.T) {
+	menu := Screen{Read: true, Rewinding: true}
+	empty := Screen{Read: true, Composer: EmptyComposer}
+	draft := Screen{Read: true, Composer: Draft}
+	for name, c := range map[string]struct {
+		screens []Screen
+		status  Hook
+		want    bool
+	}{
+		"its menu, and then a draft":              {[]Screen{menu, draft}, Hook{}, true},
+		"its menu, and then the status line":      {[]Screen{menu}, Hook{Drafted: true}, true},
+		"a menu that was cancelled":               {[]Screen{menu, empty, draft}, Hook{Drafted: true}, false},
+		"another menu":                            {[]Screen{{Read: true}, draft}, Hook{Drafted: true, Shown: Shown{Tokens: 900}}, false},
+		"a smaller context, with no guard to see": {nil, Hook{Drafted: true, Shown: Shown{Tokens: 500}}, true},
+	} {
+		a, o := up()
+		o.Tail.Context = 900
+		for _, o.Screen = range c.screens {
+			a.Learn(o, nobody)
+		}
+		c.status.Event = HookStatus
+		c.status.At = epoch.Add(time.Second)
+		o.Screen = Screen{}
+		o.Hooks = []Hook{c.status}
+		a.Learn(o, nobody)
+		if a.Run.Body.Rewind.Unsaved() != c.want {
+			t.Error(name)
+		}
+	}
+}
+
 func TestARewindIsSavedBeforeARestartOrNamedAsLost(t *testing.T) {
 	rewound := func() (Agent, Observation) {
 		a, o := up()
 		o.Screen.Mode = ModeManual
 		o.Tail.Chained = ago(time.Minute)
-		o.Hooks = []Hook{{Event: HookStatus, Mode: ModeManual, PromptID: "unheard of", At: epoch}}
-		a.Learn(o, nobody)
-		o.Hooks = nil
+		a.Run.Body.Rewind.At = epoch
 		a.Todo.Restart.Why = ReasonAsked
 		return a, o
 	}
@@ -58,7 +87,7 @@ func TestARewindIsSavedBeforeARestartOrNamedAsLost(t *testing.T) {
 	if step := Plan(a, o); step.Do != Hold || step.Wait != WaitRewind {
 		t.Errorf("with no row written: %+v", step)
 	}
-	o.Tail.Chained = epoch
+	o.Tail.Chained = epoch.Add(time.Second)
 	a.Learn(o, nobody)
 	if step := Plan(a, o); step.Do != EndBody {
 		t.Errorf("with a row: %+v", step)

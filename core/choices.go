@@ -18,6 +18,8 @@ type Shown struct {
 	Effort  string   `json:"effort,omitzero"`
 	Folders []string `json:"folders,omitempty"`
 	Quota   Quota    `json:"quota,omitzero"`
+	// Tokens is the size of the context at the last reply that the conversation now has.
+	Tokens int64 `json:"tokens,omitzero"`
 }
 
 // Setting follows one setting of a body. Only a change is a choice: the first value may be a

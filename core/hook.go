@@ -45,6 +45,8 @@ type Hook struct {
 	Work   Work  `json:"work,omitempty"`
 	Listed bool  `json:"listed,omitzero"`
 	Shown  Shown `json:"shown,omitzero"`
+	// Drafted means that the composer had text in it when the status line ran.
+	Drafted bool `json:"drafted,omitzero"`
 }
 
 // EndsTurn reports whether the hook carries an answer or a failure.

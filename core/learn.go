@@ -61,7 +61,7 @@ func (l *learner) body() {
 	l.reportedConversation()
 	l.unreportedAnswer(read)
 	l.link()
-	l.rewindSaved()
+	l.rewindScreen()
 	l.indicator()
 	if l.o.Presence == Dead {
 		l.death()

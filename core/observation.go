@@ -255,6 +255,8 @@ type Screen struct {
 	// LoggedOut and LoggedIn are what a body says just after it has started. Expiry is its warning about the login.
 	LoggedOut, LoggedIn bool
 	Expiry              string
+	// Rewinding is set while the menu of /rewind is open.
+	Rewinding bool
 	// Asks is set for any dialog with numbered choices.
 	Asks bool
 	// Suspended means after Ctrl+Z. Cancelled means that Esc has just cancelled a wake-up.
@@ -309,9 +311,8 @@ type Tail struct {
 	NamedAt    time.Time
 	// Command is the last local command's name and arguments.
 	Command string
-	// Chained is the time of the last row in the chain of messages, and PromptID the last prompt that a row names.
-	Chained  time.Time
-	PromptID string
+	// Chained is the time of the last row in the chain of messages.
+	Chained time.Time
 }
 
 // Prompt is one message that started or joined a turn.

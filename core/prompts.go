@@ -82,7 +82,7 @@ func lossNotice(a Agent, now time.Time) string {
 func ownPrompt(a Agent, o Observation, state State) (OwnPrompt, time.Duration) {
 	t := a.Run.Turn
 	b := a.Run.Body
-	if a.Want != WantRunning || !b.Stays() || !b.WasReady() || !a.HoldsPin() || a.Run.Caution.Holds() {
+	if !a.takesOwnPrompts() {
 		return OwnPrompt{}, 0
 	}
 	wakeUp := a.Todo.WakeUp
@@ -107,7 +107,7 @@ func ownPrompt(a Agent, o Observation, state State) (OwnPrompt, time.Duration) {
 			return OwnPrompt{OnLimitReset, Nudge, promptKey("limit", t.Trouble.At)}, 0
 		}
 	case o.Mail.Rings > 0:
-	case a.Todo.Deferred != (Deferred{}) && state.AtPrompt() && o.Mail.Senders == 0 && mayWake(a, o):
+	case deferredDue(a, o, state):
 		return deferredPrompt(a, o.Now), 0
 	case state == Failed && a.failsInPassing() && mayWake(a, o):
 		if wait := untilRetry(a, o); wait > 0 {
@@ -116,6 +116,15 @@ func ownPrompt(a Agent, o Observation, state State) (OwnPrompt, time.Duration) {
 		return OwnPrompt{OnRetry, retry, promptKey("retry", o.Now)}, 0
 	}
 	return OwnPrompt{}, untilWakeUp
+}
+
+func (a Agent) takesOwnPrompts() bool {
+	b := a.Run.Body
+	return a.Want == WantRunning && b.Stays() && b.WasReady() && a.HoldsPin() && !a.Run.Caution.Holds()
+}
+
+func deferredDue(a Agent, o Observation, state State) bool {
+	return a.Todo.Deferred != (Deferred{}) && state.AtPrompt() && o.Mail.Senders == 0 && mayWake(a, o)
 }
 
 func promptKey(what string, at time.Time) string { return fmt.Sprint(what, " ", at.UnixMilli()) }

@@ -2,12 +2,14 @@ package core
 
 import "time"
 
-// Rewind follows /rewind, which Claude Code keeps in memory until the conversation's next row. Its
-// one trace is that the status line names a prompt which no hook and no row has.
+// Rewind follows /rewind and Esc Esc, which Claude Code keeps in memory until the conversation's next
+// row. They fire no hook. Their sign is that the message which was taken back appears in the composer.
 type Rewind struct {
-	// Prompt is the last prompt id that the body has named.
-	Prompt string `json:"prompt,omitzero"`
-	// At is when the status line first named it, for as long as nothing else has.
+	// Menu is when the menu was last seen, until the screen after it has been.
+	Menu time.Time `json:"menu,omitzero"`
+	// Tokens is the size of the context that the status line last gave.
+	Tokens int64 `json:"tokens,omitzero"`
+	// At is when turns were taken back, for as long as no row has followed.
 	At time.Time `json:"at,omitzero"`
 	// Tried is when a command was typed to have Claude Code write a row.
 	Tried time.Time `json:"tried,omitzero"`
@@ -19,24 +21,38 @@ const SaveRewindCommand = "/effort status"
 // Unsaved reports whether a resume would bring back turns that a person has taken back.
 func (r Rewind) Unsaved() bool { return !r.At.IsZero() }
 
-func (l *learner) promptID(h Hook) {
+// rewindStatus reads the status line, which runs just after a rewind. Where no guard saw the menu,
+// the sign is a context that has shrunk to less than the transcript's last reply had.
+func (l *learner) rewindStatus(h Hook) {
 	r := &l.Run.Body.Rewind
-	late := l.Run.Body.Settings.Shown.After(h.At) || l.Run.Turn.Began.After(h.At.Add(-hookDelay/2))
-	switch {
-	case h.PromptID == "":
-	case h.Event != HookStatus:
-		*r = Rewind{Prompt: h.PromptID}
-	case h.PromptID != r.Prompt && !late && l.Run.Turn.Phase != TurnPrompted:
-		*r = Rewind{Prompt: h.PromptID, At: h.At}
+	if h.Event != HookStatus {
+		return
+	}
+	tokens := h.Shown.Tokens
+	news := tokens != r.Tokens || l.o.Tail.Updated.After(l.Run.Body.Settings.Shown)
+	shrank := news && tokens > 0 && tokens < l.o.Tail.Context && !l.Run.Turn.Open()
+	afterMenu := !r.Menu.IsZero() && h.At.After(r.Menu)
+	r.Tokens = tokens
+	if rewound := afterMenu || shrank; rewound && h.Drafted {
+		*r = Rewind{Tokens: tokens, At: h.At}
 	}
 }
 
-// rewindSaved drops the suspicion once the transcript has a row from that moment on, as a command leaves.
-func (l *learner) rewindSaved() {
-	const statusDelay = time.Second
+// rewindScreen follows the menu, which opens only over an empty composer, and forgets a rewind that a row has saved.
+func (l *learner) rewindScreen() {
 	r := &l.Run.Body.Rewind
-	if tail := l.o.Tail; tail.PromptID == r.Prompt || tail.Chained.After(r.At.Add(-statusDelay)) {
-		*r = Rewind{Prompt: r.Prompt}
+	s := l.o.Screen
+	switch {
+	case s.Rewinding:
+		r.Menu = l.o.Now
+	case r.Menu.IsZero():
+	case s.Composer == Draft:
+		*r = Rewind{Tokens: r.Tokens, At: l.o.Now}
+	case s.Composer == EmptyComposer && !l.o.Report.Menu:
+		r.Menu = time.Time{}
+	}
+	if r.Unsaved() && l.o.Tail.Chained.After(r.At) {
+		*r = Rewind{Menu: r.Menu, Tokens: r.Tokens}
 	}
 }
 

@@ -170,7 +170,7 @@ func (l *learner) hook(h Hook) {
 		l.reported(h)
 	}
 	l.hookMode(h)
-	l.promptID(h)
+	l.rewindStatus(h)
 	l.hookWork(h)
 	l.shown(h)
 	l.quota(h)

@@ -85,10 +85,6 @@ func (r *Row) set(key, v gjson.Result) bool {
 		r.ForkedFrom = v.Get("sessionId").Str
 	case "customTitle", "aiTitle", "relocatedCwd", "continuedInSessionId", "url":
 		r.Value = v.Str
-	case "operation":
-		r.Operation = v.Str
-	case "reason":
-		r.Reason = v.Str
 	case "isMeta":
 		r.Meta = v.Bool()
 	case "isSidechain":
@@ -103,8 +99,19 @@ func (r *Row) set(key, v gjson.Result) bool {
 		r.attachment = v
 	case "content":
 		r.notes = v
+	default:
+		r.setQueue(key.Str, v)
 	}
 	return true
+}
+
+func (r *Row) setQueue(key string, v gjson.Result) {
+	switch key {
+	case "operation":
+		r.Operation = v.Str
+	case "reason":
+		r.Reason = v.Str
+	}
 }
 
 // Time is the row's timestamp, or zero.

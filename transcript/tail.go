@@ -40,9 +40,8 @@ type Tail struct {
 	NamedAt    time.Time
 	// Command is the last local command's name and arguments.
 	Command string
-	// Chained is the time of the last row in the chain of messages, and PromptID the last prompt that a row names.
-	Chained  time.Time
-	PromptID string
+	// Chained is the time of the last row in the chain of messages.
+	Chained time.Time
 }
 
 // synthetic is the model named on rows that Claude Code made up itself.
@@ -58,9 +57,6 @@ func (t *Tail) Add(r *Row) {
 	}
 	if r.UUID != "" {
 		t.Chained = r.Time()
-	}
-	if r.PromptID != "" && r.PromptID != t.PromptID {
-		t.PromptID = keep(r.PromptID)
 	}
 	if r.IsMessage() {
 		t.Updated = r.Time()

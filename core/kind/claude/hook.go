@@ -54,6 +54,9 @@ func ParseShown(payload []byte) core.Shown {
 	for _, dir := range p.Get("workspace.added_dirs").Array() {
 		s.Folders = append(s.Folders, dir.Str)
 	}
+	for _, part := range []string{"input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"} {
+		s.Tokens += p.Get("context_window.current_usage." + part).Int()
+	}
 	s.Quota = core.Quota{FiveHour: windowOf(p.Get("rate_limits.five_hour")), SevenDay: windowOf(p.Get("rate_limits.seven_day"))}
 	return s
 }

@@ -51,6 +51,7 @@ func ReadScreen(captured string) core.Screen {
 	if s.Asks {
 		s.Dialog = "a dialog is open"
 	}
+	s.Rewinding = slices.ContainsFunc(lines, func(l screen.Line) bool { return strings.TrimSpace(l.Text) == "Rewind" })
 	s.Suspended = slices.ContainsFunc(lines, func(l screen.Line) bool { return strings.HasPrefix(l.Text, "Claude Code is suspended") })
 	flat := strings.ToLower(core.Line(s.Text))
 	for _, d := range startUpDialogs {

@@ -68,10 +68,11 @@ func (c Call) Status(ctx context.Context, tmuxProgram string) core.Hook {
 	h.Shown = claude.ParseShown(c.payload)
 	client := tmux.Client{Program: tmuxProgram, Socket: core.TmuxSocketOf(c.env), Env: c.env.Strings()}
 	screen := client.Capture(ctx, c.env.Get("TMUX_PANE"))[0]
-	h.Mode = claude.ReadScreen(screen.Text).Mode
+	shown := claude.ReadScreen(screen.Text)
 	_, token := core.ParseMark(screen.Mark)
-	if token != c.env.Get(core.LaunchVariable) { // another tmux server has taken the socket
-		h.Mode = ""
+	if token == c.env.Get(core.LaunchVariable) { // otherwise another tmux server has taken the socket
+		h.Mode = shown.Mode
+		h.Drafted = shown.Composer == core.Draft
 	}
 	return h
 }

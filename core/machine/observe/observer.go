@@ -163,7 +163,8 @@ func (ob *Observer) screen(ctx context.Context, a core.Agent, o *core.Observatio
 	// Where keys cannot be watched, only the screen shows Ctrl+Z, or an overlay that hides the footer.
 	unheard := ob.Viewed && !ob.Keys.Watched && o.Now.Sub(ob.screenAt).Abs() >= core.Glance/2
 	suspended := !b.Health.Suspended.IsZero()
-	due := starting || greeting || b.Dialog != "" || doubtful || unheard || suspended || o.Also.Pulse || ob.typedInto(o.Now)
+	menuClosed := !b.Rewind.Menu.IsZero() && !ob.report.Menu
+	due := menuClosed || starting || greeting || b.Dialog != "" || doubtful || unheard || suspended || o.Also.Pulse || ob.typedInto(o.Now)
 	switch {
 	case o.Also.Screen, o.Traits.Hooks && due, o.Traits.Polled && !guarded:
 		o.Screen = ob.Screen(ctx, a)
