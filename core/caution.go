@@ -27,6 +27,9 @@ type Caution struct {
 	Detail string `json:"detail,omitzero"`
 	// Told is set once a person has been alerted.
 	Told bool `json:"told,omitzero"`
+	// Unanswered means that the next prompt is no person's answer to that alert: it is another
+	// agent's, or one that was sent before.
+	Unanswered bool `json:"unanswered,omitzero"`
 }
 
 // Holds reports whether there is a reason for caution.
@@ -34,6 +37,18 @@ func (c Caution) Holds() bool { return c.Why != NoCaution }
 
 // Confirm records that a person has seen the agent as it came back, and wants it to go on.
 func (a *Agent) Confirm() { a.Run.Caution = Caution{} }
+
+// ExpectOthersPrompt keeps the next prompt from being taken for a person's wish that the agent go on.
+func (a *Agent) ExpectOthersPrompt() { a.Run.Caution.Unanswered = a.Run.Caution.Holds() }
+
+// prompted ends a caution, unless the prompt was expected from somebody else.
+func (c *Caution) prompted() {
+	if c.Unanswered {
+		c.Unanswered = false
+	} else {
+		*c = Caution{}
+	}
+}
 
 func (l *learner) caution(why CautionReason, detail string) {
 	l.Run.Caution = Caution{Why: why, Detail: detail}
@@ -86,7 +101,7 @@ func CautionWords(a Agent) string {
 	case p.Mode != "":
 		words = fmt.Sprintf("it comes back in %s mode, which may be wider than you left it: %s", p.Mode, unseen)
 	default:
-		words = "its permission mode was changed in the session, and it comes back in its default mode, which may be wider"
+		words = "its permission mode was changed in the session, and the mode that it comes back in may be wider"
 	}
 	return words + ". It is not asked to go on until you send it a message, or run: waterbear start " + a.Name
 }

@@ -117,6 +117,8 @@ func TestPermissionFlagsComeBackOnlyOnProof(t *testing.T) {
 		a.Learn(o, nobody)
 		o.Screen.Indicator = c.atEnd
 		alerts, next := killed(&a, o)
+		a.Launching(Launch{Start: next, Token: "next"}, o)
+		alerts += alertsIn(a.Learn(o, nobody))
 		if next.WithoutFlags == c.given || strings.Contains(alerts, "--yolo") != c.told || (next.Prompt != "") != c.woken {
 			t.Errorf("%s: got %q and %+v", name, alerts, next)
 		}

@@ -24,33 +24,31 @@ type FlagKind interface {
 	PermissionFlags(args []string) []string
 }
 
-func (l *learner) indicator() {
-	if f := &l.Run.Body.Flags; l.o.Screen.Indicator != "" {
+// permissionFlags follows what the screen says, and tells a person once that flags have been withheld.
+func (l *learner) permissionFlags() {
+	f := &l.Run.Body.Flags
+	p := &l.Permission
+	if l.o.Screen.Indicator != "" {
 		f.Last = l.o.Screen.Indicator
 		f.First = cmp.Or(f.First, f.Last)
 	}
+	narrowed := f.Withheld && len(l.o.PermissionFlags) > 0 && !l.o.Traits.Remembers
+	if narrowed && p.Withheld == "" && !p.GiveFlags {
+		p.Withheld = shellquote.Join(l.o.PermissionFlags...)
+		l.alert(fmt.Sprintf("it has come back without %s, since you may have narrowed its permissions in the session. To allow that again: waterbear install %s -- %s",
+			p.Withheld, l.Name, shellquote.Join(RedactArgs(l.Spec.Args)...)))
+	}
 }
 
-// flagsAtEnd decides whether the next body gets the flags. Only the dead body's own screen is proof.
+// flagsAtEnd decides whether the next body gets the flags. Only the dead body's own screen is proof that nothing was changed.
 func (l *learner) flagsAtEnd() {
-	b := l.Run.Body
-	p := &l.Permission
-	f := b.Flags
-	if !b.WasReady() || !l.Pin.Spoken || l.Spec.NoResume || !l.Installed() || l.o.Traits.Remembers {
-		return
-	}
-	hadFlags := len(l.o.PermissionFlags) > 0 && !f.Withheld
-	unchanged := l.o.Screen.Indicator != "" && f.Last == f.First
-	if hadFlags && unchanged {
-		p.GiveFlags = true
-	}
-	if f.Last != f.First && !p.GiveFlags {
+	f := l.Run.Body.Flags
+	switch {
+	case l.Permission.GiveFlags:
+	case f.Last != f.First:
 		l.caution(CautionMode, "")
-	}
-	if hadFlags && !p.GiveFlags {
-		p.Withheld = shellquote.Join(l.o.PermissionFlags...)
-		l.alert(fmt.Sprintf("it comes back without %s, since you may have narrowed its permissions in the session. To allow that again: waterbear install %s -- %s",
-			p.Withheld, l.Name, shellquote.Join(RedactArgs(l.Spec.Args)...)))
+	case l.o.Screen.Indicator != "" && !f.Withheld:
+		l.Permission.GiveFlags = true
 	}
 }
 

@@ -62,7 +62,7 @@ func (l *learner) body() {
 	l.unreportedAnswer(read)
 	l.link()
 	l.rewindScreen()
-	l.indicator()
+	l.permissionFlags()
 	if l.o.Presence == Dead {
 		l.death()
 	} else {

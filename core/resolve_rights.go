@@ -68,7 +68,7 @@ func (r *resolver) bound(sessions SessionKind, creator Spec) {
 	}
 }
 
-// formerOwner names another agent, installed or not, that pins the conversation which the install takes.
+// formerOwner names another agent, installed or not, that pins the conversation which the install takes, or lately did.
 // A session may always keep the conversation that it holds itself.
 func (r *resolver) formerOwner() string {
 	id := r.Agent.Pin.ID
@@ -76,7 +76,8 @@ func (r *resolver) formerOwner() string {
 		return ""
 	}
 	for _, other := range r.f.Records.Agents {
-		if other.ID != r.Agent.ID && other.Pin.ID == id {
+		had := !r.f.Origin.Actor.Is(other) && slices.ContainsFunc(other.Earlier, func(p Pin) bool { return p.ID == id })
+		if owns := had || other.Pin.ID == id; owns && other.ID != r.Agent.ID {
 			return other.Name
 		}
 	}

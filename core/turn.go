@@ -58,7 +58,7 @@ func (l *learner) begin(at time.Time, from speaker) {
 	b := &l.Run.Body
 	ours := b.Waking || from == byRing
 	if !ours && from == byPerson {
-		l.Confirm()
+		l.Run.Caution.prompted()
 	}
 	next := Turn{Phase: TurnPrompted, Began: at, Prompts: t.Prompts + 1, Answers: t.Answers, Unwritten: t.Unwritten, Continued: t.Continued && ours}
 	if ours && l.Run.Lost.untold() {

@@ -58,7 +58,12 @@ func (p UnreadPlan) Events(a Agent, unsaved error, now time.Time) (events []Even
 }
 
 // QueuedUnread records that the last body's queue has been dealt with.
-func (a *Agent) QueuedUnread() { a.Todo.UnreadSince = time.Time{} }
+func (a *Agent) QueuedUnread(p UnreadPlan) {
+	a.Todo.UnreadSince = time.Time{}
+	if p.Words != "" {
+		a.ExpectOthersPrompt()
+	}
+}
 
 // Deferred is what waterbear tells an agent only after a person's waiting messages have had their turn.
 type Deferred struct {

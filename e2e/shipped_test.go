@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,9 +27,9 @@ func TestShippedKinds(t *testing.T) {
 			return []string{"COPILOT_PROVIDER_BASE_URL=" + m.API.URL + "/v1", "COPILOT_MODEL=mock", "COPILOT_OFFLINE=true"}
 		},
 		"opencode": func(m *machine) []string {
-			m.write(".config/opencode/opencode.json", `{"autoupdate":false,"model":"mock/mock","permission":{"bash":"ask"},
+			m.write(".config/opencode/opencode.json", `{"autoupdate":false,"model":"mock/mock",
 "provider":{"mock":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":"`+m.API.URL+`/v1","apiKey":"made-up"},"models":{"mock":{}}}}}`)
-			return []string{"OPENCODE_DISABLE_MODELS_FETCH=1"}
+			return []string{"OPENCODE_DISABLE_MODELS_FETCH=1", `OPENCODE_CONFIG_CONTENT={"permission":{"bash":"ask"}}`}
 		},
 	} {
 		t.Run(kind, func(t *testing.T) {
@@ -64,6 +65,31 @@ func TestShippedKinds(t *testing.T) {
 			m.state("a", core.Blocked)
 			m.fails(1, "nothing was sent", "send", "a", "y")
 			equal(m, "the command ran", m.exists("proj/approved"), false)
+			if kind != "opencode" {
+				m.comesBackWithoutYolo(kind)
+			}
 		})
 	}
+}
+
+// comesBackWithoutYolo gives the agent --yolo, which it keeps only while its screen proves that nobody has narrowed it.
+func (m *machine) comesBackWithoutYolo(kind string) {
+	hasFlag := func(v core.AgentView) bool { return slices.Contains(m.args(v), "--yolo") }
+	m.wb("stop", "a")
+	m.wb("install", "a", "--", "--yolo")
+	equal(m, "the flag after install", hasFlag(m.ready("a")), true)
+	if kind == "gemini" {
+		showing := func(mode string) {
+			m.until("its mode to be "+mode, func() bool { return m.record("a").Run.Body.Flags.Last == mode })
+		}
+		showing("YOLO")
+		equal(m, "the flag after a crash in that mode", hasFlag(m.crash("a")), true)
+		showing("YOLO")
+		m.tmux("send-keys", "-t", "a", "C-y")
+		showing("Shift+Tab")
+	}
+	v := m.crash("a")
+	equal(m, "the flag", hasFlag(v), false)
+	equal(m, "what it was narrowed from", v.Narrowed, "--yolo")
+	m.has(m.wb("logs", "a"), "waterbear install a -- --yolo")
 }

@@ -57,7 +57,7 @@ func (l *Loop) queueUnread(o core.Observation) {
 		l.record(e)
 		l.k.News.add(string(e.Text))
 	}
-	l.Change((*core.Agent).QueuedUnread)
+	l.Change(func(a *core.Agent) { a.QueuedUnread(plan) })
 }
 
 // typeBeside runs a step at the keyboard while the loop goes on, unless another job has that.

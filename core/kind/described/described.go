@@ -185,6 +185,7 @@ func (k Kind) Screen(captured tmux.Screen) core.Screen {
 	bottom := slices.DeleteFunc(slices.Clone(lines), func(l screen.Line) bool { return l.Text == "" })
 	bottom = bottom[max(len(bottom)-bottomRows, 0):]
 	switch text := "title: " + captured.Title + "\n" + bottom.Text(); {
+	case len(bottom) == 0: // a program that has drawn nothing yet still has the title of the pane's last one
 	case k.def.Blocked.Matches(text):
 		s.State = core.Blocked
 	case k.def.Working.Matches(text):

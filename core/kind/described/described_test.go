@@ -6,6 +6,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/kind"
+	"waterbear/tmux"
 )
 
 func TestAResumeLeavesOutThePermissionFlags(t *testing.T) {
@@ -32,6 +33,15 @@ func TestOurSettingsAreAddedToTheUsersOwn(t *testing.T) {
 	} {
 		if got := strings.ReplaceAll(addedTo(own, ours), " ", ""); got != want {
 			t.Errorf("%s: got %s", own, got)
+		}
+	}
+}
+
+func TestABlankScreenHasNoStateWhateverItsTitle(t *testing.T) {
+	gemini := New(Shipped()["gemini"])
+	for text, want := range map[string]core.State{"\n\n": "", " > Type your message": core.Idle} {
+		if got := gemini.Screen(tmux.Screen{Title: "◇ Ready", Text: text}).State; got != want {
+			t.Errorf("%q: got %q", text, got)
 		}
 	}
 }
