@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Actor is who makes a request. The zero value is an agent with no rights of its own.
@@ -40,6 +41,8 @@ const (
 	ActRing
 	ActCommandSelf
 	ActInstall
+	// ActEnd is a stop or a restart.
+	ActEnd
 )
 
 // Inbound is the user's own setting for messages from other sessions.
@@ -58,6 +61,8 @@ type Command struct {
 	Acts bool
 	// Shell runs a shell command, and ReadsFile brings a file into the conversation.
 	Shell, ReadsFile bool
+	// Ends marks one that ends the session.
+	Ends bool
 	// Risky is a slash command that can change permissions or the conversation. Safe lists the others.
 	Risky, Safe string
 }
@@ -77,6 +82,10 @@ type Request struct {
 	Next Agent
 	// Unlisted is a change of its arguments that is not known to be harmless.
 	Unlisted string
+	// Escapes is a limit in the settings of the actor's folder, or of the target's last one, that Next's folder lacks.
+	Escapes string
+	// ReadsDoorbell means that Next has a new doorbell, and that the file already has text.
+	ReadsDoorbell bool
 	// BypassInReach means that the target's arguments or settings allow bypassPermissions.
 	BypassInReach bool
 	// FormerOwner is another agent whose record has the conversation that Next would pin.
@@ -95,10 +104,12 @@ func Authorize(actor Actor, r Request) error {
 	switch r.Act {
 	case ActUninstall:
 		return mayUninstall(actor, r.Target, r.Removal)
+	case ActEnd:
+		return mayEnd(r.Target)
 	case ActSend, ActRing:
-		return errors.Join(mayMessage(actor, r), mayType(r.Commands))
+		return errors.Join(mayMessage(actor, r), mayType(r.Target, r.Commands))
 	case ActCommandSelf:
-		return mayType(r.Commands)
+		return mayType(r.Target, r.Commands)
 	case ActInstall:
 		return mayInstall(actor, r)
 	}
@@ -115,6 +126,16 @@ func mayUninstall(actor Actor, target Agent, r Removal) error {
 		return ErrOwnAgent
 	case b.Exists() && outdated && !r.Stop:
 		return fmt.Errorf("%s waits for a restart with new settings, which an uninstall would call off. Add --stop, or ask your person", target.Name)
+	case r.Stop:
+		return mayEnd(target)
+	}
+	return nil
+}
+
+// mayEnd keeps an agent from shedding a skill's hooks, which last only as long as the session.
+func mayEnd(target Agent) error {
+	if skills := target.Run.Body.GuardSkills; len(skills) > 0 {
+		return fmt.Errorf("the hooks of /%s guard %s only until its session ends, so only a person can end that", strings.Join(skills, ", /"), target.Name)
 	}
 	return nil
 }
@@ -142,6 +163,9 @@ func (actor Actor) SenderTo(target Agent) Sender {
 
 // Reaches reports whether a message may be given to an agent in its present mode.
 func (from Sender) Reaches(target Agent, inbound Inbound) bool {
+	if from != FromPerson && target.Run.Caution.Holds() {
+		return false
+	}
 	return from != FromAgent || inbound == InboundAccept || !target.MayBypass()
 }
 
@@ -153,6 +177,8 @@ func mayMessage(actor Actor, r Request) error {
 		return errors.New("a plain program may be a shell, so only a person can type into it")
 	case !r.Traits.Modes && from == FromAgent && r.Inbound != InboundAccept:
 		return errors.New("that kind of agent may run commands without asking, and you may not, so only a person can speak to it. " + toAllow)
+	case r.Target.Run.Caution.Holds():
+		return fmt.Errorf("%s did not come back quite as it was left, so only a person can speak to it until one has checked it", r.Target.Name)
 	case !from.Reaches(r.Target, r.Inbound):
 		return fmt.Errorf("%s can bypass permissions and you cannot, so only a person can speak to it. %s", r.Target.Name, toAllow)
 	case r.Act == ActRing && r.Inbound == InboundHold:
@@ -161,7 +187,7 @@ func mayMessage(actor Actor, r Request) error {
 	return nil
 }
 
-func mayType(commands []Command) error {
+func mayType(target Agent, commands []Command) error {
 	for _, c := range commands {
 		switch {
 		case c.Shell:
@@ -170,6 +196,8 @@ func mayType(commands []Command) error {
 			return fmt.Errorf("%s can change permissions or the conversation, so only a person can send it. An agent may send: %s", c.Risky, c.Safe)
 		case c.ReadsFile:
 			return errors.New("an @path reads that file with no permission prompt, so only a person can give one. Name the file without the @")
+		case c.Ends && mayEnd(target) != nil:
+			return mayEnd(target)
 		}
 	}
 	return nil

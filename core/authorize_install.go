@@ -29,6 +29,10 @@ func mayInstall(actor Actor, r Request) error {
 		return refuse("plan mode runs commands without asking, which " + string(limit) + " mode does not")
 	case r.Unlisted != "":
 		return refuse(r.Unlisted + " may widen what the agent can do")
+	case r.Escapes != "":
+		return refuse("the settings in " + next.Spec.Dir + " lack a limit that holds in the present folder (" + r.Escapes + ")")
+	case r.ReadsDoorbell:
+		return refuse("the text in " + next.Spec.Doorbell + " would be read as a doorbell's, with no permission prompt")
 	case r.FormerOwner != "":
 		return refuse("that conversation belongs to " + r.FormerOwner + ", whose limits another agent would not have")
 	case variable != "":
@@ -45,7 +49,11 @@ func mayInstall(actor Actor, r Request) error {
 			return fmt.Errorf("changing the settings of %s would be a way to speak to it: %w", next.Name, err)
 		}
 	}
-	return mayType(r.Commands)
+	restarts := old.Pin.ID != next.Pin.ID || old.Spec.Digest() != next.Spec.Digest() || granted != ""
+	if err := mayEnd(old); restarts && err != nil {
+		return err
+	}
+	return mayType(old, r.Commands)
 }
 
 // ModeLimit is the widest mode that an agent may give to another, or to itself. A narrower mode

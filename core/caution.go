@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// CautionReason is why a body may be able to do more than the person left its predecessor able to.
+// CautionReason is why a body may do what the person would not have let its predecessor do.
 type CautionReason string
 
 // The reasons for caution.
@@ -18,6 +18,8 @@ const (
 	CautionSkill CautionReason = "skill"
 	// CautionRewind: turns that were taken back are in the conversation again.
 	CautionRewind CautionReason = "rewind"
+	// CautionUnread: a person's message was lost, and its text is not known.
+	CautionUnread CautionReason = "unread"
 )
 
 // Caution keeps waterbear from setting an agent to work, until a person speaks to it or starts it.
@@ -27,8 +29,7 @@ type Caution struct {
 	Detail string `json:"detail,omitzero"`
 	// Told is set once a person has been alerted.
 	Told bool `json:"told,omitzero"`
-	// Unanswered means that the next prompt is no person's answer to that alert: it is another
-	// agent's, or one that was sent before.
+	// Unanswered means that the next prompt is no answer to that alert, since it was sent before.
 	Unanswered bool `json:"unanswered,omitzero"`
 }
 
@@ -38,10 +39,7 @@ func (c Caution) Holds() bool { return c.Why != NoCaution }
 // Confirm records that a person has seen the agent as it came back, and wants it to go on.
 func (a *Agent) Confirm() { a.Run.Caution = Caution{} }
 
-// ExpectOthersPrompt keeps the next prompt from being taken for a person's wish that the agent go on.
-func (a *Agent) ExpectOthersPrompt() { a.Run.Caution.Unanswered = a.Run.Caution.Holds() }
-
-// prompted ends a caution, unless the prompt was expected from somebody else.
+// prompted ends a caution, unless the prompt is older than it.
 func (c *Caution) prompted() {
 	if c.Unanswered {
 		c.Unanswered = false
@@ -51,7 +49,9 @@ func (c *Caution) prompted() {
 }
 
 func (l *learner) caution(why CautionReason, detail string) {
-	l.Run.Caution = Caution{Why: why, Detail: detail}
+	last := l.Run.Caution
+	repeated := last.Told && last.Why == why && last.Detail == detail && l.Permission.NarrowedFrom == ""
+	l.Run.Caution = Caution{Why: why, Detail: detail, Told: repeated}
 	l.tellCaution()
 }
 
@@ -96,6 +96,8 @@ func CautionWords(a Agent) string {
 		words = "the hooks of " + c.Detail + " ended with its last process, and block nothing until you run that again"
 	case c.Why == CautionRewind:
 		words = "Claude Code had not saved your /rewind, so the turns that you took back are in the conversation again"
+	case c.Why == CautionUnread:
+		words = "it lost what you had sent during a ! command or /compact, which Claude Code does not write down; send that again"
 	case p.NarrowedFrom != "":
 		words = fmt.Sprintf("it comes back in %s mode, not %s: %s", p.Mode, p.NarrowedFrom, unseen)
 	case p.Mode != "":

@@ -196,6 +196,9 @@ func planRing(a Agent, o Observation, state State) Delivery {
 		}
 		tries = m.Attempt.Tries
 	}
+	if m.From != FromPerson && a.Run.Caution.Holds() {
+		return Delivery{Why: "it is from an agent, and a person has yet to check this one"}
+	}
 	if !m.From.Reaches(a, m.Inbound) {
 		return Delivery{Why: "it is from an agent that cannot bypass permissions, as this one now can"}
 	}

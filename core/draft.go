@@ -80,12 +80,15 @@ func (s Screen) Echoes(text string, before Screen) bool {
 // Contains reports whether all of a text is on the screen.
 func (s Screen) Contains(text string) bool { return strings.Contains(written(s.Text), written(text)) }
 
+// imageMark opens what Claude Code shows in place of a pasted image.
+const imageMark = "[Image #"
+
 // Omits names what a saved draft lacks, since Claude Code shows only a placeholder for it, or returns "".
 func (d DraftView) Omits() string {
 	switch {
 	case d.Folded():
 		return "the text of a long paste"
-	case strings.Contains(d.Text, "[Image #"):
+	case strings.Contains(d.Text, imageMark):
 		return "a pasted image"
 	}
 	return ""

@@ -206,6 +206,8 @@ type Exit struct {
 	Rebooted       bool
 	// Unwitnessed means that its pane went while no guard ran, as at a logout or when a container stops.
 	Unwitnessed bool
+	// Unwatched means that it ran on for a while after a person had stopped the guard.
+	Unwatched bool
 }
 
 // Report is what the agent's program says of itself.
@@ -311,8 +313,11 @@ type Tail struct {
 	NamedAt    time.Time
 	// Command is the last local command's name and arguments.
 	Command string
-	// Chained is the time of the last row in the chain of messages.
+	// Leaf is the last row in the chain of messages, and Chained its time.
+	Leaf    string
 	Chained time.Time
+	// Forked is the time of the last row that did not follow on from the one before it.
+	Forked time.Time
 }
 
 // Prompt is one message that started or joined a turn.

@@ -172,6 +172,9 @@ func (l *learner) modeAtEnd() {
 	if !b.Footer.Witnessed {
 		b.Footer.doubt(b.Started)
 	}
+	if l.mayHaveChangedUnseen() {
+		b.Footer.doubt(latest(b.Footer.Newest.At, b.Started))
+	}
 	if o.Keys == KeysRecent {
 		b.Footer.doubt(o.Now.Add(-time.Second))
 	}
@@ -193,6 +196,18 @@ func (l *learner) modeAtEnd() {
 	} else if !b.Footer.Sure() {
 		l.caution(CautionMode, "")
 	}
+}
+
+// mayHaveChangedUnseen reports whether a body that has died had a way to change its mode that left
+// no trace: keys that no guard watched and no hook told of, or a phone while the footer was hidden.
+func (l *learner) mayHaveChangedUnseen() bool {
+	b := l.Run.Body
+	o := l.o
+	if !l.linked() {
+		return o.Exit.Unwatched && !b.Hooked
+	}
+	hidden := b.Said == Blocked || o.Report.State == Blocked
+	return hidden || !b.Hooked || o.Exit.Unwatched
 }
 
 func leftInOrder(b Body, exit Exit) bool {

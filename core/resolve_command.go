@@ -90,6 +90,11 @@ func (r *resolver) sessionArgs(sessions SessionKind) error {
 	if replay.Mode != s.Mode {
 		a.Permission.Next = cmp.Or(replay.Mode, a.Permission.Mode.inDoubt(a.Run.Body.Footer.CanBypass))
 	}
+	// A person may ask again for the mode that it had before it came back in a narrower one.
+	if replay.Mode != "" && replay.Mode == a.Permission.NarrowedFrom && r.f.Origin.Actor.Person && !r.req.Edit {
+		a.Permission.Next = replay.Mode
+		r.Outdates = true
+	}
 	r.Overrides = replay.Flags
 	// A form repeats every argument, and a folder that was agreed to need not be asked about again.
 	changed := replay.Flags.newIn(sessions.SortArgs(s.Args).Flags)

@@ -43,6 +43,8 @@ type InstallMachine interface {
 	Protected(folder string) bool
 	// Irregular reports whether something other than an ordinary file is at a path.
 	Irregular(path string) bool
+	// HasText reports whether a file exists and is not empty.
+	HasText(path string) bool
 	Executable(path string) bool
 	// Environ is what a process was started with, or nil if that cannot be read.
 	Environ(pid int) Env
@@ -115,6 +117,8 @@ type SessionKind interface {
 	Unlisted(args, granted []string, isNew bool) string
 	// Restrictions are those of a creator's arguments that limit it, and that args lacks.
 	Restrictions(creator Spec, args []string) []string
+	// LostLimit names a limit that the settings in a folder would put on an agent, and its own do not, or returns "".
+	LostLimit(a Agent, folder string) string
 	// BypassAllowed reports whether an agent's arguments or settings put bypassPermissions within reach.
 	BypassAllowed(Agent) bool
 	// NoHooks says what switches an agent's hooks off, or returns "".

@@ -26,9 +26,13 @@ func (r *resolver) authorize() error {
 	if a.Spec.ResumeWake != old.ResumeWake {
 		request.Commands = append(request.Commands, r.kind.CommandOf(a.Spec.ResumeWake))
 	}
+	if doorbell := a.Spec.Doorbell; doorbell != old.Doorbell && doorbell != r.expand(r.Bash.Settings.Get("CLAUDE_RC_DOORBELL")) {
+		request.ReadsDoorbell = r.f.Machine.HasText(doorbell)
+	}
 	if sessions, ok := r.kind.(SessionKind); ok {
 		granted := r.granted(sessions)
 		request.Unlisted = sessions.Unlisted(a.Spec.Args, granted.Args, r.IsNew())
+		request.Escapes = sessions.LostLimit(*a, granted.Dir)
 		if r.IsNew() {
 			r.bound(sessions, granted)
 		}

@@ -38,6 +38,7 @@ func (*site) Checkout(folder string) string {
 }
 
 func (*site) Protected(string) bool                    { return false }
+func (*site) HasText(path string) bool                 { return strings.HasSuffix(path, ".env") }
 func (*site) Irregular(path string) bool               { return path == "/dev/null" }
 func (*site) Executable(path string) bool              { return strings.HasPrefix(path, "/bin/") }
 func (s *site) Environ(int) Env                        { return s.environ }
@@ -61,6 +62,7 @@ func (*site) LastMode(Agent, string, string) Mode      { return "" }
 func (*site) ArgsOf(Session) Replay                    { return Replay{Args: []string{"--model", "opus"}} }
 func (*site) CheckSettings(Spec) error                 { return nil }
 func (*site) Unlisted([]string, []string, bool) string { return "" }
+func (*site) LostLimit(Agent, string) string           { return "" }
 func (*site) Restrictions(Spec, []string) []string     { return nil }
 func (*site) BypassAllowed(Agent) bool                 { return false }
 func (*site) NoHooks(Agent) string                     { return "" }

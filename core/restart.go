@@ -94,6 +94,10 @@ func planEnd(a Agent, o Observation, r Restart) Step {
 	case o.Keyboard.Busy:
 		return wait
 	case o.Stranded:
+	case modeSoonKnown(a, o):
+		wait.NeedsScreen = true
+		wait.Again = keyCheck
+		return wait
 	case mayHoldDraft && !o.Screen.Read && !o.Also.Screen:
 		wait.NeedsScreen = true
 		return wait
@@ -105,6 +109,14 @@ func planEnd(a Agent, o Observation, r Restart) Step {
 		return step
 	}
 	return Step{Do: EndBody, Restart: r}
+}
+
+// modeSoonKnown holds for a body that has only just started. Ended now, it would come back narrower for no reason.
+func modeSoonKnown(a Agent, o Observation) bool {
+	const firstFooter = 3 * time.Second
+	b := a.Run.Body
+	known := b.Footer.Sure() && b.Footer.Witnessed && o.Keys != KeysRecent
+	return o.Traits.Modes && o.Presence == Alive && !known && within(b.Ready, firstFooter, o.Now)
 }
 
 // settling is how long until the body and every other writer have been quiet for a moment.

@@ -51,9 +51,19 @@ func (l *learner) rewindScreen() {
 	case s.Composer == EmptyComposer && !l.o.Report.Menu:
 		r.Menu = time.Time{}
 	}
-	if r.Unsaved() && l.o.Tail.Chained.After(r.At) {
+	if r.Unsaved() && r.savedIn(l.o.Tail) {
 		*r = Rewind{Menu: r.Menu, Tokens: r.Tokens}
 	}
+}
+
+// savedIn reports whether a row has followed the rewind. Those of SaveRewindCommand must also leave
+// the old chain, which they do not after a rewind to the very first message.
+func (r Rewind) savedIn(t Tail) bool {
+	onlyOurs := !r.Tried.IsZero() && !t.Chained.After(r.Tried.Add(saveTime))
+	if onlyOurs {
+		return t.Forked.After(r.At)
+	}
+	return t.Chained.After(r.At)
 }
 
 // TriedRewind records that SaveRewindCommand is being typed.

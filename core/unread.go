@@ -8,6 +8,7 @@ import (
 
 // Unread is a message that a person sent during a turn, and that the body had not taken up when it ended.
 type Unread struct {
+	// Text is empty where Claude Code has not written it down.
 	Text string
 	At   time.Time
 }
@@ -19,6 +20,8 @@ type UnreadPlan struct {
 	Words string
 	// Lost is what is named instead: a command may not be meant for a later moment, nor words for another conversation.
 	Lost []string
+	// Unwritten means that there was one whose text is not known. It may have said to stop.
+	Unwritten bool
 	// Newest is the time of the last of them.
 	Newest time.Time
 }
@@ -30,9 +33,12 @@ func PlanUnread(a Agent, messages []Unread, recovered time.Time) (p UnreadPlan) 
 	var words []string
 	for _, m := range messages[done+1:] {
 		p.Newest = m.At
-		if VoiceOf(m.Text) == VoiceCommand || a.Spec.NoResume || !a.Installed() {
+		switch {
+		case m.Text == "":
+			p.Unwritten = true
+		case VoiceOf(m.Text) == VoiceCommand || a.Spec.NoResume || !a.Installed():
 			p.Lost = append(p.Lost, m.Text)
-		} else {
+		default:
 			words = append(words, m.Text)
 		}
 	}
@@ -49,6 +55,9 @@ func (p UnreadPlan) Events(a Agent, unsaved error, now time.Time) (events []Even
 	for _, text := range p.Lost {
 		alert("it lost " + quoted(text) + ", which you had sent during its turn; send that again if you still want it")
 	}
+	if strings.Contains(p.Words, imageMark) {
+		alert("it lost the image in " + quoted(p.Words) + "; paste that again")
+	}
 	if p.Words != "" && unsaved != nil {
 		alert("it had not read " + quoted(p.Words) + ", which cannot be saved just now; check that it arrives")
 	} else if p.Words != "" {
@@ -60,8 +69,12 @@ func (p UnreadPlan) Events(a Agent, unsaved error, now time.Time) (events []Even
 // QueuedUnread records that the last body's queue has been dealt with.
 func (a *Agent) QueuedUnread(p UnreadPlan) {
 	a.Todo.UnreadSince = time.Time{}
+	c := &a.Run.Caution
+	if p.Unwritten {
+		*c = Caution{Why: CautionUnread}
+	}
 	if p.Words != "" {
-		a.ExpectOthersPrompt()
+		c.Unanswered = c.Holds()
 	}
 }
 

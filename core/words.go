@@ -134,7 +134,7 @@ func (s Step) waitWords(a Agent, o Observation) string {
 	case WaitHolder:
 		holder, _ := blockingHolder(o.Holders, caller)
 		if holder.Process.PID == 0 {
-			return "another Claude Code may hold this conversation, since " + o.Holders.Why + "; quit that one or remove the file, and the agent goes on"
+			return "another Claude Code may hold this conversation, since " + o.Holders.Why + "; the agent goes on once that process has written the file again, or has quit"
 		}
 		return holder.holding()
 	case WaitRival:

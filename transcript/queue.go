@@ -10,6 +10,7 @@ import (
 
 // Queued is a message that a person sent during a turn.
 type Queued struct {
+	// Text is empty for one that was sent during a ! command or /compact, whose row lacks it.
 	Text string
 	At   time.Time
 }
@@ -64,7 +65,9 @@ func (q *queue) add(r *Row) {
 	switch {
 	case r.Operation == "enqueue":
 		q.length++
-		if text := proseOf([]string{r.notes.Str}, true); text != "" && !ownTag().MatchString(text) {
+		text := proseOf([]string{r.notes.Str}, true)
+		persons := text != "" && !ownTag().MatchString(text)
+		if persons || !r.notes.Exists() {
 			q.unread = append(q.unread, Queued{strings.Clone(text), r.Time()})
 		}
 	case r.Operation == "popAll": // the person has taken the messages back into the composer
@@ -75,7 +78,7 @@ func (q *queue) add(r *Row) {
 			q.drop(r.notes.Str)
 		}
 		if q.length == 0 { // a command that has run may leave no message
-			q.unread = slices.DeleteFunc(q.unread, func(m Queued) bool { return isCommand(m.Text) })
+			q.unread = slices.DeleteFunc(q.unread, func(m Queued) bool { return m.Text == "" || isCommand(m.Text) })
 		}
 	case r.Type != "assistant":
 		q.drop(r.Text() + r.queued())

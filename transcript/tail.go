@@ -40,8 +40,11 @@ type Tail struct {
 	NamedAt    time.Time
 	// Command is the last local command's name and arguments.
 	Command string
-	// Chained is the time of the last row in the chain of messages.
+	// Leaf is the last row in the chain of messages, and Chained its time.
+	Leaf    string
 	Chained time.Time
+	// Forked is the time of the last row that did not follow on from the one before it.
+	Forked time.Time
 }
 
 // synthetic is the model named on rows that Claude Code made up itself.
@@ -56,7 +59,7 @@ func (t *Tail) Add(r *Row) {
 		t.Mode = keep(r.Mode)
 	}
 	if r.UUID != "" {
-		t.Chained = r.Time()
+		t.chain(r)
 	}
 	if r.IsMessage() {
 		t.Updated = r.Time()
@@ -91,6 +94,14 @@ func (t *Tail) Add(r *Row) {
 		t.Wait = waitOf(r.notes.Str)
 		t.WaitAt = r.Time()
 	}
+}
+
+func (t *Tail) chain(r *Row) {
+	t.Chained = r.Time()
+	if t.Leaf != "" && r.Parent != t.Leaf {
+		t.Forked = t.Chained
+	}
+	t.Leaf = keep(r.UUID)
 }
 
 // ClosedLink opens the row for "Disconnect this session".

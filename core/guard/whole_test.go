@@ -197,7 +197,7 @@ func TestAnAgentThatMayBeWiderWaitsForItsPerson(t *testing.T) {
 		time.Sleep(10 * time.Minute)
 		_, _ = api.Start.Call(t.Context(), w.As("docs"), justMax)
 		_, err := api.Send.Call(t.Context(), w.As("docs"), api.Message{Name: "max", Text: "from an agent"})
-		expect(t, "another agent's message", err, nil)
+		expect(t, "another agent's message is refused", err != nil, true)
 		time.Sleep(time.Minute)
 		expect(t, "prompts of waterbear's", w.Heard("[waterbear]"), 0)
 		expect(t, "it is marked", w.View("max").Caution != "", true)

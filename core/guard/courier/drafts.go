@@ -52,19 +52,27 @@ func (t *Typist) SaveDrafts() (saved Saved) {
 		return saved
 	}
 	if holdsDraft(s) {
-		text := t.wholeDraft(s)
-		if !saved.add(t.terminal, t.agent, text) {
+		if !t.takeDraft(&saved, s) {
 			return saved
 		}
-		t.erase(2 * utf8.RuneCountInString(text)) // only an empty composer tells of a stash
-		s = t.screen()
+		s = t.screen() // only an empty composer tells of a stash
 	}
 	if key := t.terminal.Keys(t.agent).Stash; s.Stashed && key != "" && !t.dialogOpen(s) && t.keys(key) == nil {
 		if s, shown := t.until(holdsDraft); shown {
-			saved.add(t.terminal, t.agent, t.wholeDraft(s))
+			t.takeDraft(&saved, s)
 		}
 	}
 	return saved
+}
+
+// takeDraft saves the draft on a screen and, if that works, erases it.
+func (t *Typist) takeDraft(saved *Saved, s core.Screen) (safe bool) {
+	text := t.wholeDraft(s)
+	safe = saved.add(t.terminal, t.agent, text)
+	if safe {
+		t.erase(2 * utf8.RuneCountInString(text))
+	}
+	return safe
 }
 
 // uncover leaves the Ctrl+O view, which is all that hides the composer of an idle body, if there was a draft under it.

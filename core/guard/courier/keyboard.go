@@ -111,6 +111,9 @@ func (k *Keyboard) Observe(a core.Agent, o core.Observation) core.Keyboard {
 	}
 	if o.Screen.Composer != core.NoComposer {
 		k.composer = o.Screen
+	} else if o.Report.Menu && core.VoiceOf(k.composer.Draft.Text) == core.VoiceCommand {
+		k.composer.Composer = core.EmptyComposer // the draft was the command that opened the menu
+		k.composer.Draft = core.DraftView{}
 	}
 	return core.Keyboard{Busy: len(k.taken) > 0, DraftsSaved: time.Since(k.draftsSaved) < drawTime, Leftover: k.leftover.due}
 }

@@ -213,6 +213,9 @@ func (d *daemon) tick() {
 	d.followConfig()
 	d.chores.Tick()
 	d.ticks++
+	if d.ticks == 1 {
+		_ = os.Remove(d.options.Home.GuardStopped()) // it is seldom there
+	}
 	all := d.ticks%3 == 1
 	d.guard.Tick(all)
 	if all { // a quiet guard would otherwise keep the memory of its busiest moment

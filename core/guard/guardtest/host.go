@@ -54,6 +54,7 @@ type files struct{}
 func (files) Folder(path string) (string, error)   { return path, nil }
 func (files) Checkout(string) string               { return "" }
 func (files) Protected(string) bool                { return false }
+func (files) HasText(string) bool                  { return false }
 func (files) Irregular(string) bool                { return false }
 func (files) Executable(path string) bool          { return strings.HasPrefix(path, "/bin/") }
 func (files) Environ(int) core.Env                 { return nil }

@@ -66,7 +66,7 @@ func (h *handler) self(ctx context.Context, peer api.Peer, c api.SelfCommand) (r
 		return reply, nil
 	}
 	if c.Text != "" {
-		request := core.Request{Act: core.ActCommandSelf, Commands: []core.Command{h.machine.CommandOf(body, c.Text)}}
+		request := core.Request{Act: core.ActCommandSelf, Target: body, Commands: []core.Command{h.machine.CommandOf(body, c.Text)}}
 		if err := errors.Join(api.CheckText(c.Text), core.Authorize(origin.Actor, request)); err != nil {
 			return reply, err
 		}

@@ -22,6 +22,11 @@ type order struct {
 	Person bool
 }
 
+// mayEnd says why the order may not end an agent's body.
+func (o order) mayEnd(a core.Agent) error {
+	return core.Authorize(core.Actor{Person: o.Person}, core.Request{Act: core.ActEnd, Target: a})
+}
+
 // result is what an order says first, and whether the agent's state should then be waited for and reported.
 type result struct {
 	lines  []string
@@ -182,12 +187,18 @@ func stop(l *guard.Loop, o order) (result, error) {
 	if a := l.Record(); a.Want == core.WantStopped && !a.Run.Body.Exists() {
 		return says(a.Name + " is already stopped."), nil
 	}
+	if err := o.mayEnd(l.Record()); err != nil {
+		return result{}, err
+	}
 	return result{report: !o.Self}, l.Stop()
 }
 
 func restart(l *guard.Loop, o order) (result, error) {
 	if a := l.Record(); a.Want == core.WantStopped && o.All {
 		return says(a.Name + " is stopped, and was left so."), nil
+	}
+	if err := o.mayEnd(l.Record()); err != nil {
+		return result{}, err
 	}
 	asked := core.Restart{Why: core.ReasonAsked, Now: !o.WhenIdle && !o.Self}
 	return ask(l, func(a *core.Agent) { a.AskRestart(asked) }, o.named())

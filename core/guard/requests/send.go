@@ -96,16 +96,13 @@ func (s *sending) speak(ctx context.Context) error {
 	}
 }
 
-func (s *sending) admit(l *guard.Loop) error {
+func (s *sending) admit(*guard.Loop) error {
 	s.before = s.k.Sight()
 	if err := s.mayMessage(s.actor, core.ActSend, s.before, s.commands...); err != nil {
 		return err
 	}
 	if why := s.before.HoldsSend(s.Timeout > 0); why != "" {
 		return held(why)
-	}
-	if !s.actor.Person {
-		l.Change((*core.Agent).ExpectOthersPrompt)
 	}
 	s.k.Replies.Expect(&s.exchange, s.before.View.Prompts+1)
 	return nil

@@ -14,7 +14,8 @@ func (h *handler) uninstall(ctx context.Context, peer api.Peer, r core.Removal) 
 	defer h.names.lock(r.Name)()
 	out := api.Outcome{Name: r.Name, OK: true}
 	a, err := h.g.Records().Find(r.Name)
-	if refusal := core.Authorize(h.origin(peer).Actor, core.Request{Act: core.ActUninstall, Target: a, Removal: r}); refusal != nil {
+	actor := h.origin(peer).Actor
+	if refusal := core.Authorize(actor, core.Request{Act: core.ActUninstall, Target: a, Removal: r}); refusal != nil {
 		return out, refusal
 	}
 	if _, damaged := errors.AsType[core.Damage](err); damaged && r.Forget {
@@ -29,7 +30,7 @@ func (h *handler) uninstall(ctx context.Context, peer api.Peer, r core.Removal) 
 	news := k.News.Listen()
 	defer news()
 	if r.Stop && running {
-		if _, err := h.carryOut(ctx, k, stop, order{}); err != nil {
+		if _, err := h.carryOut(ctx, k, stop, order{Person: actor.Person}); err != nil {
 			return out, err
 		}
 	}

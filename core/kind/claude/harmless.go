@@ -97,3 +97,34 @@ func Restrictions(creator core.Spec, args []string) (words []string) {
 	}
 	return words
 }
+
+// limitSettings can each refuse a tool, or have a person asked about it.
+var limitSettings = []string{"permissions.deny", "permissions.ask", "permissions.disableBypassPermissionsMode", "hooks.PreToolUse", "sandbox"}
+
+// LostLimit names a limit that the settings in a folder would put on an agent, and its own do not, or returns "".
+func LostLimit(a core.Agent, folder string) string {
+	if folder == "" || folder == a.Spec.Dir {
+		return ""
+	}
+	own := SourcesOf(a)
+	other := own
+	other.Project = folder
+	kept := own.limits()
+	for _, limit := range other.limits() {
+		if !slices.Contains(kept, limit) {
+			return core.Excerpt(limit, 80)
+		}
+	}
+	return ""
+}
+
+func (s Sources) limits() (limits []string) {
+	for _, l := range s.layers() {
+		for _, path := range limitSettings {
+			for _, entry := range l.settings.Get(path).Array() {
+				limits = append(limits, path+" "+entry.Get("@ugly").Raw)
+			}
+		}
+	}
+	return limits
+}

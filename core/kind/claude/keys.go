@@ -19,7 +19,7 @@ var (
 	choosingKeys = []string{"Enter", "Space", "Tab", "Left", "Right"}
 	// guarded words mark a setting that decides what the agent may do.
 	guarded = []string{"permission", "auto mode", "automode", "bypass", "sandbox", "trust", "allow", "approv", "accept edits", "don't ask",
-		"auto-continue", "dialog expiry", "messaging"}
+		"auto-continue", "dialog expiry", "messaging", "enable"}
 )
 
 // CheckKey refuses a key by which an agent could change its permissions in the menu on screen.

@@ -65,6 +65,9 @@ func (d Dir) Session(p core.Process) (core.Session, error) {
 
 // readEntry tries again on a parse error, since the file is written in place.
 func readEntry(path string) (e entry, err error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a pipe would never answer
+		return e, ErrFormat
+	}
 	for wait := 200 * time.Microsecond; wait < 20*time.Millisecond; wait *= 3 {
 		var data []byte
 		if data, err = os.ReadFile(path); err != nil {

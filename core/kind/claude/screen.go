@@ -88,6 +88,9 @@ func ReadDialog(captured, salt string) (core.Dialog, bool) {
 	if _, found := composerOf(lines); first < 0 || found {
 		return core.Dialog{}, false
 	}
+	if typing := slices.ContainsFunc(lines[first:], func(l screen.Line) bool { return l.Caret }); typing {
+		return core.Dialog{}, false // a digit would land in the text field
+	}
 	var d core.Dialog
 	var cursor bool
 	d.Choices, cursor = choicesOf(lines[first:])

@@ -113,6 +113,9 @@ func (*Kind) Restrictions(creator core.Spec, args []string) []string {
 	return claude.Restrictions(creator, args)
 }
 
+// LostLimit implements core.SessionKind.
+func (*Kind) LostLimit(a core.Agent, folder string) string { return claude.LostLimit(a, folder) }
+
 // BypassAllowed implements core.SessionKind.
 func (*Kind) BypassAllowed(a core.Agent) bool { return claude.BypassAllowed(a) }
 

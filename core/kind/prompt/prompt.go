@@ -74,6 +74,9 @@ func Visible(text string) string {
 var harmless = []string{"/compact", "/context", "/cost", "/effort", "/help", "/hooks", "/config", "/mcp", "/model", "/rename",
 	"/status", "/usage", "/stats", "/tasks", "/skills", "/doctor", "/release-notes", "/reload-plugins", "/theme", "/clear", "/exit"}
 
+// takeArguments are those of them that stay harmless with one. With one, /mcp or /config changes a setting.
+var takeArguments = []string{"/compact", "/effort", "/model", "/rename"}
+
 // Text is what to paste for a message. The space at its end closes a pop-up of completions, and
 // stops a final backslash from taking the Enter.
 func Text(message string, command bool) string {
@@ -89,13 +92,14 @@ func CommandOf(text string) core.Command {
 	text = Visible(text)
 	word, _, _ := strings.Cut(text, " ")
 	c.Shell = strings.HasPrefix(word, "!")
-	setsConfig := word == "/config" && word != text
 	isSlash := strings.HasPrefix(word, "/")
 	c.Acts = isSlash || c.Shell
 	unlisted := isSlash && !slices.Contains(harmless, word)
-	if unlisted || setsConfig {
+	sets := isSlash && word != text && !slices.Contains(takeArguments, word)
+	c.Ends = word == "/clear" || word == "/exit"
+	if unlisted || sets {
 		c.Risky = core.Excerpt(text, 40)
-		c.Safe = strings.Join(harmless, " ")
+		c.Safe = strings.Join(harmless, " ") + ", with arguments only for " + strings.Join(takeArguments, " ")
 	}
 	return c
 }

@@ -17,6 +17,8 @@ type Line struct {
 	Solid string
 	// Styled keeps colours, and stands alone: it opens with the style that it inherits.
 	Styled string
+	// Caret is set where one cell is drawn in reverse, as the cursor in a text field is.
+	Caret bool
 }
 
 // Lines is a screen, top first, without the blank rows at the bottom.
@@ -57,6 +59,7 @@ func (p *pen) draw(row string) Line {
 	var text, solid, styled strings.Builder
 	styled.WriteString(p.String())
 	cursor := ""
+	caret := false
 	for row != "" {
 		run, params, rest := cutStyle(row)
 		run = core.Clean(run)
@@ -70,6 +73,7 @@ func (p *pen) draw(row string) Line {
 		case p.reverse && utf8.RuneCountInString(run) == 1:
 			solid.WriteString(cursor)
 			cursor = run
+			caret = true
 		default:
 			solid.WriteString(cursor + run)
 			cursor = ""
@@ -80,6 +84,7 @@ func (p *pen) draw(row string) Line {
 		}
 	}
 	return Line{
+		Caret:  caret,
 		Text:   strings.TrimRightFunc(text.String(), unicode.IsSpace),
 		Solid:  strings.TrimRightFunc(solid.String()+cursor, unicode.IsSpace),
 		Styled: styled.String() + "\x1b[m",

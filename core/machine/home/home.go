@@ -58,6 +58,9 @@ func (h Home) GuardLock() string { return h.Path("guard.lock") }
 // ProgramLink leads to the guard's program, even after that has been moved.
 func (h Home) ProgramLink() string { return h.Path("bin", "waterbear") }
 
+// GuardStopped exists from `guard stop` until the next guard has looked at every agent.
+func (h Home) GuardStopped() string { return h.Path("guard.stopped") }
+
 // GuardLog is the guard's own log.
 func (h Home) GuardLog() string { return h.Path("guard.log") }
 

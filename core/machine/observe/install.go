@@ -45,6 +45,11 @@ func (installMachine) Irregular(path string) bool {
 	return err == nil && !info.Mode().IsRegular()
 }
 
+func (installMachine) HasText(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() > 0
+}
+
 func (installMachine) Executable(path string) bool {
 	_, err := exec.LookPath(path)
 	return err == nil

@@ -10,6 +10,7 @@ import (
 
 	"waterbear/core"
 	"waterbear/core/kind"
+	"waterbear/core/machine/home"
 	"waterbear/core/machine/proc"
 	"waterbear/tmux"
 )
@@ -71,6 +72,7 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 		o.Exit = exitOf(own)
 		o.Exit.Rebooted = b.Process.PID != 0 && b.Process.Boot != proc.Boot()
 		o.Exit.Unwitnessed = !o.Exit.Pane && b.Started.Before(ob.Began)
+		o.Exit.Unwatched = b.Started.Before(ob.Began) && home.Exists(ob.Store.Home.GuardStopped())
 	}
 	if o.Exit.Pane {
 		o.Screen = k.Screen(screen)
