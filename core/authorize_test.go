@@ -15,6 +15,8 @@ func TestAuthorize(t *testing.T) {
 	}
 	otherKind := func(r *Request) { r.Traits = Traits{Resumes: true, Wakes: true} }
 	doorbell := func(r *Request) { r.Next.Spec.Doorbell = "/bell" }
+	guarded := func(r *Request) { r.Target.Run.Body.GuardSkills = []string{"careful"} }
+	cautious := func(r *Request) { r.Target.Run.Caution.Why = CautionSkill }
 	for name, c := range map[string]struct {
 		actor          Actor
 		act            Act
@@ -22,6 +24,15 @@ func TestAuthorize(t *testing.T) {
 		allowed        bool
 	}{
 		"an act that nobody listed":             {manual, Act(99), nothing, nothing, false},
+		"a restart":                             {manual, ActEnd, nothing, nothing, true},
+		"a restart that sheds a skill's hooks":  {manual, ActEnd, guarded, nothing, false},
+		"the same by /exit":                     {manual, ActCommandSelf, guarded, func(r *Request) { r.Commands = []Command{{Ends: true}} }, false},
+		"the same by an uninstall":              {manual, ActUninstall, guarded, func(r *Request) { r.Removal.Stop = true }, false},
+		"the same by new arguments":             {manual, ActInstall, guarded, func(r *Request) { r.Next.Spec.Args = []string{"--verbose"} }, false},
+		"a repair, which leaves those hooks":    {manual, ActInstall, guarded, nothing, true},
+		"a message to one that awaits a check":  {Actor{Mode: ModeBypass}, ActRing, cautious, nothing, false},
+		"a folder with fewer limits":            {manual, ActInstall, create, func(r *Request) { r.Escapes = "permissions.deny" }, false},
+		"a doorbell that has text":              {manual, ActInstall, nothing, func(r *Request) { r.ReadsDoorbell = true }, false},
 		"a message":                             {manual, ActSend, nothing, nothing, true},
 		"a message to a shell":                  {manual, ActRing, plain, nothing, false},
 		"a message to a bypassing agent":        {manual, ActSend, bypassing, nothing, false},

@@ -98,6 +98,47 @@ func TestARewindIsSavedBeforeARestartOrNamedAsLost(t *testing.T) {
 	}
 }
 
+func TestWhichRowSavesARewind(t *testing.T) {
+	at := ago(time.Hour)
+	tried := ago(time.Minute)
+	for name, c := range map[string]struct {
+		tried time.Time
+		tail  Tail
+		want  bool
+	}{
+		"none":                              {tail: Tail{Chained: ago(2 * time.Hour)}},
+		"a person's":                        {tail: Tail{Chained: tried}, want: true},
+		"ours, from an earlier row":         {tried, Tail{Chained: tried, Forked: tried}, true},
+		"ours, after what was taken back":   {tried, Tail{Chained: tried}, false},
+		"a person's, some time after those": {tried, Tail{Chained: epoch}, true},
+	} {
+		if got := (Rewind{At: at, Tried: c.tried}).savedIn(c.tail); got != c.want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}
+
+func TestARestartWaitsForANewBodysFirstFooter(t *testing.T) {
+	for age, want := range map[time.Duration]Action{time.Second: Hold, time.Minute: EndBody} {
+		a, o := up()
+		a.Run.Body.Ready = ago(age)
+		a.Run.Body.Footer.Doubt = ago(age)
+		a.Todo.Restart = Restart{Why: ReasonAsked, Now: true}
+		if step := Plan(a, o); step.Do != want {
+			t.Errorf("after %v: %+v", age, step)
+		}
+	}
+}
+
+func TestAMessageWithNoKnownTextStopsTheAgentGoingOn(t *testing.T) {
+	a, o := down()
+	a.QueuedUnread(PlanUnread(a, []Unread{{At: epoch}}, time.Time{}))
+	alerts := alertsIn(a.Learn(o, nobody))
+	if next := Plan(a, o).Start; !strings.Contains(alerts, "send that again") || next.Prompt != "" {
+		t.Errorf("got %q and %+v", alerts, next)
+	}
+}
+
 func TestPermissionFlagsComeBackOnlyOnProof(t *testing.T) {
 	for name, c := range map[string]struct {
 		first, atEnd       string
@@ -148,6 +189,9 @@ func TestWhatBecomesOfUnreadMessages(t *testing.T) {
 	}
 	if p := PlanUnread(a, messages, epoch); p.Words != "" || p.Lost != nil {
 		t.Errorf("a second time: %+v", p)
+	}
+	if p := PlanUnread(a, []Unread{{"see [Image #1]", epoch}}, time.Time{}); !strings.Contains(alertsIn(p.Events(a, nil, epoch)), "lost the image") {
+		t.Errorf("with an image: %+v", p)
 	}
 	a.Spec.NoResume = true
 	if p := PlanUnread(a, messages, time.Time{}); p.Words != "" || !strings.Contains(alertsIn(p.Events(a, nil, epoch)), "стоп") {

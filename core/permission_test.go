@@ -43,6 +43,14 @@ func TestTheModeThatABodyComesBackIn(t *testing.T) {
 	hook := func(mode Mode, at time.Time) modeStep {
 		return func(_ *Agent, o *Observation) { o.Hooks = []Hook{{Event: HookTool, Mode: mode, At: at}} }
 	}
+	unwatched := func(link string, hooked bool) modeStep {
+		return func(a *Agent, o *Observation) {
+			powerCut(a, o)
+			o.Exit.Unwatched = true
+			o.Report.Link = link
+			a.Run.Body.Hooked = hooked
+		}
+	}
 	later := epoch.Add(time.Second)
 	for name, c := range map[string]struct {
 		steps []modeStep
@@ -50,6 +58,10 @@ func TestTheModeThatABodyComesBackIn(t *testing.T) {
 		says  bool
 	}{
 		"never touched, through a power cut":      {[]modeStep{powerCut}, ModeAuto, false},
+		"no guard ran, but its hooks did":         {[]modeStep{unwatched("", true)}, ModeAuto, false},
+		"no guard ran, and no hooks":              {[]modeStep{unwatched("", false)}, ModeManual, true},
+		"no guard ran, and it had a phone":        {[]modeStep{unwatched("link", true)}, ModeManual, true},
+		"a question that was first seen at death": {[]modeStep{func(a *Agent, o *Observation) { asks("link")(a, o); powerCut(a, o) }}, ModeManual, true},
 		"the status line saw Shift+Tab":           {[]modeStep{status(ModePlan), powerCut}, ModePlan, false},
 		"a key, and then the power went":          {[]modeStep{key, powerCut}, ModeManual, true},
 		"a key, and then the footer":              {[]modeStep{key, status(ModeAuto), powerCut}, ModeAuto, false},

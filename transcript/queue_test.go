@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,6 +20,8 @@ func queueRows(t *testing.T, words ...string) File {
 		switch what {
 		case "absorb":
 			row = fmt.Sprintf(`"type":"queue-operation","operation":"remove","reason":"absorbed_mid_turn","content":%q`, content)
+		case "blank":
+			row = `"type":"queue-operation","operation":"enqueue"`
 		case "attach":
 			row = fmt.Sprintf(`"type":"attachment","attachment":{"type":"queued_command","prompt":%q}`, content)
 		case "user", "assistant":
@@ -49,6 +52,8 @@ func TestAQueuedMessageIsUnreadUntilTheConversationShowsIt(t *testing.T) {
 		"enqueue:stop dequeue user:rewritten assistant:yes":   "",
 		"enqueue:go enqueue:g dequeue user:go":                "g",
 		"enqueue:yes enqueue:yes dequeue user:yes":            "yes",
+		"blank user:output":                                   "?",
+		"blank dequeue user:stop":                             "",
 		"enqueue:oops popAll:oops":                            "",
 		"enqueue:/model dequeue":                              "",
 		"enqueue:/clear":                                      "/clear",
@@ -57,7 +62,7 @@ func TestAQueuedMessageIsUnreadUntilTheConversationShowsIt(t *testing.T) {
 		unread, err := queueRows(t, strings.Fields("enqueue:earlier user:work "+rows)...).Unread(time.Unix(1, 0))
 		var got []string
 		for _, m := range unread {
-			got = append(got, m.Text)
+			got = append(got, cmp.Or(m.Text, "?"))
 		}
 		if strings.Join(got, " ") != want || err != nil {
 			t.Errorf("%s: got %q, %v", rows, got, err)

@@ -105,6 +105,9 @@ func TestDialogIDCoversTheQuestionButNotTheCursor(t *testing.T) {
 	if got := read("ls", " ❯ 1. Yes, in\n      /proj\n   2. No\n   3. Type something else\n\n esc").Choices; !slices.Equal(got, []string{"Yes, in\n/proj", "No"}) {
 		t.Errorf("got %q", got)
 	}
+	if got := read("ls", " ❯ 1. Yes, and \x1b[7m \x1b[0m\n   2. No\n"); got.ID != "" {
+		t.Errorf("a dialog whose text field has the cursor can be answered: %+v", got)
+	}
 	if _, ok := ReadDialog("its top has gone\n ❯ 1. Yes\n   2. No\n", ""); ok {
 		t.Error("a dialog that cannot be shown in full can be answered")
 	}

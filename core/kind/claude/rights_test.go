@@ -1,10 +1,12 @@
 package claude
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -120,5 +122,31 @@ func TestAnUnreadableEntryOfALiveProcessIsUnknown(t *testing.T) {
 	}
 	if found := dir.SessionsExcept(nil); !found.Known {
 		t.Errorf("a file from before the process began: %+v", found)
+	}
+}
+
+func TestALimitInAProjectsSettingsMustHoldInTheNextFolder(t *testing.T) {
+	strict := t.TempDir()
+	writeFile(t, filepath.Join(strict, ".claude", "settings.json"), `{"permissions": {"deny": ["Bash(rm *)"]}, "sandbox": {"enabled": true}}`)
+	for settings, lost := range map[string]string{
+		`{}`: "Bash(rm *)",
+		`{"permissions": {"deny": ["Bash(rm *)"]}}`:                                 "sandbox",
+		`{"sandbox":{"enabled":true},"permissions":{"deny":["Edit","Bash(rm *)"]}}`: "",
+	} {
+		a := core.Agent{Spec: core.Spec{Dir: t.TempDir(), Env: core.Env{{Name: "HOME", Value: t.TempDir()}}}}
+		writeFile(t, filepath.Join(a.Spec.Dir, ".claude", "settings.local.json"), settings)
+		if got := LostLimit(a, strict); !strings.Contains(got, lost) || (got == "") != (lost == "") {
+			t.Errorf("%s: got %q", settings, got)
+		}
+	}
+}
+
+func TestAPipeInTheRegistryIsNotOpened(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "1.json")
+	if err := syscall.Mkfifo(path, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := readEntry(path); !errors.Is(err, ErrFormat) {
+		t.Errorf("got %v", err)
 	}
 }

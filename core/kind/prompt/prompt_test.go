@@ -12,3 +12,13 @@ func TestOnlyAnAtThatCouldNameAFileIsEscaped(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlySomeHarmlessCommandsTakeArguments(t *testing.T) {
+	for text, risky := range map[string]bool{
+		"/mcp": false, "/mcp enable all": true, "/config theme=dark": true, "/compact keep the plan": false, "/model sonnet": false, "/login": true,
+	} {
+		if got := CommandOf(text); (got.Risky != "") != risky {
+			t.Errorf("%q: got %+v", text, got)
+		}
+	}
+}
