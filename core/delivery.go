@@ -196,14 +196,8 @@ func planRing(a Agent, o Observation, state State) Delivery {
 		}
 		tries = m.Attempt.Tries
 	}
-	if m.From != FromPerson && a.Run.Caution.Holds() {
-		return Delivery{Why: "it is from an agent, and a person has yet to check this one"}
-	}
-	if !m.From.Reaches(a, m.Inbound) {
-		return Delivery{Why: "it is from an agent that cannot bypass permissions, as this one now can"}
-	}
-	if m.From != FromPerson && m.Inbound == InboundHold {
-		return Delivery{Why: "it is from an agent, and crossSessionInbound holds those"}
+	if why := holdsAgentsMail(a, m); why != "" {
+		return Delivery{Why: why}
 	}
 	// Claude Code would ask a person about a message in its inbox, though this one is let through.
 	heldByDefault := m.Inbound == InboundDefault && a.MayBypass()
@@ -222,6 +216,20 @@ func planRing(a Agent, o Observation, state State) Delivery {
 		return Delivery{Handed: true}
 	}
 	return Delivery{Do: TypeRing, Handed: true}
+}
+
+// holdsAgentsMail says why a message that another agent was allowed to queue cannot be given now, or returns "".
+func holdsAgentsMail(a Agent, m Mail) string {
+	switch {
+	case m.From == FromPerson:
+	case a.Run.Caution.Holds():
+		return "it is from an agent, and a person has yet to check this one"
+	case !m.From.Reaches(a, m.Inbound):
+		return "it is from an agent that cannot bypass permissions, as this one now can"
+	case m.Inbound == InboundHold:
+		return "it is from an agent, and crossSessionInbound holds those"
+	}
+	return ""
 }
 
 func awaitReceipt(a Agent, o Observation, state State, t Attempt) (d Delivery, dropped bool) {

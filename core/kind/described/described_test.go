@@ -39,7 +39,7 @@ func TestOurSettingsAreAddedToTheUsersOwn(t *testing.T) {
 
 func TestABlankScreenHasNoStateWhateverItsTitle(t *testing.T) {
 	gemini := New(Shipped()["gemini"])
-	for text, want := range map[string]core.State{"\n\n": "", " > Type your message": core.Idle} {
+	for text, want := range map[string]core.State{"\n\n": "", "> Type your message": core.Idle} {
 		if got := gemini.Screen(tmux.Screen{Title: "◇ Ready", Text: text}).State; got != want {
 			t.Errorf("%q: got %q", text, got)
 		}

@@ -25,7 +25,7 @@ func (m *Machine) startGuard(ctx context.Context, _ api.None) (api.Outcome, erro
 
 func (m *Machine) stopGuard(ctx context.Context, _ api.None) (api.Outcome, error) {
 	_, err := m.Service().StopIf(ctx, func() bool { return true })
-	_ = os.WriteFile(m.Home.GuardStopped(), nil, 0o600) // there may be no state folder
+	_ = os.WriteFile(m.GuardStopped(), nil, 0o600) // there may be no state folder
 	return api.Outcome{OK: true, Lines: []string{"The guard is stopped. Bodies keep running, but nothing brings them back until: waterbear guard start"}}, err
 }
 

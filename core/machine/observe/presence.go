@@ -72,7 +72,7 @@ func (ob *Observer) presence(ctx context.Context, a core.Agent, k kind.Kind, o *
 		o.Exit = exitOf(own)
 		o.Exit.Rebooted = b.Process.PID != 0 && b.Process.Boot != proc.Boot()
 		o.Exit.Unwitnessed = !o.Exit.Pane && b.Started.Before(ob.Began)
-		o.Exit.Unwatched = b.Started.Before(ob.Began) && home.Exists(ob.Store.Home.GuardStopped())
+		o.Exit.Unwatched = b.Started.Before(ob.Began) && home.Exists(ob.Store.GuardStopped())
 	}
 	if o.Exit.Pane {
 		o.Screen = k.Screen(screen)
