@@ -148,6 +148,7 @@ const (
 	FromPerson Sender = ""
 	FromAgent  Sender = "agent"
 	FromEqual  Sender = "equal"
+	FromGuard  Sender = "guard"
 )
 
 // SenderTo classifies the actor for a message to an agent.

@@ -23,6 +23,8 @@ type Cargo struct {
 	Choices Choices
 	Link    Link
 	WakeUp  Job
+	Caution Caution
+	Timed   []string
 	Stopped bool
 	Letters []Letter
 	// Withheld names the variables that stay behind.
@@ -56,6 +58,7 @@ func CargoOf(a Agent, home string) Cargo {
 	c := Cargo{
 		Name: a.Name, Move: a.Move, Pin: Pin{ID: a.Pin.ID, Spoken: a.Pin.Spoken}, Mode: cmp.Or(a.Permission.Next, a.Permission.Mode, s.Mode),
 		Choices: Choices{Model: a.Choices.Model, Effort: a.Choices.Effort}, WakeUp: a.Todo.WakeUp, Stopped: a.Want == WantStopped,
+		Caution: a.Run.Caution, Timed: a.Run.Timed,
 		Spec: Spec{
 			Kind: s.Kind, Title: s.Title, Dir: Abbreviate(s.Dir, home), Args: RedactArgs(s.Args), Mode: s.Mode, Wake: s.Wake, ResumeWake: s.ResumeWake,
 			Doorbell: Abbreviate(s.Doorbell, home), NoResume: s.NoResume, NoChain: s.NoChain,
@@ -158,6 +161,8 @@ func (a *Agent) arrive(c Cargo, m Move) {
 	a.Run.Turn = Turn{}
 	a.Run.Lost = Loss{}
 	a.Run.Link = c.Link
+	a.Run.Caution = c.Caution
+	a.Run.Timed = c.Timed
 }
 
 // Departure is an agent as it would leave.

@@ -22,15 +22,15 @@ const (
 	CautionUnread CautionReason = "unread"
 )
 
-// Caution keeps waterbear from setting an agent to work, until a person speaks to it or starts it.
+// Caution keeps waterbear from setting an agent to work, until a person speaks to it, or starts it while it runs.
 type Caution struct {
 	Why CautionReason `json:"why"`
 	// Detail names the skills, and is only ever shown.
 	Detail string `json:"detail,omitzero"`
 	// Told is set once a person has been alerted.
 	Told bool `json:"told,omitzero"`
-	// Unanswered means that the next prompt is no answer to that alert, since it was sent before.
-	Unanswered bool `json:"unanswered,omitzero"`
+	// Earlier counts the messages that were sent before that alert, and so are no answer to it.
+	Earlier int `json:"earlier,omitzero"`
 }
 
 // Holds reports whether there is a reason for caution.
@@ -41,8 +41,8 @@ func (a *Agent) Confirm() { a.Run.Caution = Caution{} }
 
 // prompted ends a caution, unless the prompt is older than it.
 func (c *Caution) prompted() {
-	if c.Unanswered {
-		c.Unanswered = false
+	if c.Earlier > 0 {
+		c.Earlier--
 	} else {
 		*c = Caution{}
 	}
@@ -51,7 +51,7 @@ func (c *Caution) prompted() {
 func (l *learner) caution(why CautionReason, detail string) {
 	last := l.Run.Caution
 	repeated := last.Told && last.Why == why && last.Detail == detail && l.Permission.NarrowedFrom == ""
-	l.Run.Caution = Caution{Why: why, Detail: detail, Told: repeated}
+	l.Run.Caution = Caution{Why: why, Detail: detail, Told: repeated, Earlier: max(last.Earlier, l.o.Mail.Words+l.o.Mail.Senders)}
 	l.tellCaution()
 }
 
@@ -72,12 +72,23 @@ func (l *learner) skills() {
 	}
 }
 
+// callersSkills names the hooks that have ended with the session which handed its conversation over.
+func (l *learner) callersSkills() {
+	if l.Todo.Handover.Caller.PID != 0 && !l.Run.Body.Exists() {
+		l.lostSkills(l.o.GuardSkills)
+	}
+}
+
+func (l *learner) lostSkills(names []string) {
+	if len(names) > 0 {
+		l.caution(CautionSkill, "/"+strings.Join(names, ", /"))
+	}
+}
+
 // cautionsAtEnd names what a body that has died takes with it, besides its mode.
 func (l *learner) cautionsAtEnd() {
 	b := l.Run.Body
-	if len(b.GuardSkills) > 0 {
-		l.caution(CautionSkill, "/"+strings.Join(b.GuardSkills, ", /"))
-	}
+	l.lostSkills(b.GuardSkills)
 	if b.Rewind.Unsaved() && l.HoldsPin() && !l.Spec.NoResume {
 		l.caution(CautionRewind, "")
 	}
@@ -105,5 +116,9 @@ func CautionWords(a Agent) string {
 	default:
 		words = "its permission mode was changed in the session, and the mode that it comes back in may be wider"
 	}
-	return words + ". It is not asked to go on until you send it a message, or run: waterbear start " + a.Name
+	words += ". It is not asked to go on until you send it a message"
+	if a.Want == WantStopped { // a first start only brings it back
+		return words
+	}
+	return words + ", or run: waterbear start " + a.Name
 }

@@ -39,6 +39,70 @@ func TestASkillsGuardIsNamedAsLost(t *testing.T) {
 	}
 }
 
+func TestOnlyAPersonsNewMessageEndsACaution(t *testing.T) {
+	prompt := func(text string) Hook { return Hook{Event: HookPrompt, At: epoch, Opening: OpeningOf(text)} }
+	for name, c := range map[string]struct {
+		waiting int
+		prompts []Hook
+		holds   bool
+	}{
+		"a message":                   {0, []Hook{prompt("go on")}, false},
+		"a scheduled task":            {0, []Hook{prompt("check the build")}, true},
+		"one that was waiting":        {1, []Hook{prompt("go on")}, true},
+		"the next one after that one": {1, []Hook{prompt("go on"), prompt("yes")}, false},
+	} {
+		a, o := up()
+		o.Screen.Mode = ModeManual
+		o.GuardSkills = []string{"careful"}
+		o.Hooks = []Hook{{Event: HookStop, At: epoch, Listed: true, Work: Work{{Kind: JobScheduled, Text: "check the build"}}}}
+		o.Mail.Words = c.waiting
+		killed(&a, o)
+		next, o := up()
+		a.Run.Body = next.Run.Body
+		o.Hooks = c.prompts
+		a.Learn(o, nobody)
+		if a.Run.Caution.Holds() != c.holds {
+			t.Errorf("%s: got %+v", name, a.Run.Caution)
+		}
+	}
+}
+
+func TestACautionHoldsAllMailButAPersons(t *testing.T) {
+	a, _ := up()
+	a.Run.Caution.Why = CautionMode
+	for from, held := range map[Sender]bool{FromPerson: false, FromAgent: true, FromEqual: true, FromGuard: true} {
+		if why := holdsOthersMail(a, Mail{From: from}); (why != "") != held {
+			t.Errorf("from %q: got %q", from, why)
+		}
+	}
+}
+
+func TestACautionGoesWithAMove(t *testing.T) {
+	a, _ := down()
+	a.Run.Caution.Why = CautionSkill
+	var there Agent
+	there.arrive(CargoOf(a, "/home"), Move{})
+	if there.Run.Caution != a.Run.Caution {
+		t.Errorf("got %+v", there.Run.Caution)
+	}
+}
+
+func TestASkillsGuardEndsWithAHandoverOrAClear(t *testing.T) {
+	a, o := down()
+	a.Todo.Handover.Caller.PID = 7
+	o.GuardSkills = []string{"careful"}
+	if alerts := alertsIn(a.Learn(o, nobody)); !strings.Contains(alerts, "/careful") {
+		t.Errorf("after a handover: %q", alerts)
+	}
+	a, o = up()
+	a.Run.Body.GuardSkills = []string{"careful"}
+	o.Hooks = []Hook{{Event: HookStart, Reason: "clear", Conversation: "next", At: epoch}}
+	a.Learn(o, nobody)
+	if kept := a.Run.Body.GuardSkills; kept != nil {
+		t.Errorf("after /clear: %q", kept)
+	}
+}
+
 func TestWhatShowsARewind(t *testing.T) {
 	menu := Screen{Read: true, Rewinding: true}
 	empty := Screen{Read: true, Composer: EmptyComposer}

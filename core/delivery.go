@@ -196,7 +196,7 @@ func planRing(a Agent, o Observation, state State) Delivery {
 		}
 		tries = m.Attempt.Tries
 	}
-	if why := holdsAgentsMail(a, m); why != "" {
+	if why := holdsOthersMail(a, m); why != "" {
 		return Delivery{Why: why}
 	}
 	// Claude Code would ask a person about a message in its inbox, though this one is let through.
@@ -218,12 +218,13 @@ func planRing(a Agent, o Observation, state State) Delivery {
 	return Delivery{Do: TypeRing, Handed: true}
 }
 
-// holdsAgentsMail says why a message that another agent was allowed to queue cannot be given now, or returns "".
-func holdsAgentsMail(a Agent, m Mail) string {
+// holdsOthersMail says why a message from another agent, or from the guard, cannot be given now, or returns "".
+func holdsOthersMail(a Agent, m Mail) string {
 	switch {
 	case m.From == FromPerson:
 	case a.Run.Caution.Holds():
-		return "it is from an agent, and a person has yet to check this one"
+		return "it is no person's, and a person has yet to check the agent"
+	case m.From == FromGuard:
 	case !m.From.Reaches(a, m.Inbound):
 		return "it is from an agent that cannot bypass permissions, as this one now can"
 	case m.Inbound == InboundHold:

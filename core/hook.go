@@ -39,8 +39,10 @@ type Hook struct {
 	// Ring marks a prompt that is a ring.
 	Ring bool `json:"ring,omitzero"`
 	// Notice marks a prompt by which the program tells the agent that background work has ended.
-	Notice bool  `json:"notice,omitzero"`
-	State  State `json:"state,omitzero"`
+	Notice bool `json:"notice,omitzero"`
+	// Opening is the start of a prompt, as OpeningOf gives it.
+	Opening string `json:"opening,omitzero"`
+	State   State  `json:"state,omitzero"`
 	// Work is what a tool has begun or, if Listed, all that is in hand.
 	Work   Work  `json:"work,omitempty"`
 	Listed bool  `json:"listed,omitzero"`

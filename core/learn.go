@@ -40,6 +40,7 @@ func (a *Agent) Learn(o Observation, owner Owner) []Event {
 		l.move(tip.ID, PinContinued)
 	}
 	if !o.CallerAlive {
+		l.callersSkills()
 		a.Todo.Handover.Caller = Process{}
 		a.Todo.Handover.Signalled = time.Time{}
 	}
@@ -115,6 +116,9 @@ func (l *learner) follow(id string, why PinReason) {
 	}
 	b.Holds = id
 	b.Rewind = Rewind{}
+	if why == PinCleared { // /clear ends a skill's hooks
+		b.GuardSkills = nil
+	}
 	b.Fresh = b.Fresh && namedLate
 	b.Footer.First = ""
 	if other := l.owner(id); other != "" && other != l.Name {

@@ -58,7 +58,8 @@ type Observation struct {
 
 	// PermissionFlags are those among the arguments of a kind without modes.
 	PermissionFlags []string
-	// GuardSkills are the skills with blocking hooks that the body has loaded since the last look.
+	// GuardSkills are the skills with blocking hooks that the body has loaded since the last look
+	// or, during a handover, that its caller ever has.
 	GuardSkills []string
 	// Unread is what its last body had not taken up. It is looked for only while Todo.UnreadSince is set.
 	Unread Fact[[]Unread]

@@ -206,7 +206,7 @@ func (l *learner) mayHaveChangedUnseen() bool {
 	if !l.linked() {
 		return o.Exit.Unwatched && !b.Hooked
 	}
-	hidden := b.Said == Blocked || o.Report.State == Blocked
+	hidden := l.Run.Turn.Asking != "" || o.Report.State == Blocked
 	return hidden || !b.Hooked || o.Exit.Unwatched
 }
 

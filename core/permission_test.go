@@ -51,6 +51,12 @@ func TestTheModeThatABodyComesBackIn(t *testing.T) {
 			a.Run.Body.Hooked = hooked
 		}
 	}
+	approved := func(a *Agent, o *Observation) {
+		status(ModeAuto)(a, o)
+		o.Report.State = Working
+		o.Report.Since = epoch.Add(time.Second)
+		o.Report.Link = "link"
+	}
 	later := epoch.Add(time.Second)
 	for name, c := range map[string]struct {
 		steps []modeStep
@@ -62,6 +68,7 @@ func TestTheModeThatABodyComesBackIn(t *testing.T) {
 		"no guard ran, and no hooks":              {[]modeStep{unwatched("", false)}, ModeManual, true},
 		"no guard ran, and it had a phone":        {[]modeStep{unwatched("link", true)}, ModeManual, true},
 		"a question that was first seen at death": {[]modeStep{func(a *Agent, o *Observation) { asks("link")(a, o); powerCut(a, o) }}, ModeManual, true},
+		"a long command that was approved":        {[]modeStep{asks("link"), approved, func(a *Agent, o *Observation) { approved(a, o); powerCut(a, o) }}, ModeAuto, false},
 		"the status line saw Shift+Tab":           {[]modeStep{status(ModePlan), powerCut}, ModePlan, false},
 		"a key, and then the power went":          {[]modeStep{key, powerCut}, ModeManual, true},
 		"a key, and then the footer":              {[]modeStep{key, status(ModeAuto), powerCut}, ModeAuto, false},

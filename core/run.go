@@ -30,6 +30,8 @@ type Run struct {
 	Draft   string    `json:"saved_draft,omitzero"`
 	Alerted Condition `json:"alerted,omitzero"`
 	Caution Caution   `json:"caution,omitzero"`
+	// Timed has the openings of the prompts that Claude Code gives by its own clock. They look like a person's, and outlive a body.
+	Timed []string `json:"timed_prompts,omitempty"`
 }
 
 // TurnPhase says where a conversation's last turn stands.

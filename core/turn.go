@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -143,7 +144,7 @@ func (l *learner) hook(h Hook) {
 	case HookEnd:
 		b.Leaving = h.leaving()
 	case HookPrompt:
-		l.begin(h.At, speakerOf(h.Ring, h.Notice))
+		l.begin(h.At, speakerOf(h.Ring, h.Notice || slices.Contains(l.Run.Timed, h.Opening)))
 		b.Said = Working
 		b.Hooked = b.Hooked || h.PID == b.PID() // the first hook of an adopted body was lost
 	case HookPermission:

@@ -71,10 +71,10 @@ func (a *Agent) QueuedUnread(p UnreadPlan) {
 	a.Todo.UnreadSince = time.Time{}
 	c := &a.Run.Caution
 	if p.Unwritten {
-		*c = Caution{Why: CautionUnread}
+		*c = Caution{Why: CautionUnread, Earlier: c.Earlier}
 	}
-	if p.Words != "" {
-		c.Unanswered = c.Holds()
+	if p.Words != "" && c.Holds() {
+		c.Earlier++
 	}
 }
 

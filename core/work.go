@@ -62,6 +62,18 @@ func isWakeUp(j Job) bool { return j.Kind == JobWakeUp }
 // needsBody is the part that a restart would lose.
 func (w Work) needsBody() Work { return w.without(func(j Job) bool { return j.Kind == JobScheduled }) }
 
+// OpeningOf is enough of a prompt to know it again.
+func OpeningOf(prompt string) string { return Excerpt(prompt, 60) }
+
+func (w Work) timedOpenings() (openings []string) {
+	for _, j := range w {
+		if j.Kind == JobScheduled || j.Kind == JobWakeUp {
+			openings = append(openings, OpeningOf(j.Text))
+		}
+	}
+	return openings
+}
+
 // Redacted is the list without an environment's secrets, and is never nil.
 func (w Work) Redacted(env Env) Work {
 	shown := append(Work{}, w...)
@@ -101,6 +113,7 @@ func (l *learner) hookWork(h Hook) {
 	case h.Listed:
 		b.Work = h.Work
 		b.HookLost = time.Time{}
+		l.Run.Timed = h.Work.timedOpenings()
 	case len(h.Work) == 0:
 		return
 	case wakesUp: // there is one at a time

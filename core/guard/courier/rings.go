@@ -101,6 +101,9 @@ func (r *Rings) Observe(a core.Agent, o core.Observation) (m core.Mail) {
 		}
 	}
 	m.Inbound = r.inbox.Inbound(a)
+	if !box.Rings[0].From.Reaches(a, m.Inbound) && box.Posted.Token != a.Run.Body.Token {
+		box.Posted = core.Attempt{} // it died with an earlier body, and must not hold up the rest
+	}
 	box.Promote(func(ring mail.Ring) bool { return ring.From.Reaches(a, m.Inbound) })
 	m.From = box.Rings[0].From
 	m.Voice = box.Rings[0].Voice

@@ -122,6 +122,9 @@ func (s Sources) limits() (limits []string) {
 	for _, l := range s.layers() {
 		for _, path := range limitSettings {
 			for _, entry := range l.settings.Get(path).Array() {
+				if switchedOff := entry.Get("enabled").Raw == "false"; switchedOff {
+					continue
+				}
 				limits = append(limits, path+" "+entry.Get("@ugly").Raw)
 			}
 		}

@@ -35,6 +35,7 @@ func ParseHook(payload []byte, env core.Env, now time.Time) core.Hook {
 		prompt := p.Get("prompt").Str
 		h.Ring = strings.Contains(prompt, core.RingPrefix)
 		h.Notice = strings.HasPrefix(prompt, "<task-notification>")
+		h.Opening = core.OpeningOf(prompt)
 	case core.HookPermission:
 		h.Text = transcript.ToolOf(p.Get("tool_name").Str, p.Get("tool_input")).String()
 	case core.HookStop, core.HookFailure:

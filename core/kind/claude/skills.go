@@ -20,7 +20,7 @@ var blockingHook = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // SkillGuards reports whether a skill or a custom command has such a hook. Those hooks last until
-// the session's process ends, and a resume does not bring them back. folder is the skill's, if known.
+// /clear or the end of the process, and a resume does not bring them back. folder is the skill's, if known.
 func SkillGuards(a core.Agent, name, folder string) bool {
 	files := []string{filepath.Join(folder, "SKILL.md")}
 	if folder == "" {

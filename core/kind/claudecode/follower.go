@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"slices"
 	"time"
 
 	"waterbear/core/kind"
@@ -11,6 +12,7 @@ import (
 	"waterbear/core"
 	"waterbear/core/kind/claude"
 	"waterbear/core/machine/home"
+	"waterbear/core/machine/proc"
 	"waterbear/transcript"
 )
 
@@ -29,6 +31,7 @@ type follower struct {
 
 	print   transcript.Fingerprint
 	writers transcript.Writers
+	caller  callerSkills
 }
 
 // Follow implements kind.Transcripts.
@@ -58,6 +61,9 @@ func (f *follower) Observe(a core.Agent, o *core.Observation) {
 	o.Rejoined = o.Split == core.InSync && f.compared == [2]string{a.Run.Sync.Own, a.Run.Sync.Foreign}
 	if !a.Todo.UnreadSince.IsZero() && !a.Run.Body.Exists() {
 		o.Unread = f.unread(a.Todo.UnreadSince, o.Now)
+	}
+	if caller := a.Todo.Handover.Caller; caller.PID != 0 && !a.Run.Body.Exists() {
+		o.GuardSkills = f.callersSkills(a, caller)
 	}
 	exited := o.Presence == core.Dead && o.Exit.Signal == 0
 	takingOver := a.Todo.Takeover == core.TakeoverPinned && a.NeedsBody()
@@ -113,6 +119,42 @@ func (f *follower) unread(since, now time.Time) (found core.Fact[[]core.Unread])
 	return found
 }
 
+// callersSkills lists the guarding skills that the caller of a handover has loaded. Each row is read once.
+func (f *follower) callersSkills(a core.Agent, caller core.Process) []string {
+	seen := &f.caller
+	if seen.process != caller {
+		*seen = callerSkills{process: caller}
+	}
+	file, err := transcript.Open(f.path)
+	if err != nil {
+		return seen.names
+	}
+	defer file.Close()
+	started := proc.Started(caller)
+	seen.read, _ = file.Rows(seen.read, func(r *transcript.Row) bool { // what cannot be read is not resumed either
+		if name := guardSkillIn(a, r, started); name != "" && !slices.Contains(seen.names, name) {
+			seen.names = append(seen.names, name)
+		}
+		return r.Whole
+	})
+	return seen.names
+}
+
+// callerSkills is what has been found up to an offset in the transcript.
+type callerSkills struct {
+	process core.Process
+	read    int64
+	names   []string
+}
+
+// guardSkillIn names the skill that a row has loaded, if that was after a time and it has a blocking hook.
+func guardSkillIn(a core.Agent, r *transcript.Row, since time.Time) string {
+	if name, folder := r.Skill(); name != "" && r.Time().After(since) && claude.SkillGuards(a, name, folder) {
+		return strings.Clone(name)
+	}
+	return ""
+}
+
 func (f *follower) recordedMode(info os.FileInfo) core.RecordedMode {
 	file, err := transcript.Open(f.path)
 	if err != nil {
@@ -148,7 +190,7 @@ func (f *follower) advance(a core.Agent, info os.FileInfo, o *core.Observation) 
 		}
 		f.tail.Add(r)
 		f.writers.Note(r)
-		if name, folder := r.Skill(); name != "" && r.Time().After(a.Run.Body.Started) && claude.SkillGuards(a, name, folder) {
+		if name := guardSkillIn(a, r, a.Run.Body.Started); name != "" {
 			o.GuardSkills = append(o.GuardSkills, name)
 		}
 		if text, ok := r.Prompt(); ok && r.End > classified {

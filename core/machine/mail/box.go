@@ -154,7 +154,7 @@ func (b *Box) Withdraw(text string) error {
 // AddOnce queues a prompt of the guard's own, unless it waits already, or a guard that then died has queued it.
 func (b *Box) AddOnce(p core.OwnPrompt) error {
 	before := b.LastKey
-	ring := Ring{Text: core.Clean(p.Text), Voice: p.Voice()}
+	ring := Ring{Text: core.Clean(p.Text), From: core.FromGuard, Voice: p.Voice()}
 	if ring.Voice == core.VoiceRing {
 		ring.Text = core.RingPrefix + ring.Text
 	}
