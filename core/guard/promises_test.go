@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +18,16 @@ import (
 	"waterbear/core/guard/guardtest"
 )
 
-var seeds = flag.Uint64("seeds", 2000, "how many fault sequences to play")
+var seeds = flag.Uint64("seeds", usualSeeds(), "how many fault sequences to play")
+
+// usualSeeds is lower under the race detector, which makes each take ten times as long.
+func usualSeeds() uint64 {
+	build, _ := debug.ReadBuildInfo()
+	if slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return 200
+	}
+	return 2000
+}
 
 func TestMain(m *testing.M) {
 	slog.SetDefault(slog.New(slog.NewTextHandler(io.Discard, nil)))
