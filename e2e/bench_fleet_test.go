@@ -131,8 +131,9 @@ func (b bench) dashboard(start time.Duration) {
 	b.report("registry write to the screen", b.change(g, "a7"), frame)
 	b.report("a key to the screen", median(15, func() time.Duration {
 		time.Sleep(3 * frame)
-		defer g.press("q", "help")
-		return g.press("?", "Keys")
+		took := g.press("?", "Keys")
+		must(g.WriteString("q")) // no one word is sure to be drawn again, since only changed cells are
+		return took
 	}), frame)
 	go func() { _, _ = io.Copy(io.Discard, g) }()
 	if runtime.GOOS == "linux" {
